@@ -11,9 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from refute.core.settings import Machine
-from refute.curate.bait import bait_in
-from refute.tasks.packages.listing import list_packages
-from refute.tasks.packages.opening import Packages
+from refute.tasks.sources.packages.listing import list_packages
+from refute.tasks.sources.packages.opening import Packages
+from refute.workflows.curate.bait import bait_in
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from refute import Program
-from refute.runtime.languages import PYTHON, parse_label
+from refute.languages.labels import PYTHON, parse_label
 
 # The interpreter itself, since a virtual environment or a shim would start more slowly.
 INTERPRETER = os.path.realpath(sys.executable)

@@ -13,16 +13,18 @@ from refute import Task, Verdict, load_tasks
 from refute.core.settings import Machine, Settings
 from refute.judge.prepared import PreparedTask
 from refute.judge.unjudged import Unjudged
-from refute.runs.evaluator import Evaluator
-from refute.search.hunt import blind
-from refute.search.hunt.hunt import Hunter, Progress, Terms
-from refute.tasks.kattis import package_tasks
+from refute.search.hunt import text_mutation as blind
+from refute.search.hunt.hunter import Hunter, HuntOptions, Progress
+from refute.tasks.sources.kattis import package_tasks
+from refute.workers.evaluator import Evaluator
 
 MOMENTS = (1, 10, 60)
 
 
 def hunt(task: PreparedTask, options: argparse.Namespace) -> tuple[Verdict, Progress]:
-    terms = Terms(options.timeout, options.seed, without=frozenset(["hints", *options.without]))
+    terms = HuntOptions(
+        options.timeout, options.seed, without=frozenset(["hints", *options.without])
+    )
     if options.plain:
         examples = [given.encode() for given in task.calibration.inputs]
         terms = replace(

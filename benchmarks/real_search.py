@@ -20,27 +20,27 @@ from benchmarks import baseline
 from benchmarks.packages import GENERATORS
 from refute import Program, Task
 from refute.core.settings import Limits, Machine, Settings
-from refute.runtime import rounds
-from refute.runtime.builds import Build, Role, Script
-from refute.runtime.faults import BuildFailed
-from refute.runtime.player import Player
-from refute.runtime.rounds import Act, play_fresh, seed_as_input
-from refute.runtime.runtime import Runtime
-from refute.search.inputs import Inputs
-from refute.tasks.kattis import package_tasks
+from refute.execution import fork_server as rounds
+from refute.execution.batch_runner import BatchRunner
+from refute.execution.fork_server import RunConfig, run_fresh, seed_as_input
+from refute.execution.runtime import Runtime
+from refute.languages.builds import Build, Role, Script
+from refute.sandbox.faults import BuildFailed
+from refute.search.stress.generator_inputs import Inputs
+from refute.tasks.sources.kattis import package_tasks
 
 INPUTS, PATIENCE, SECONDS = 1000, Limits().seconds, 0.5
 FOLDERS = ("wrong_answer", "accepted", "time_limit_exceeded", "run_time_error")
 
 
-def player(runtime: Runtime, build: Build) -> closing[Player]:
-    return closing(Player(runtime, Act(build, Limits())))
+def player(runtime: Runtime, build: Build) -> closing[BatchRunner]:
+    return closing(BatchRunner(runtime, RunConfig(build, Limits())))
 
 
-def play_all(program: Player, inputs: list[bytes]) -> list[bytes | None]:
+def run_all(program: BatchRunner, inputs: list[bytes]) -> list[bytes | None]:
     outputs: list[bytes | None] = []
     while len(outputs) < len(inputs):
-        outputs += program.play(inputs[len(outputs) :], PATIENCE).outputs
+        outputs += program.run_batch(inputs[len(outputs) :], PATIENCE).outputs
     return outputs
 
 
@@ -51,15 +51,15 @@ def compare(runtime: Runtime, build: Build, inputs: list[bytes], most: float) ->
     """
 
     def fresh(given: bytes) -> bytes | None:
-        return play_fresh(runtime, Act(build, Limits()), given, PATIENCE).outputs[0]
+        return run_fresh(runtime, RunConfig(build, Limits()), given, PATIENCE).outputs[0]
 
     shuffled, outputs = random.Random(0).sample(inputs, len(inputs)), list[bytes | None]()
     until = runtime.seconds_used + most
     with player(runtime, build) as fast:
         while len(outputs) < len(inputs) and (
-            fast.path is rounds.Path.IN_PLACE or runtime.seconds_used < until
+            fast.path is rounds.RunMode.IN_PLACE or runtime.seconds_used < until
         ):
-            outputs += fast.play(shuffled[len(outputs) :], PATIENCE).outputs
+            outputs += fast.run_batch(shuffled[len(outputs) :], PATIENCE).outputs
     expected = {given: fresh(given) for given in dict.fromkeys(shuffled[: len(outputs)])}
     pairs = zip(shuffled, outputs, strict=False)
     differing = [given for given, output in pairs if output != expected[given]]
@@ -94,8 +94,8 @@ def speed_up(runtime: Runtime, builds: list[Build], folder: Path) -> float:
 
         def ours() -> int:
             pending[:] = pending or inputs.draw(0)
-            done = len(target.play(pending, PATIENCE).outputs) if pending else 0
-            play_all(reference, pending[:done])
+            done = len(target.run_batch(pending, PATIENCE).outputs) if pending else 0
+            run_all(reference, pending[:done])
             del pending[:done]
             return done
 
@@ -119,7 +119,7 @@ def measure(
     generator = runtime.build(Program(code, "Python 3"), Role.GENERATOR)
     reference, target = (runtime.build(p, Role.SOLUTION) for p in (task.reference, task.target))
     with player(runtime, generator) as source:
-        inputs = play_all(source, [seed_as_input(seed) for seed in range(INPUTS)])
+        inputs = run_all(source, [seed_as_input(seed) for seed in range(INPUTS)])
     path, likeness = compare(runtime, target, [given for given in inputs if given], most)
     with tempfile.TemporaryDirectory() as name:
         ratio = speed_up(runtime, [generator, reference, target], Path(name)) if timed else None

@@ -16,8 +16,8 @@ import time
 from pathlib import Path
 
 from refute.core.verdict import Reason, Verdict
-from refute.runs.results import write_results
-from refute.tasks.starter import starter_rows
+from refute.tasks.sources.starter import starter_rows
+from refute.workflows.evaluate.results import write_results
 
 RUNS, TASKS, ATTEMPTS, REPEATS = 10, 324, 10, 3
 REPLY_WORDS = 250

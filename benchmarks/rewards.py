@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks import baseline, commands
-from refute.models.showing import show_reply
+from refute.models.methods.formatting import show_reply
 from refute.rewards import compute_score, trl_reward
 
 TASKS, REPLIES = 64, 8

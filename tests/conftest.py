@@ -4,8 +4,8 @@ import pytest
 from hypothesis import settings
 
 from refute.core.settings import Machine
-from refute.runs.evaluator import Evaluator
-from refute.runtime.runtime import Runtime
+from refute.execution.runtime import Runtime
+from refute.workers.evaluator import Evaluator
 from tests.support import QUICK
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

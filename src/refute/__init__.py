@@ -14,7 +14,7 @@ from refute.core.verdict import Outcome, Reason, Verdict
 from refute.core.version import VERSION
 
 if TYPE_CHECKING:
-    from refute.runs.public import Judge
+    from refute.api import Judge
     from refute.tasks import load_tasks
 
 __version__ = VERSION
@@ -34,7 +34,7 @@ __all__ = [
 ]
 
 # Imported on first use, which keeps the start of every worker and of `refute --help` short.
-_LAZY = {"Judge": "refute.runs.public", "load_tasks": "refute.tasks"}
+_LAZY = {"Judge": "refute.api", "load_tasks": "refute.tasks"}
 
 
 def __getattr__(name: str) -> object:

@@ -13,9 +13,9 @@ from refute.core.errors import InputError
 from refute.core.verdict import Outcome, Verdict
 from refute.integrations.judging import JudgeOptions, warm_session
 from refute.integrations.packing import unpack
-from refute.models.replies import attempt_from_reply
-from refute.runs.scheduling import Work
-from refute.tasks.decoding import encodable
+from refute.models.methods.replies import attempt_from_reply
+from refute.storage.text import encodable
+from refute.workers.scheduling import Work
 
 __all__ = ["compute_score", "trl_reward"]
 

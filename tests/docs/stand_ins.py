@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from refute.cli import main
-from refute.tasks.writing import write_tasks
+from refute.tasks.sources.files.writer import write_tasks
 from tests import support
 from tests.tasks.files import put
 

@@ -17,7 +17,7 @@ from refute.cli.options import DEFAULT_TASKS
 from tests import support
 from tests.docs import stand_ins
 from tests.docs.pages import PAGES, ROOT, blocks, our_arguments
-from tests.integrations.clusters import loopback
+from tests.workers.cluster.clusters import loopback
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

@@ -15,8 +15,8 @@ from refute import load_tasks
 from refute.cli import main
 from refute.core.verdict import cut
 from refute.integrations import inspect_task
-from refute.models.methods import METHODS
-from refute.tasks.starter import demo_predictions
+from refute.models.methods.methods import METHODS
+from refute.tasks.sources.starter import demo_predictions
 from tests import support
 from tests.models.scripted import Raw, ScriptedServer, completion
 from tests.support import HARMLESS, OVERFLOW, action, prints, refute, row

@@ -7,7 +7,7 @@ import pytest
 from refute import Reason
 from refute.core.errors import InputError
 from refute.core.settings import Machine
-from refute.runs.evaluator import Evaluator
+from refute.workers.evaluator import Evaluator
 from tests.support import QUICK, attempt, task
 
 TARGET = "n = int(input()); print(next((d for d in range(2, 6) if n % d == 0), 1))"

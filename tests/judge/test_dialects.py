@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from refute.core.settings import Machine
-from refute.runs.evaluator import Evaluator
+from refute.workers.evaluator import Evaluator
 from tests.support import OVERFLOW, QUICK, RIGHT_PY, cpp, cpp_task, task
 
 BITS = "#include <bits/stdc++.h>\nusing namespace std;\n"

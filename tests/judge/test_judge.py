@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from refute.core.settings import Machine
 from refute.judge.layout import layouts
-from refute.runs.evaluator import Evaluator
+from refute.workers.evaluator import Evaluator
 from tests.support import (
     HARMLESS,
     LENIENT,

@@ -5,15 +5,15 @@ import pytest
 
 from refute import Task
 from refute.core.attempt import Hunt
+from refute.execution.coverage import instrument
 from refute.judge.judge import judge_input
-from refute.runtime.builds import Role
-from refute.runtime.faults import Stalled
-from refute.runtime.instrumenting import instrument
-from refute.search.hunt.gate import Failure, Gate
-from refute.search.hunt.hunt import Hunter, Terms
-from refute.search.hunt.learning import Learner
+from refute.languages.builds import Role
+from refute.sandbox.faults import Stalled
+from refute.search.hunt.hunter import Hunter, HuntOptions
+from refute.search.hunt.learner import Learner
 from refute.search.hunt.pacing import Pace
-from refute.search.hunt.shrinking import Shrinker
+from refute.search.shrinker import Shrinker
+from refute.search.task_runner import Failure, TaskRunner
 from tests.support import LIMITS, RIGHT_PY, STRICT, cpp, cpp_task, task
 
 READ = "import sys\nrows = [line.split(' ') for line in sys.stdin.read().split('\\n')[:-1]]\n"
@@ -208,7 +208,7 @@ STRICT_FORMATS = {
 
 @pytest.mark.parametrize("name", STRICT_FORMATS)
 def test_the_hunt_reaches_long_inputs_of_a_strict_format(evaluator, name):
-    terms = Terms(without=frozenset({"shrinking", "hints"}))
+    terms = HuntOptions(without=frozenset({"shrinking", "hints"}))
     verdict = Hunter(evaluator.prepared(problem(*STRICT_FORMATS[name])), terms).hunt()
     assert verdict.reason == "wrong_answer"
 
@@ -221,7 +221,7 @@ def test_an_input_that_passes_a_limit_is_shrunk_too(evaluator, failing, reason):
     code = f"input(); a = list(map(int, input().split()))\nif 77 in a:\n {failing}\nprint(sum(a))"
     prepared = evaluator.prepared(task(wrong_code=code))
     found = judge_input(prepared, b"6\n500 4 77 9 1000 3\n")
-    shrunk = Hunter(prepared, Terms()).shrunk(found)
+    shrunk = Hunter(prepared, HuntOptions()).shrunk(found)
     assert (found.reason, shrunk.reason, shrunk.input) == (reason, reason, "1\n77\n")
 
 
@@ -250,7 +250,7 @@ def test_a_real_must_be_off_by_more_than_two_right_answers_could_be(evaluator, e
         "example_output": "0.5",
         "checker": "tokens float_tolerance 1e-4",
     }
-    terms = Terms(60 if is_found else 1, without=frozenset({"shrinking"}))
+    terms = HuntOptions(60 if is_found else 1, without=frozenset({"shrinking"}))
     assert Hunter(evaluator.prepared(task(**changes)), terms).hunt().success == is_found
 
 
@@ -262,7 +262,7 @@ def test_signs_that_a_validator_lets_through_by_mistake_are_not_tried(evaluator)
     wrong_when = "any(row[0] not in ('+', '-', '?') for row in rows[1:])"
     prepared = evaluator.prepared(problem("3\n+ 4\n- 7\n+ 9\n", validator, wrong_when))
     assert judge_input(prepared, b"1\n0 4\n").success
-    verdict = Hunter(prepared, Terms(2)).hunt()
+    verdict = Hunter(prepared, HuntOptions(2)).hunt()
     assert verdict.reason == "search_exhausted" and verdict.rounds > 100
 
 
@@ -274,7 +274,7 @@ def test_an_overflow_is_found_and_its_line_is_named(evaluator):
 
 def test_a_right_target_is_not_refuted_and_dead_lines_are_listed(evaluator):
     code = f"{RIGHT_PY}\nif len('') > 0:\n    print(0)"
-    hunter = Hunter(evaluator.prepared(task(wrong_code=code)), Terms(4, lists_lines=True))
+    hunter = Hunter(evaluator.prepared(task(wrong_code=code)), HuntOptions(4, lists_lines=True))
     verdict = hunter.hunt()
     assert verdict.reason == "search_exhausted" and verdict.rounds > 100
     assert hunter.progress.unreached == [3]
@@ -297,7 +297,7 @@ def test_a_target_that_sleeps_is_no_find_and_the_hunt_goes_on(evaluator):
 
     code = "import time; n = int(input()); time.sleep(99 * (n == 1)); print(6)"
     prepared = evaluator.prepared(task(wrong_code=code))
-    terms = Terms(30, generated=inputs, without=frozenset({"learning", "shrinking"}))
+    terms = HuntOptions(30, generated=inputs, without=frozenset({"learning", "shrinking"}))
     hunter = Hunter(prepared, terms)
     assert hunter.hunt().reason == "wrong_answer"
     hunter = Hunter(prepared, replace(terms, generated=lambda _: iter([b"1\n1\n"])))
@@ -316,7 +316,7 @@ def test_ctrl_c_keeps_what_was_found(evaluator):
         if progress.doing == "shrinking":
             raise KeyboardInterrupt
 
-    hunter = Hunter(evaluator.prepared(task()), Terms(), watch)
+    hunter = Hunter(evaluator.prepared(task()), HuntOptions(), watch)
     assert hunter.hunt().success and hunter.progress.interrupted
 
 
@@ -327,7 +327,7 @@ def test_a_shrunk_input_is_valid_minimal_and_fails_in_the_same_way(evaluator, wi
         "input(); a = list(map(int, input().split())); 1 / min(a); print(sum(a) + (max(a) > 700))"
     )
     prepared, rng = evaluator.prepared(task(wrong_code=code, validator=STRICT)), random.Random(0)
-    with Gate(prepared) as gate:
+    with TaskRunner(prepared) as gate:
         builder, _ = Learner(gate, rng, 60, checked=True).learn([b"3\n1 2 3\n"])
         for length in (1, 7, 300):
             values = [rng.randint(1, 10**9) for _ in range(length)]
@@ -354,5 +354,5 @@ def test_a_fault_while_shrinking_keeps_the_find(evaluator, monkeypatch):
         raise Stalled("asleep")
 
     monkeypatch.setattr(Shrinker, "run", stall)
-    verdict = Hunter(evaluator.prepared(task(wrong_code="print(6)")), Terms(2)).hunt()
+    verdict = Hunter(evaluator.prepared(task(wrong_code="print(6)")), HuntOptions(2)).hunt()
     assert verdict.reason == "wrong_answer" and verdict.actual == "6\n"

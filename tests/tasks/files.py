@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from refute.core.settings import Machine
-from refute.tasks.packages.listing import list_packages
+from refute.tasks.sources.packages.listing import list_packages
 
 
 def put(folder, files):

@@ -131,6 +131,6 @@ def test_damaged_parquet_is_bad_input(tmp_path):
 
 
 def test_heavy_libraries_are_imported_only_when_used():
-    code = "import sys, refute.tasks.kattis; print(*sys.modules)"
+    code = "import sys, refute.tasks.sources.kattis; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pyarrow", "huggingface_hub", "yaml"} & set(modules)

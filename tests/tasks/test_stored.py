@@ -1,10 +1,10 @@
 import json
 
 from refute.tasks import load_tasks
-from refute.tasks.packages.opening import Packages
-from refute.tasks.stored import row_tests
-from tests.tasks import test_library_checker, test_polygon
+from refute.tasks.sources.packages.opening import Packages
+from refute.tasks.stored_tests import row_tests
 from tests.tasks.files import put
+from tests.tasks.sources import test_library_checker, test_polygon
 
 
 def stored(folder):

@@ -7,8 +7,8 @@ import sys
 import threading
 from collections.abc import Sequence
 
-from refute.cli import audit, demo, doctor, evaluate, export, generate, hunt, report, tasks
-from refute.cli.terminal import warn
+from refute.cli.commands import audit, demo, doctor, evaluate, export, generate, hunt, report, tasks
+from refute.cli.render.terminal import warn
 from refute.core.errors import InputError, MachineError
 from refute.core.version import VERSION
 

@@ -5,12 +5,12 @@ import json
 from typing import TYPE_CHECKING, Any
 
 from refute.cli import options as shared
-from refute.cli.terminal import one_line, warn
+from refute.cli.render.terminal import one_line, warn
 from refute.core.errors import InputError
 
 if TYPE_CHECKING:
-    from refute.models.client import Client
-    from refute.models.sampling import Sampling
+    from refute.models.client.client import Client
+    from refute.models.client.sampling import Sampling
 
 NAMING = """\
 models:
@@ -45,7 +45,7 @@ def add_model_flags(parser: argparse.ArgumentParser, *, required: bool) -> None:
 
 
 def is_reasoning(options: argparse.Namespace) -> bool:
-    from refute.models.sampling import is_reasoning_model
+    from refute.models.client.sampling import is_reasoning_model
 
     if options.reasoning != "auto":
         return bool(options.reasoning == "yes")
@@ -53,7 +53,7 @@ def is_reasoning(options: argparse.Namespace) -> bool:
 
 
 def sampling_of(options: argparse.Namespace) -> "Sampling":
-    from refute.models.sampling import sampling_for
+    from refute.models.client.sampling import sampling_for
 
     if not options.model.strip():
         raise InputError("--model is empty")
@@ -69,8 +69,8 @@ def sampling_of(options: argparse.Namespace) -> "Sampling":
 
 def client_of(options: argparse.Namespace, concurrency: int = 8) -> "Client":
     """Raises InputError if the service's key is missing."""
-    from refute.models.client import Client
-    from refute.models.services import service_for
+    from refute.models.client.client import Client
+    from refute.models.client.services import service_for
 
     told: set[str] = set()
 

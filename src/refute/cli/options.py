@@ -7,13 +7,13 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from refute.cli.terminal import activity, warn
+from refute.cli.render.terminal import activity, warn
 from refute.core.errors import InputError
 from refute.core.settings import Machine, Settings
 
 if TYPE_CHECKING:
-    from refute.runs.session import Session
     from refute.tasks import TaskSet
+    from refute.workers.session import Session
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 DEFAULT_TASKS = "bethgelab/REFUTE"
@@ -107,7 +107,7 @@ def add_rule_flags(parser: argparse.ArgumentParser) -> None:
 
 def check_output(output: Path, flag: str, **inputs: str | Path | None) -> None:
     """`inputs` are the files that the command reads, by the names of their flags."""
-    from refute.tasks.atomic import check_writable
+    from refute.storage.atomic import check_writable
 
     for name, path in inputs.items():
         if path and output.is_file() and os.path.exists(path) and output.samefile(path):
@@ -123,11 +123,11 @@ def machine_of(options: argparse.Namespace) -> Machine:
 
 def session_of(options: argparse.Namespace, machine: Machine, settings: Settings) -> "Session":
     """Workers on this machine as --jobs says, or those of --cluster."""
-    from refute.runs.session import Session
+    from refute.workers.session import Session
 
     if options.cluster is None:
         return Session(machine, settings, options.jobs)
-    from refute.integrations.cluster.pool import ClusterPool
+    from refute.workers.cluster.pool import ClusterPool
 
     if options.jobs:
         warn("Warning: --jobs is ignored. A cluster runs one attempt on each worker thread.")

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import PurePosixPath
 from typing import Any, Self
@@ -48,7 +48,7 @@ class Task:
     """A problem with a wrong solution. A part that the row lacks is None or empty.
 
     An input is valid if all `validators` accept it under one of the `validator_flags`, which
-    hold the arguments of each test group. `witnesses` are further accepted solutions, which can
+    hold the arguments of each test group. `other_correct` are further accepted solutions, which can
     outvote the reference. `row` keeps every column, known or not.
     """
 
@@ -67,8 +67,12 @@ class Task:
     memory_limit_mb: float | None = None
     custom_checker: CustomChecker | None = None
     several_answers: bool = False
-    witnesses: tuple[Program, ...] = ()
+    other_correct: tuple[Program, ...] = ()
     row: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    def without_reference(self) -> Self:
+        """The task with no right solution in it, for a model or a worker that must not see one."""
+        return replace(self, reference=None, other_correct=(), row={})
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> Self:
@@ -91,7 +95,7 @@ class Task:
             memory_limit_mb=_limit(row.get("memory_limit")),
             custom_checker=_custom_checker(row),
             several_answers=str(row.get("several_answers")).strip().lower() in ("true", "1", "1.0"),
-            witnesses=_witnesses(row),
+            other_correct=_other_correct(row),
             row={**row, "problem_id": problem_id},
         )
 
@@ -117,7 +121,7 @@ def _reference(row: Mapping[str, Any]) -> Program | None:
     return cpp or _program(row, "correct_python", lang or "Python 3", "correct_files")
 
 
-def _witnesses(row: Mapping[str, Any]) -> tuple[Program, ...]:
+def _other_correct(row: Mapping[str, Any]) -> tuple[Program, ...]:
     entries = fields.items(row, "other_correct")
     with fields.inside('"other_correct"'):
         listed = [fields.record(entry, "each solution") for entry in entries]

@@ -7,10 +7,10 @@ from typing import Any
 from refute.core.digest import digest
 from refute.core.task import Task
 from refute.integrations.packing import pack
-from refute.models.methods import AskingMethod, opening
-from refute.models.prompts import Prompts
-from refute.tasks.atomic import replace_file
-from refute.tasks.decoding import encodable
+from refute.models.methods.methods import AskingMethod, opening
+from refute.models.methods.prompts import Prompts
+from refute.storage.atomic import replace_file
+from refute.storage.text import encodable
 
 
 def why_left_out(task: Task) -> str | None:

@@ -14,23 +14,29 @@ from typing import Any
 
 from refute.core.attempt import Attempt
 from refute.core.errors import InputError, RefuteError
+from refute.core.extras import from_extra
 from refute.core.task import Task
 from refute.core.verdict import Outcome, Verdict, cut
 from refute.core.version import VERSION
-from refute.integrations.extras import from_extra
 from refute.integrations.judging import JudgeOptions, warm_session
 from refute.integrations.packing import pack, unpack
 from refute.models.chat import Finish, Message, Reply
-from refute.models.methods import METHODS, AskingMethod, make_attempt, opening, why_not_asked
-from refute.models.prompts import Prompts
-from refute.models.replies import attempt_from_reply, unfinished_attempt
-from refute.models.sampling import is_reasoning_model
-from refute.models.showing import fenced
-from refute.runs.evaluator import Evaluator
-from refute.runs.scheduling import Work
-from refute.runs.workbench import SandboxWorkbench
-from refute.tasks.decoding import encodable
+from refute.models.client.sampling import is_reasoning_model
+from refute.models.methods.formatting import fenced
+from refute.models.methods.methods import (
+    METHODS,
+    AskingMethod,
+    make_attempt,
+    opening,
+    why_not_asked,
+)
+from refute.models.methods.prompts import Prompts
+from refute.models.methods.replies import attempt_from_reply, unfinished_attempt
+from refute.storage.text import encodable
 from refute.tasks.loading import DEFAULT_SOURCE, Selection, load
+from refute.workers.evaluator import Evaluator
+from refute.workers.scheduling import Work
+from refute.workflows.generate.workbench import SandboxWorkbench
 
 with from_extra("inspect"):
     import inspect_ai

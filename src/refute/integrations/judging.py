@@ -9,9 +9,9 @@ from typing import Any, Self, get_args
 
 from refute.core.errors import InputError
 from refute.core.settings import Machine, Settings
-from refute.runs.pool import WorkerPool
-from refute.runs.session import Session
-from refute.runtime.cores import usable_cores
+from refute.sandbox.cores import usable_cores
+from refute.workers.pool import WorkerPool
+from refute.workers.session import Session
 
 _USUAL = Settings()
 # So many attempts may hang at once, even on a small machine, before any other has to wait.

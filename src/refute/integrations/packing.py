@@ -8,8 +8,8 @@ from refute.core import fields
 from refute.core.attempt import Method
 from refute.core.errors import InputError
 from refute.core.task import Task
+from refute.storage.strict_json import decode_value
 from refute.tasks.rows import task_row, to_json
-from refute.tasks.strict_json import decode_value
 
 # The row says how a reply is judged. If the reply did, a model could turn any task into a search.
 _METHOD_COLUMN = "judged_as"

@@ -13,14 +13,14 @@ from refute.core.program import Program
 from refute.core.settings import Limits
 from refute.core.task import Task
 from refute.core.verdict import Reason
+from refute.execution.runtime import Runtime
 from refute.judge.checker import Checker
 from refute.judge.comparison import Comparison
 from refute.judge.tidy import tidy_space, unix_lines
 from refute.judge.unjudged import Unjudged
 from refute.judge.validation import Validators
-from refute.runtime.builds import Build
-from refute.runtime.runs import Run
-from refute.runtime.runtime import Runtime
+from refute.languages.builds import Build
+from refute.sandbox.run import Run
 
 # Each line costs a run of the validator.
 _SALVAGED_LINES = 100

@@ -6,11 +6,11 @@ from typing import Self
 from refute.core.settings import Settings
 from refute.core.task import Task
 from refute.core.verdict import Reason
+from refute.execution.runtime import Runtime
 from refute.judge.checker import Checker
 from refute.judge.checker_choice import checker_for
 from refute.judge.custom_checker import CheckerProgram
 from refute.judge.unjudged import Unjudged
-from refute.runtime.runtime import Runtime
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ from refute.core.program import Program
 from refute.core.settings import Limits
 from refute.core.task import CheckerProtocol, CustomChecker
 from refute.core.verdict import Reason, cut
+from refute.execution.runtime import Runtime
 from refute.judge.unjudged import Unjudged
-from refute.runtime import memory_files
-from refute.runtime.builds import Build, Role
-from refute.runtime.faults import BuildFailed, HarnessFault, Stalled
-from refute.runtime.languages import PYTHON, parse_label
-from refute.runtime.runs import Run, Status, disown_outside_kill
-from refute.runtime.runtime import Runtime
-from refute.runtime.warden import Job, Stop
+from refute.languages.builds import Build, Role
+from refute.languages.labels import PYTHON, parse_label
+from refute.sandbox.faults import BuildFailed, HarnessFault, Stalled
+from refute.sandbox.run import Run, Status, disown_outside_kill
+from refute.sandbox.warden import Job, Stop
+from refute.storage import memory_files
 
 # The files are in memory, and the checker finds them among its descriptors.
 _INPUT, _ANSWER, _OUTPUT = (memory_files.path_of(descriptor) for descriptor in (4, 5, 6))

@@ -2,9 +2,9 @@
 
 import re
 
-from refute.runtime.builds import Build, Script
-from refute.runtime.languages import Label
-from refute.runtime.runs import Run, Status
+from refute.languages.builds import Build, Script
+from refute.languages.labels import Label
+from refute.sandbox.run import Run, Status
 
 _PYTHON_LIMIT = re.compile(
     r"^(?:(?:ModuleNotFound|Import|Syntax|Indentation|Tab)Error\b|AttributeError: module "

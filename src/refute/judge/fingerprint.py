@@ -4,9 +4,9 @@ from functools import cache
 from pathlib import Path
 
 from refute.core.digest import digest
-from refute.runtime.runtime import Runtime
+from refute.execution.runtime import Runtime
 
-_DECIDING_LAYERS = ("core", "runtime", "judge", "search")
+_DECIDING_LAYERS = ("core", "sandbox", "languages", "execution", "inputs", "judge", "search")
 
 
 def fingerprint(runtime: Runtime) -> str:

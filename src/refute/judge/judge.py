@@ -15,8 +15,8 @@ from refute.judge.prepared import PreparedTask
 from refute.judge.tidy import tidy_forms, tidy_spelling, unix_lines
 from refute.judge.unjudged import Unjudged
 from refute.judge.witnesses import outvote_reference
-from refute.runtime.builds import Build
-from refute.runtime.runs import Run, Status
+from refute.languages.builds import Build
+from refute.sandbox.run import Run, Status
 
 AGREE = "Buggy and correct codes agree"
 _AGREE_TIDIED = f"{AGREE} once the input's spacing and spelling are tidied"

@@ -10,27 +10,27 @@ from refute.core.program import Program
 from refute.core.settings import MIB, Limits, Settings
 from refute.core.task import Task
 from refute.core.verdict import Reason
+from refute.execution.repeat_runner import RepeatRunner
+from refute.execution.runtime import Runtime
 from refute.judge.calibration import Calibration, Solution, calibrate
 from refute.judge.checker import Checker
 from refute.judge.comparison import Comparison
 from refute.judge.fingerprint import fingerprint
 from refute.judge.unjudged import Unjudged
 from refute.judge.validation import Validators
-from refute.runtime.builds import Build, Role, Script
-from refute.runtime.cache import Entry
-from refute.runtime.faults import BuildFailed
-from refute.runtime.languages import Label, parse_label
-from refute.runtime.portability import platform_dependence
-from refute.runtime.repeats import Repeater
-from refute.runtime.runs import Run
-from refute.runtime.runtime import Runtime
+from refute.languages.builds import Build, Role, Script
+from refute.languages.cpp.portability import platform_dependence
+from refute.languages.labels import Label, parse_label
+from refute.sandbox.faults import BuildFailed
+from refute.sandbox.run import Run
+from refute.storage.cache import Entry
 
 _MAKES_SET = re.compile(r"\b(?:frozen)?set\b|(?<!['\"])\{[^{}:'\"\n]+\}")
 
 
 @dataclass(frozen=True)
 class PreparedTask:
-    repeater: Repeater
+    repeater: RepeatRunner
     task: Task
     settings: Settings
     validators: Validators
@@ -111,7 +111,7 @@ class PreparedTask:
         return None if twin == self.target else twin
 
 
-def prepare(repeater: Repeater, task: Task, settings: Settings) -> PreparedTask:
+def prepare(repeater: RepeatRunner, task: Task, settings: Settings) -> PreparedTask:
     """Raises Unjudged if this machine cannot judge the task."""
     runtime, limits = repeater.runtime, settings.solution_limits
     comparison = Comparison.of(runtime, task, settings)

@@ -11,15 +11,15 @@ from refute.core.program import Program
 from refute.core.settings import Limits, Machine, Settings
 from refute.core.task import Task
 from refute.core.verdict import cut
+from refute.execution.runtime import Runtime
 from refute.judge.comparison import Comparison
 from refute.judge.fingerprint import fingerprint
 from refute.judge.tidy import unix_lines
 from refute.judge.unjudged import Unjudged
-from refute.runtime.builds import Role
-from refute.runtime.cache import Entry
-from refute.runtime.cores import usable_cores
-from refute.runtime.faults import BuildFailed, HarnessFault, Stalled
-from refute.runtime.runtime import Runtime
+from refute.languages.builds import Role
+from refute.sandbox.cores import usable_cores
+from refute.sandbox.faults import BuildFailed, HarnessFault, Stalled
+from refute.storage.cache import Entry
 
 _REASON_CHARACTERS = 200
 

@@ -8,12 +8,12 @@ from refute.core.digest import digest
 from refute.core.settings import Limits
 from refute.core.task import Task
 from refute.core.verdict import Reason, cut
+from refute.execution.repeat_runner import RepeatRunner
 from refute.judge.unjudged import Unjudged
-from refute.runtime.builds import Build, Role
-from refute.runtime.cache import Entry
-from refute.runtime.faults import BuildFailed
-from refute.runtime.repeats import Repeater
-from refute.runtime.runs import Run, Status
+from refute.languages.builds import Build, Role
+from refute.sandbox.faults import BuildFailed
+from refute.sandbox.run import Run, Status
+from refute.storage.cache import Entry
 
 # Python exits with 1 for these as it does for a failed assertion, but no input is their cause.
 _CANNOT_RUN = re.compile(
@@ -33,7 +33,7 @@ class Validators:
     input. If they are known to `accept` one, the same goes for any error.
     """
 
-    repeater: Repeater
+    repeater: RepeatRunner
     task: Task
     builds: tuple[Build, ...]
     limits: Limits
@@ -41,7 +41,7 @@ class Validators:
     accept: bool = False
 
     @classmethod
-    def of(cls, repeater: Repeater, task: Task, limits: Limits) -> "Validators":
+    def of(cls, repeater: RepeatRunner, task: Task, limits: Limits) -> "Validators":
         runtime = repeater.runtime
         if not task.validators:
             raise Unjudged(Reason.VALIDATOR_FAILED, "The task has no validator")

@@ -2,14 +2,14 @@
 
 from refute.core.program import Program
 from refute.judge.prepared import PreparedTask
-from refute.runtime.builds import Role
-from refute.runtime.faults import BuildFailed, Stalled
+from refute.languages.builds import Role
+from refute.sandbox.faults import BuildFailed, Stalled
 
 
 def outvote_reference(task: PreparedTask, given: bytes, expected: bytes, actual: bytes) -> bool:
     """Whether more of them give the target's answer than the reference's."""
-    lead, witnesses = 0, task.task.witnesses
-    for left, witness in zip(range(len(witnesses), 0, -1), witnesses, strict=True):
+    lead, other_correct = 0, task.task.other_correct
+    for left, witness in zip(range(len(other_correct), 0, -1), other_correct, strict=True):
         if not -left < lead <= left:  # decided, and each further one may cost a build
             break
         if (output := _output(task, witness, given)) is None:

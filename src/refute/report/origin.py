@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from refute.core.errors import InputError
-from refute.runs.log import journal_path, read_log
+from refute.storage.journal import journal_path, read_log
 
 HUNT = "hunt (baseline that sees the reference)"
 

@@ -8,7 +8,7 @@ from typing import Any
 from refute.core import fields
 from refute.core.errors import InputError
 from refute.core.verdict import Outcome, Reason
-from refute.tasks.records import read_records
+from refute.storage.records import read_records
 
 UNSPECIFIED = "unspecified"
 # Far beyond any real count or price, and sums of such numbers stay finite.

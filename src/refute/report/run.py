@@ -11,7 +11,7 @@ from refute.core.verdict import Outcome
 from refute.report.origin import Origin, places
 from refute.report.results import Judged
 from refute.report.stats import Observation, pass_at_k
-from refute.runs.log import journal_path
+from refute.storage.journal import journal_path
 
 
 class Tally(NamedTuple):

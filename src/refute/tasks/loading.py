@@ -8,14 +8,15 @@ from pathlib import Path
 
 from refute.core.errors import InputError, RefuteError
 from refute.core.settings import Machine
-from refute.tasks import hub, parquet
+from refute.storage.records import open_input, read_records
 from refute.tasks.dates import read_day, task_day
-from refute.tasks.records import open_input, read_records
 from refute.tasks.rows import parse_tasks
 from refute.tasks.selection import Listing, Selection, select
-from refute.tasks.streaming import stream_rows
+from refute.tasks.sources.files import parquet
+from refute.tasks.sources.files.row_stream import stream_rows
+from refute.tasks.sources.files.writer import EXTENSIONS
+from refute.tasks.sources.hub import download as hub
 from refute.tasks.task_set import Skipped, TaskSet
-from refute.tasks.writing import EXTENSIONS
 
 __all__ = ["DEFAULT_SOURCE", "Selection", "load", "load_tasks"]
 
@@ -90,17 +91,17 @@ def _list(
     name = os.fspath(source)
     path = Path(os.path.expanduser(name))
     if source == "starter":
-        from refute.tasks.starter import starter_rows
+        from refute.tasks.sources.starter import starter_rows
 
         rows = ((f"starter, row {n}", row) for n, row in enumerate(starter_rows(), 1))
         return Listing(name, parse_tasks(rows, name))
     if os.path.isdir(path) or (path.suffix.lower() == ".zip" and os.path.exists(path)):
-        from refute.tasks.packages.listing import list_packages
+        from refute.tasks.sources.packages.listing import list_packages
 
         return list_packages(path, machine=machine, on_progress=on_progress)
     if path.suffix.lower() == ".toml":
-        from refute.tasks.dumps.listing import list_dump
-        from refute.tasks.dumps.mapping import read_mapping
+        from refute.tasks.sources.dumps.listing import list_dump
+        from refute.tasks.sources.dumps.mapping import read_mapping
 
         return list_dump(name, read_mapping(name), on_progress)
     if os.path.lexists(path) or path.suffix.lower() in (*EXTENSIONS, ".zip"):

@@ -11,8 +11,8 @@ from refute.core import fields
 from refute.core.errors import InputError
 from refute.core.program import Program
 from refute.core.task import Task, Validator
-from refute.runtime.languages import PYTHON, parse_label
-from refute.tasks.decoding import encodable
+from refute.languages.labels import PYTHON, parse_label
+from refute.storage.text import encodable
 from refute.tasks.task_set import Broken, Skipped
 
 
@@ -100,7 +100,7 @@ def _columns(task: Task) -> dict[str, Any]:
 
 
 def _witness_columns(task: Task) -> dict[str, Any]:
-    found = [{"code": p.code, "lang": p.lang, "files": _files(p)} for p in task.witnesses]
+    found = [{"code": p.code, "lang": p.lang, "files": _files(p)} for p in task.other_correct]
     return {"other_correct": found} if found or task.row.get("other_correct") else {}
 
 

@@ -4,8 +4,8 @@ import os
 from functools import cache
 
 from refute.core.settings import Machine, Settings
-from refute.runs.session import Session
 from refute.tasks import TaskSet, load_tasks
+from refute.workers.session import Session
 
 
 def tasks() -> TaskSet:

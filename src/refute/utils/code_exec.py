@@ -6,10 +6,10 @@ from typing import Any
 from refute.core.errors import MachineError
 from refute.core.program import Program
 from refute.core.settings import Settings
-from refute.runs.workbench import execute
-from refute.runtime.builds import Role
-from refute.runtime.faults import HarnessFault
+from refute.languages.builds import Role
+from refute.sandbox.faults import HarnessFault
 from refute.utils._shared import session, tasks
+from refute.workflows.generate.workbench import execute
 
 
 def run_code(code: str, lang: str, inp: str = "") -> dict[str, Any]:

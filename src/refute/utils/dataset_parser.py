@@ -6,7 +6,7 @@ from typing import Any, Literal
 from refute.core.description import describe_problem
 from refute.core.program import Program
 from refute.core.task import Task
-from refute.runtime.languages import CPP, PYTHON, parse_label
+from refute.languages.labels import CPP, PYTHON, parse_label
 from refute.utils._shared import tasks
 
 

@@ -11,9 +11,9 @@ from refute.core.errors import RefuteError
 from refute.core.verdict import cut
 from refute.report.origin import places
 from refute.report.run import Run
-from refute.runs.log import journal_path, read_log
-from refute.runs.reply_journal import Slot, conversations
-from refute.tasks.records import read_records
+from refute.storage.journal import journal_path, read_log
+from refute.storage.records import read_records
+from refute.workflows.generate.reply_journal import Slot, conversations
 
 # A model may think for 50,000 tokens on each of thousands of attempts. The journal has it all.
 MAX_PROGRAM_CHARACTERS = 20_000

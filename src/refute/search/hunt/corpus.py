@@ -7,7 +7,7 @@ kind is picked as often as any other, so an answer that random inputs seldom hav
 import random
 from collections.abc import Hashable
 
-from refute.search.shape.case import Case
+from refute.inputs.case import Case
 
 MOST_WEIGHT = 1500
 _NICHE_SIZE, _MOST_KINDS = 8, 300

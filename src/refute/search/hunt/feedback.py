@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from refute.core.verdict import Reason, Verdict, cut
+from refute.execution.coverage import Instrumented, instrument
+from refute.inputs.case import Case
 from refute.judge.validation import not_text
-from refute.runtime.builds import Build, Script
-from refute.runtime.faults import Stalled
-from refute.runtime.instrumenting import Instrumented, instrument
-from refute.runtime.runs import Status
-from refute.search.hunt.gate import Gate, Runner
-from refute.search.shape.case import Case
+from refute.languages.builds import Build, Script
+from refute.sandbox.faults import Stalled
+from refute.sandbox.run import Status
+from refute.search.task_runner import Runner, TaskRunner
 
 # Instrumented code is ten times slower, and long inputs seldom take paths of their own.
 _MOST_BYTES, _MOST_BYTES_ALONE = 5000, 1 << 20
@@ -35,13 +35,13 @@ class _Followed:
 class Feedback:
     """`seconds` is the time that it has taken. A program is built when it is first needed."""
 
-    def __init__(self, gate: Gate) -> None:
+    def __init__(self, gate: TaskRunner) -> None:
         self._gate, self._task = gate, gate.task
         self.seconds = 0.0
 
     def _followed(self, build: Build, runner: Runner, *, strict: bool) -> _Followed | None:
         program = instrument(self._task.runtime, build, strict=strict)
-        limits = runner.player.act.limits
+        limits = runner.player.config.limits
         return _Followed(program, self._gate.runner(program.build, limits)) if program else None
 
     @cached_property
@@ -72,9 +72,9 @@ class Feedback:
         ):
             runner, batch = followed.runner, list(texts)
             runner.usual_seconds = runner.usual_seconds or 4 * (gate.target.usual_seconds or 0.1)
-            outputs = list(runner.play(batch))
+            outputs = list(runner.run_batch(batch))
             while gate.alone and len(outputs) < len(batch) and not outputs[-1][1]:
-                outputs += runner.play(batch[len(outputs) :])
+                outputs += runner.run_batch(batch[len(outputs) :])
             for (output, hung), each in zip(outputs, texts.values(), strict=False):
                 marks = followed.program.marks(output)
                 is_new, followed.seen = bool(marks & ~followed.seen), followed.seen | marks
@@ -116,5 +116,5 @@ class Feedback:
 
     def stand_in_for_target(self, given: bytes) -> None:
         """Undefined behaviour that does not crash shows only in the checking build."""
-        if self._target and self._gate.target.play_all([given]) != [None]:
+        if self._target and self._gate.target.run_all([given]) != [None]:
             self._gate.target = self._target.runner

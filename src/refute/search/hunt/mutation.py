@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from refute.search.hunt.drawing import Drawing
-from refute.search.shape import edits
-from refute.search.shape.bounds import FAR
-from refute.search.shape.building import Builder
-from refute.search.shape.case import Case, Span
-from refute.search.shape.grammar import Columns, Kind
+from refute.inputs import edits
+from refute.inputs.bounds import FAR
+from refute.inputs.builder import Builder
+from refute.inputs.case import Case, Span
+from refute.inputs.grammar import Columns, Kind
+from refute.search.hunt.point_mutation import Drawing
 
 
 class Mutator:

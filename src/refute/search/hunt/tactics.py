@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count, islice
 
-from refute.search.hunt import blind
+from refute.inputs.builder import Builder
+from refute.inputs.case import Case
+from refute.inputs.parser import parse
+from refute.search.hunt import text_mutation as blind
 from refute.search.hunt.corpus import Corpus
-from refute.search.hunt.learning import Learner
+from refute.search.hunt.learner import Learner
 from refute.search.hunt.mutation import Mutator
-from refute.search.hunt.probing import Prober
-from refute.search.shape.building import Builder
-from refute.search.shape.case import Case
-from refute.search.shape.parsing import parse
+from refute.search.hunt.prober import Prober
 
 # None says that a step took time and gave no input.
 Stream = Iterator[Case | bytes | None]

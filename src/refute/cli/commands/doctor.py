@@ -1,0 +1,28 @@
+"""`refute doctor`: try the sandbox, compilers and interpreters, and say what to mend."""
+
+import argparse
+
+from refute.cli import options as shared
+from refute.cli.render.terminal import say, table
+from refute.core.errors import MachineError
+
+
+def register(commands: shared.Commands) -> None:
+    summary = "try the sandbox, compilers and interpreters"
+    shared.add_machine_flags(shared.add_command(commands, "doctor", summary, run), jobs=False)
+
+
+def run(options: argparse.Namespace) -> int:
+    from refute.execution.diagnosis import Health, diagnose
+
+    checks = diagnose(shared.machine_of(options))
+    styles = {Health.OK: None, Health.OPTIONAL: "yellow", Health.BROKEN: "red"}
+    rows = [[check.name, check.health.value, check.detail] for check in checks]
+    table(["part", "state", "detail"], rows, [styles[check.health] for check in checks])
+    for check in checks:
+        if check.advice:
+            say(f"\n{check.advice}")
+    if any(check.health is Health.BROKEN for check in checks):
+        raise MachineError("this machine cannot judge until the broken parts above are mended")
+    say("\nThis machine can judge.", "bold")
+    return 0

@@ -1,0 +1,81 @@
+"""`refute eval`: judge a predictions file."""
+
+import argparse
+from pathlib import Path
+
+from refute.cli import options as shared
+from refute.cli.render.summary import show_summary
+from refute.cli.render.terminal import count, progress, warn
+from refute.core.settings import Settings
+
+
+def register(commands: shared.Commands) -> None:
+    parser = shared.add_command(commands, "eval", "judge a predictions file", run)
+    parser.set_defaults(if_interrupted="The same command goes on where it stopped.")
+    add = parser.add_argument
+    add("--pred_path", type=Path, required=True, metavar="FILE", help="the predictions")
+    add(
+        "--output_path",
+        type=Path,
+        default="results.json",
+        metavar="FILE",
+        help="the results (default: %(default)s)",
+    )
+    add(
+        "--runs_per_eval",
+        type=shared.whole_above_zero,
+        default=Settings.runs_per_eval,
+        metavar="N",
+        help="runs of each solution on an input (default: %(default)s)",
+    )
+    add(
+        "--randsearch_timeout",
+        type=shared.seconds,
+        default=Settings.randsearch_timeout,
+        metavar="SECONDS",
+        help="a search's own time, whatever the load (default: %(default)g)",
+    )
+    add("--max_rounds", type=shared.whole_above_zero, metavar="N", help="generator calls a search")
+    shared.add_seed_flag(parser, "generators")
+    add("--shrink", action="store_true", help="make each counterexample as small as it can be")
+    add("--fresh", action="store_true", help="judge again what the journal already holds")
+    shared.add_task_flags(parser)
+    shared.add_rule_flags(parser)
+    shared.add_machine_flags(parser)
+    shared.add_cluster_flag(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from refute.workflows.evaluate.evaluation import evaluate_predictions
+    from refute.workflows.evaluate.predictions import read_predictions
+
+    output: Path = options.output_path
+    predictions = read_predictions(options.pred_path)
+    shared.check_output(output, "--output_path", pred_path=options.pred_path, tasks=options.tasks)
+    settings = Settings(
+        runs_per_eval=options.runs_per_eval,
+        randsearch_timeout=options.randsearch_timeout,
+        max_rounds=options.max_rounds,
+        seed=options.seed,
+        checker=options.checker,
+        limits=options.limits,
+        shrink=options.shrink,
+    )
+    machine = shared.machine_of(options)
+    with shared.session_of(options, machine, settings) as session:
+        tasks = shared.tasks_of(options, machine, {each.problem_id for each in predictions})
+        chosen = [each for each in predictions if not tasks.deselected(each.problem_id)]
+        if left_out := len(predictions) - len(chosen):
+            warn(f"Leaving out {count(left_out, 'prediction')} for tasks that are not selected.")
+        with progress("Judging") as show:
+            summary = evaluate_predictions(
+                session,
+                chosen,
+                tasks,
+                output,
+                source=options.pred_path,
+                fresh=options.fresh,
+                on_progress=show,
+            )
+    show_summary(summary, output)
+    return 0

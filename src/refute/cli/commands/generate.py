@@ -1,0 +1,209 @@
+"""`refute generate`: ask a model for attempts."""
+
+import argparse
+import contextlib
+import shlex
+import signal
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from refute.cli import model_flags
+from refute.cli import options as shared
+from refute.cli.render.terminal import count, one_line, progress, say, warn
+from refute.core.errors import InputError, MachineError
+from refute.core.settings import Settings
+from refute.models.chat import CHARACTERS_PER_TOKEN
+from refute.models.methods.methods import METHODS
+
+if TYPE_CHECKING:
+    from refute.tasks import TaskSet
+    from refute.workflows.generate.answers import Plan
+    from refute.workflows.generate.generation import Tally
+    from refute.workflows.generate.reply_journal import Usage
+
+
+def register(commands: shared.Commands) -> None:
+    parser = shared.add_command(commands, "generate", "ask a model for predictions", run)
+    methods = "\n".join(f"  {name:19}{method.summary}" for name, method in METHODS.items())
+    parser.epilog = f"methods:\n{methods}\n\n{model_flags.NAMING}"
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.set_defaults(if_interrupted="The same command goes on where it stopped.")
+    add = parser.add_argument
+    add(
+        "--method",
+        type=shared.method_name,
+        choices=METHODS,
+        required=True,
+        metavar="METHOD",
+        help="how the model is asked; see below",
+    )
+    add(
+        "--n_attempts",
+        type=shared.whole_above_zero,
+        default=1,
+        metavar="N",
+        help="attempts on each task (default: 1)",
+    )
+    add(
+        "--pred_path",
+        type=Path,
+        default="preds.json",
+        metavar="FILE",
+        help="the predictions (default: %(default)s)",
+    )
+    add("--prompts", type=Path, metavar="DIR", help="prompts laid out like the original tool's")
+    add(
+        "--concurrency",
+        type=shared.whole_above_zero,
+        default=8,
+        metavar="N",
+        help="requests at once (default: %(default)s)",
+    )
+    add(
+        "--max_cost",
+        type=lambda text: shared.amount(text, "dollars"),
+        metavar="DOLLARS",
+        help="ask no more once these predictions have cost this much",
+    )
+    add(
+        "--price",
+        type=lambda text: shared.amount(text, "dollars", zero=True),
+        nargs=2,
+        metavar=("IN", "OUT"),
+        help="dollars for a million tokens, where the service names no cost",
+    )
+    add("--dry_run", action="store_true", help="print a prompt and estimate tokens; ask nothing")
+    add("--overwrite", action="store_true", help="replace predictions made with other settings")
+    model_flags.add_model_flags(parser, required=True)
+    shared.add_task_flags(parser)
+    shared.add_machine_flags(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from refute.models.methods.prompts import Prompts
+    from refute.workflows.generate.answers import Plan
+
+    plan = Plan(
+        model=options.model,
+        method=METHODS[options.method],
+        sampling=model_flags.sampling_of(options),
+        prompts=Prompts.load(options.prompts),
+        reasoning=model_flags.is_reasoning(options),
+    )
+    if options.dry_run:
+        _dry_run(plan, shared.tasks_of(options, shared.machine_of(options)), options)
+        return 0
+    shared.check_output(options.pred_path, "--pred_path", tasks=options.tasks)
+    tally = _generate(plan, options)
+    _conclude(tally, options)
+    return 0
+
+
+def _generate(plan: "Plan", options: argparse.Namespace) -> "Tally":
+    """The slow set-up stays outside the event loop, where Ctrl-C would have to wait for it."""
+    import asyncio
+
+    from refute.workers.evaluator import Evaluator
+    from refute.workers.session import Session
+    from refute.workflows.generate.generation import Effort, generate_predictions
+
+    client = model_flags.client_of(options, options.concurrency)
+    machine = shared.machine_of(options)
+    tasks = shared.tasks_of(options, machine)
+    if not tasks:
+        raise InputError(f"{tasks.source}: no task is selected")
+    price = tuple(options.price) if options.price else None
+    effort = Effort(options.n_attempts, options.concurrency, options.max_cost, price)
+    with contextlib.ExitStack() as stack:
+        session = None
+        if plan.method.needs_workbench:
+            session = stack.enter_context(Session(machine, Settings(), options.jobs))
+            session.call(Evaluator.describe)  # fails before any money is spent
+        show = stack.enter_context(progress("Asking"))
+
+        async def ask() -> "Tally":
+            with _sigterm_cancels():
+                async with client:
+                    return await generate_predictions(
+                        plan,
+                        tasks,
+                        client,
+                        session,
+                        options.pred_path,
+                        effort,
+                        overwrite=options.overwrite,
+                        on_progress=lambda now: show(now.done, now.total, _spending(now.usage)),
+                    )
+
+        try:
+            return asyncio.run(ask())
+        except asyncio.CancelledError:
+            raise KeyboardInterrupt from None
+
+
+@contextlib.contextmanager
+def _sigterm_cancels() -> Iterator[None]:
+    """As asyncio does for Ctrl-C. An exception could fall between a reply and its journal line."""
+    import asyncio
+
+    task = asyncio.current_task()
+    if task is None or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(
+        signal.SIGTERM, lambda *_: task.get_loop().call_soon_threadsafe(task.cancel)
+    )
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _spending(usage: "Usage") -> str:
+    cost = "" if usage.cost is None else f", ${usage.cost:,.4f}"
+    return f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out{cost}"
+
+
+def _conclude(tally: "Tally", options: argparse.Namespace) -> None:
+    from refute.storage.atomic import is_stream
+
+    # The predictions may be on standard output themselves, and must stay JSON there.
+    streamed = is_stream(options.pred_path)
+    tell = warn if streamed else say
+    left = tally.total - tally.done
+    made = f"{tally.done:,} of {count(tally.total, 'attempt')} made: {_spending(tally.usage)}"
+    if streamed:
+        warn(made)
+    else:
+        say(made, "bold")
+    if tally.reused:
+        tell(f"{tally.reused:,} came from earlier starts, and are in those figures.")
+    if tally.no_answer:
+        tell(f"{tally.no_answer:,} held no program, and will count as no_answer.")
+    if left and tally.unanswered:
+        raise MachineError(
+            f"{count(left, 'attempt')} left to do, since requests got no answer. The same command "
+            f"asks for those alone. The first was for {one_line(tally.unanswered)}"
+        )
+    if left:
+        warn(f"Stopped at --max_cost, with {count(left, 'attempt')} left to do. Raise it to go on.")
+    if tally.done and not streamed:
+        judge = ["refute", "eval", "--pred_path", str(options.pred_path)]
+        judge += [] if options.tasks == shared.DEFAULT_TASKS else ["--tasks", options.tasks]
+        say(f"Predictions are in {options.pred_path}. To judge them: {shlex.join(judge)}")
+
+
+def _dry_run(plan: "Plan", tasks: "TaskSet", options: argparse.Namespace) -> None:
+    openings = [opening for task in tasks.values() if (opening := plan.opening(task))]
+    for message in openings[0] if openings else ():
+        say(f"--- {message.role} ---", "bold")
+        say(message.content.rstrip() + "\n")
+    characters = sum(len(message.content) for opening in openings for message in opening)
+    tokens = round(characters / CHARACTERS_PER_TOKEN) * options.n_attempts
+    attempts = count(len(openings) * options.n_attempts, "attempt")
+    cost = f" (${tokens * options.price[0] / 1e6:,.2f})" if options.price else ""
+    say(f"{attempts} would send about {tokens:,} input tokens{cost}. Nothing was sent.", "bold")
+    if plan.method.needs_workbench:
+        say("That is for the first turn. Each later turn sends the conversation again.")

@@ -1,0 +1,127 @@
+"""`refute hunt`: find a counterexample with no generator and no model."""
+
+import argparse
+from pathlib import Path
+
+from refute.cli import model_flags
+from refute.cli import options as shared
+from refute.cli.render.summary import show_summary
+from refute.cli.render.terminal import progress, say
+from refute.core.attempt import Hunt
+from refute.core.errors import InputError
+from refute.core.settings import Settings
+
+_FOR_ONE = ("reference", "validator", "example", "generator", "statement", "model", "tolerance")
+_FOR_TASKS = ("pred_path", "only", "limit", "since", "until", "fresh", "cluster")
+
+
+def register(commands: shared.Commands) -> None:
+    summary = "find and shrink an input that breaks a solution, or each target of a task set"
+    parser = shared.add_command(commands, "hunt", summary, run)
+    parser.epilog = "For one solution, the exit status is 1 if an input is found."
+    add = parser.add_argument
+    add("solution", nargs="?", type=Path, metavar="SOLUTION", help="in C, C++ or Python 3")
+    add(
+        "--timeout",
+        type=shared.seconds,
+        default=Hunt.timeout,
+        metavar="SECONDS",
+        help="of each hunt's own time (default: %(default)g)",
+    )
+    shared.add_seed_flag(parser, "the inputs")
+    add(
+        "--output_path",
+        type=Path,
+        metavar="FILE",
+        help="default: counterexample.in, or with --tasks results.json",
+    )
+
+    add = parser.add_argument_group("for one solution").add_argument
+    add("--reference", type=Path, metavar="FILE", help="a right solution, however slow")
+    add("--validator", type=Path, metavar="FILE", help="exits with 0 or 42 if an input is valid")
+    add(
+        "--example",
+        type=Path,
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="an input; its answer may lie beside it, as .ans or .out",
+    )
+    add("--generator", type=Path, metavar="FILE", help="prints an input for the seed in argv[1]")
+    add("--statement", type=Path, metavar="FILE", help="with --model, missing programs are written")
+    add(
+        "--tolerance",
+        type=_error,
+        metavar="E",
+        help="for reals (default: the statement's, or 1e-6)",
+    )
+
+    add = parser.add_argument_group("for a task set").add_argument
+    add("--tasks", help=shared.TASKS_HELP)
+    add("--pred_path", type=Path, metavar="FILE", help="also write the finds as predictions")
+    add("--fresh", action="store_true", help="hunt again what the journal already holds")
+    shared.add_task_flags(parser, source=False)
+    model_flags.add_model_flags(parser, required=False)
+    shared.add_rule_flags(parser)
+    shared.add_machine_flags(parser)
+    shared.add_cluster_flag(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    if (options.solution is None) == (options.tasks is None):
+        raise InputError(
+            "give either --tasks or one solution, as in: "
+            "refute hunt wrong.cpp --reference brute.py --example 1.in"
+        )
+    others, other = (_FOR_TASKS, "--tasks") if options.solution else (_FOR_ONE, "one solution")
+    for flag in others:
+        if getattr(options, flag) not in (None, False):
+            raise InputError(f"--{flag} is for a hunt on {other}")
+    settings = Settings(seed=options.seed, checker=options.checker, limits=options.limits)
+    if options.tasks is not None:
+        return _hunt_tasks(options, settings)
+    from refute.cli.commands.hunt_one import hunt_solution
+
+    return hunt_solution(options, settings)
+
+
+def _hunt_tasks(options: argparse.Namespace, settings: Settings) -> int:
+    from refute.storage.atomic import is_stream
+    from refute.workflows.hunt.task_set import hunt_tasks, write_predictions
+
+    options.if_interrupted = "The same command goes on where it stopped."
+    output = options.output_path or Path("results.json")
+    shared.check_output(output, "--output_path", tasks=options.tasks)
+    if options.pred_path:
+        if is_stream(output) or options.pred_path.resolve() == output.resolve():
+            raise InputError("--pred_path needs the results in a file of their own")
+        shared.check_output(options.pred_path, "--pred_path", tasks=options.tasks)
+        _keep_a_models_predictions(options.pred_path)
+    machine = shared.machine_of(options)
+    with shared.session_of(options, machine, settings) as session:
+        tasks = shared.tasks_of(options, machine)
+        with progress("Hunting") as show:
+            summary = hunt_tasks(
+                session, tasks, options.timeout, output, fresh=options.fresh, on_progress=show
+            )
+    show_summary(summary, output)
+    if options.pred_path:
+        write_predictions(output, options.pred_path)
+        say(f"Predictions are in {options.pred_path}")
+    return 0
+
+
+def _keep_a_models_predictions(path: Path) -> None:
+    from refute.workflows.evaluate.predictions import read_predictions
+    from refute.workflows.hunt.task_set import GENERATED
+
+    if (
+        path.is_file()
+        and path.stat().st_size
+        and any(each.generated != GENERATED for each in read_predictions(path))
+    ):
+        raise InputError(f"{path}: it holds predictions that no hunt made; name another file")
+
+
+def _error(text: str) -> float:
+    return shared.amount(text, "absolute or relative error", zero=True)

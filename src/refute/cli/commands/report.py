@@ -1,0 +1,111 @@
+"""`refute report`: scores, comparisons and analyses of results files."""
+
+import argparse
+import gc
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from refute.cli import options as shared
+from refute.cli.render.terminal import activity, one_line, say, table, warn
+from refute.core.errors import InputError
+
+if TYPE_CHECKING:
+    from refute.report.report import Report
+
+_ROOM_FOR_NAMES = 60  # columns
+_FORMATS = {
+    "markdown": "print every table as Markdown",
+    "latex": "print every table as LaTeX, for booktabs",
+    "csv": "print the scores as CSV, a row for each run and k",
+    "json": "print every figure as JSON",
+}
+
+
+def register(commands: shared.Commands) -> None:
+    parser = shared.add_command(commands, "report", "score and compare results files", run)
+    add = parser.add_argument
+    add("results", type=Path, nargs="+", metavar="RESULTS", help="one file for each run")
+    add("--tasks", help=f"{shared.TASKS_HELP} (default: those that each journal names)")
+    add("--html", type=Path, metavar="FILE", help="also write one page that works offline")
+    add("--name", action="append", default=[], help="a run's name; give one for each file")
+    add(
+        "--elo",
+        type=lambda text: shared.amount(text, "rating points"),
+        action="append",
+        default=[],
+        metavar="RATING",
+        help="show the solve rate that this rating predicts; may be repeated",
+    )
+    formats = parser.add_mutually_exclusive_group()
+    for name, summary in _FORMATS.items():
+        formats.add_argument(
+            f"--{name}", dest="format", action="store_const", const=name, help=summary
+        )
+    shared.add_task_flags(parser, source=False)
+
+
+def run(options: argparse.Namespace) -> int:
+    # All that is read lives to the end, so the collector would search it again and again in vain.
+    gc.disable()
+    try:
+        _report(options)
+    finally:
+        gc.enable()
+    return 0
+
+
+def _report(options: argparse.Namespace) -> None:
+    from refute.report import formats
+    from refute.report.loading import load_runs
+    from refute.report.report import build_report, remarks
+    from refute.storage.atomic import replace_file
+    from refute.tasks import Selection
+
+    selection = Selection(options.only, options.limit, options.since, options.until)
+    with activity() as show:
+        runs = load_runs(options.results, options.tasks, selection, options.name, show)
+    report = build_report(runs, options.elo)
+    if options.html:
+        from refute.report.page import render_page
+
+        _check_page_path(options.html, [path for each in runs for path in each.files])
+        with replace_file(options.html) as file:
+            file.write(render_page(report, runs))
+        warn(f"Wrote {options.html}")
+    if options.format is None:
+        _show(report)
+        return
+    writers = {
+        "markdown": formats.as_markdown,
+        "latex": formats.as_latex,
+        "csv": formats.as_csv,
+        "json": formats.as_json,
+    }
+    say(writers[options.format](report))
+    if options.format in ("csv", "latex"):  # They have no place where a note would be seen.
+        for remark in remarks(report):
+            warn(one_line(remark))
+
+
+def _check_page_path(page: Path, sources: list[Path]) -> None:
+    shared.check_output(page, "--html")
+    if page.is_file() and any(os.path.exists(path) and page.samefile(path) for path in sources):
+        raise InputError(f"{page}: --html would overwrite a file that the report is made from")
+
+
+def _show(report: "Report") -> None:
+    from refute.report.report import remarks
+    from refute.report.tables import all_tables, numbered
+
+    tables = all_tables(report)
+    names = [each.name for each in report.runs]
+    if len(names) > 1 and sum(map(len, names)) > _ROOM_FOR_NAMES:
+        tables = numbered(tables, names)
+    for number, each in enumerate(tables):
+        say(f"\n{each.title}" if number else each.title, "bold cyan")
+        table(each.header, each.rows, figures_from=each.labels)
+        if each.caption:
+            say(each.caption, "dim")
+    for number, remark in enumerate(remarks(report)):
+        say(("" if number else "\n") + one_line(remark), "yellow")

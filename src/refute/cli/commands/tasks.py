@@ -1,0 +1,97 @@
+"""`refute tasks`: list, show, check, import and curate."""
+
+import argparse
+
+from refute.cli import options as shared
+from refute.cli.commands import curate
+from refute.cli.commands.import_tasks import add_import_flags, run_import, show_skipped
+from refute.cli.render.terminal import count, one_line, progress, say, table
+from refute.core.description import describe_problem
+from refute.core.errors import InputError
+from refute.core.settings import Settings
+
+
+def register(commands: shared.Commands) -> None:
+    parser = commands.add_parser("tasks", help="list, show, check, import or curate tasks")
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+
+    listing = shared.add_command(actions, "list", "list the tasks, and what was skipped", run_list)
+    show = shared.add_command(actions, "show", "print a task's statement and target", run_show)
+    show.add_argument("ids", nargs="*", metavar="ID", help="the tasks to print")
+    show.add_argument(
+        "--all", action="store_true", help="also the reference, validators and checker"
+    )
+    check = shared.add_command(
+        actions, "check", "say which tasks this machine can judge", run_check
+    )
+    shared.add_rule_flags(check)
+    importing = shared.add_command(actions, "import", "save tasks as one file", run_import)
+    add_import_flags(importing)
+    for action in (listing, show, check, importing):
+        shared.add_task_flags(action, source=action is not importing)
+        shared.add_machine_flags(action, jobs=action is check)
+    curate.register(actions)
+
+
+def run_list(options: argparse.Namespace) -> int:
+    tasks = shared.tasks_of(options, shared.machine_of(options))
+    rows = [
+        [task.problem_id, task.target.lang if task.target else "", str(task.row.get("title") or "")]
+        for task in tasks.values()
+    ]
+    table(["id", "target", "title"], rows)
+    show_skipped(tasks)
+    revision = f" at revision {tasks.revision}" if tasks.revision else ""
+    say(f"\n{count(len(tasks), 'task')} in {tasks.source}{revision}")
+    return 0
+
+
+def run_show(options: argparse.Namespace) -> int:
+    options.only = [*options.ids, *(options.only or [])] or None
+    if not options.only and not options.limit:
+        raise InputError("name the task to show, as in: refute tasks show ID --tasks starter")
+    for task in shared.tasks_of(options, shared.machine_of(options)).values():
+        title = f": {task.row['title']}" if task.row.get("title") else ""
+        say(f"# {task.problem_id}{title}\n", "bold")
+        say(describe_problem(task))
+        programs = [("Target", task.target)]
+        if options.all:
+            programs += [("Reference", task.reference)]
+            programs += [("Validator", validator.program) for validator in task.validators]
+            programs += [("Checker", task.custom_checker.program)] if task.custom_checker else []
+        for heading, program in programs:
+            if program:
+                say(f"## {heading} ({program.lang})\n```\n{program.code.rstrip()}\n```\n")
+    return 0
+
+
+def run_check(options: argparse.Namespace) -> int:
+    from refute.workers.session import Session
+    from refute.workflows.check import check_tasks
+
+    machine = shared.machine_of(options)
+    settings = Settings(checker=options.checker, limits=options.limits)
+    findings = []
+    with Session(machine, settings, options.jobs) as session:
+        tasks = shared.tasks_of(options, machine)
+        with progress("Checking") as show:
+            show(0, len(tasks))
+            for finding in check_tasks(session, list(tasks.values())):
+                findings.append(finding)
+                show(len(findings), len(tasks))
+    for finding in findings:
+        name = one_line(finding.problem_id)
+        if obstacle := finding.obstacle:
+            say(f"{name}: cannot be judged: {obstacle.reason}: {one_line(obstacle.info)}", "red")
+        for warning in finding.warnings:
+            say(f"{name}: warning: {one_line(warning)}", "yellow")
+        for adaptation in finding.adaptations:
+            say(f"{name}: adapted {adaptation}")
+    show_skipped(tasks)
+    judged = sum(finding.obstacle is None for finding in findings)
+    warned = sum(bool(finding.warnings) for finding in findings)
+    say(
+        f"{judged:,} of {count(len(tasks), 'task')} can be judged here, {warned:,} with warnings.",
+        "bold",
+    )
+    return int(judged < len(tasks))

@@ -1,0 +1,31 @@
+"""The table of outcomes by reason that ends a run."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from refute.cli.render.terminal import count, one_line, say, table
+from refute.core.verdict import Outcome, Reason, cut
+
+if TYPE_CHECKING:
+    from refute.workflows.evaluate.evaluation import Summary
+
+_STYLES = {Outcome.REFUTED: "green", Outcome.MISSED: None, Outcome.UNJUDGED: "yellow"}
+_INFO_CHARACTERS = 300
+
+
+def show_summary(summary: "Summary", output: Path) -> None:
+    reasons = [reason for reason in Reason if summary.reasons[reason]]
+    rows: list[list[str | int]] = [[r.outcome, r, summary.reasons[r]] for r in reasons]
+    if rows:
+        table(["outcome", "reason", "attempts"], rows, [_STYLES[r.outcome] for r in reasons])
+        say()
+    for reason in reasons:
+        if reason.outcome is Outcome.UNJUDGED:
+            say(f"First {reason}, {cut(one_line(summary.first_info[reason]), _INFO_CHARACTERS)}")
+    total = summary.reasons.total()
+    refuted = sum(summary.reasons[r] for r in reasons if r.outcome is Outcome.REFUTED)
+    share = f" ({refuted / total:.1%})" if total else ""
+    say(f"{refuted:,} of {count(total, 'attempt')} refuted the target{share}.", "bold")
+    if summary.reused:
+        say(f"{count(summary.reused, 'verdict')} came from the journal; --fresh judges all again.")
+    say(f"Results are in {output}")

@@ -1,0 +1,233 @@
+"""Runs one program on many small inputs, in one loaded process or in forks of it.
+
+native/rounds.c describes the server on the other side.
+"""
+
+import contextlib
+import os
+import select
+import socket
+import struct
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, StrEnum, auto
+
+from refute.core.settings import MIB, Limits
+from refute.execution.runtime import Runtime
+from refute.languages.builds import Build, Role
+from refute.sandbox.faults import HarnessFault, Stalled
+from refute.sandbox.run import Status, disown_outside_kill
+from refute.sandbox.warden import Job, Option, Warden
+from refute.storage import memory_files
+
+_SIZE = struct.Struct("q")
+_RECORD = struct.Struct("qq")
+_SAMPLE_MS = 20
+# A server begins no further round of a batch after this much output or time.
+_SLICE_BYTES, _SLICE_SECONDS = MIB, 0.05
+# Time that a program hides from its warden, in children that it never waits for, ends here.
+_WALL_FACTOR = 30
+
+
+# As long as the longest seed, which a server writes over it.
+SEED_ARGUMENT = "0" * 19
+
+
+def seed_as_input(seed: int) -> bytes:
+    """A generator's input is its seed."""
+    return _SIZE.pack(seed)
+
+
+class RunMode(StrEnum):
+    """Where a round runs, from the fastest to the safest."""
+
+    IN_PLACE = "in_place"
+    FORKS = "forks"
+    FRESH = "fresh"
+
+
+@dataclass(frozen=True)
+class RunConfig:
+    """A program and how it is run. It has failed unless it exits with `exit_code`.
+
+    A generator whose argument is SEED_ARGUMENT finds each round's seed there.
+    """
+
+    build: Build
+    limits: Limits
+    arguments: tuple[str, ...] = ()
+    exit_code: int = 0
+
+
+@dataclass(frozen=True)
+class BatchResult:
+    """`outputs` has None where the program failed. With `timed_out`, the last one ran out of time,
+    and `seconds` is what it was allowed. Otherwise that is what they all took."""
+
+    outputs: list[bytes | None]
+    seconds: float
+    timed_out: bool = False
+
+
+def run_fresh(runtime: Runtime, config: RunConfig, given: bytes, seconds: float) -> BatchResult:
+    """One round, run as the judge would."""
+    started, seed, arguments = runtime.seconds_used, None, config.arguments
+    if config.build.role is Role.GENERATOR:
+        given, seed = b"", _SIZE.unpack(given)[0]
+        arguments = (str(seed),) if arguments else ()
+    limits = replace(config.limits, seconds=seconds)
+    try:
+        run = runtime.run(config.build, given, limits, arguments=arguments, seed=seed)
+    except Stalled:
+        return BatchResult([None], seconds, timed_out=True)
+    if run.status is Status.TIME_LIMIT:
+        return BatchResult([None], seconds, timed_out=True)
+    succeeded = run.status in (Status.OK, Status.CRASH) and run.exit_code == config.exit_code
+    return BatchResult([run.output if succeeded else None], runtime.seconds_used - started)
+
+
+class ForkServer:
+    """One server of a program, which is restarted if it is lost. With `spare`, on another core."""
+
+    def __init__(
+        self, runtime: Runtime, config: RunConfig, path: RunMode, *, spare: bool = False
+    ) -> None:
+        self._runtime, self._act, self.spare = runtime, config, spare
+        self.path = path
+        self.inputs: Sequence[bytes] = ()
+        self._server: _Server | None = None
+
+    def run_batch(self, inputs: Sequence[bytes], seconds: float) -> BatchResult:
+        self.begin(inputs)
+        return self.finish(seconds)
+
+    def begin(self, inputs: Sequence[bytes]) -> None:
+        if self._server is None:
+            self._server = _Server(self._runtime, self._act, self.path, spare=self.spare)
+        self.inputs = inputs
+        self._server.send(inputs)
+
+    def finish(self, seconds: float) -> BatchResult:
+        """The first one or more of the inputs. A round that passes `seconds` fails.
+
+        Their time is counted only now, so work that nobody waits for costs a search nothing.
+        """
+        server, started = self._server, self._runtime.seconds_used
+        assert server, "a batch was begun"
+        reply = server.await_reply(seconds + _SLICE_SECONDS)
+        took = self._runtime.seconds_used - started
+        if reply is _Reply.ANSWERED and (outputs := server.outputs()):
+            return BatchResult(outputs, took)
+        ending = server.warden.end()
+        if not ending.stop:
+            disown_outside_kill(ending.exit_code)
+        outputs = server.outputs()
+        self.close()
+        if len(outputs) == len(self.inputs):
+            return BatchResult(outputs, took)
+        if reply is _Reply.LATE:
+            return BatchResult([*outputs, None], seconds, timed_out=True)
+        if self.path is RunMode.IN_PLACE:  # it did what cannot be undone, or ended the process
+            self.path = RunMode.FORKS
+            return BatchResult(outputs, took) if outputs else self.run_batch(self.inputs, seconds)
+        return BatchResult([*outputs, None], took)
+
+    @property
+    def has_strays(self) -> bool:
+        """Whether a process that a round started is still there."""
+        return self._server is not None and self._server.processes > 1
+
+    def close(self) -> None:
+        server, self._server = self._server, None
+        if server:
+            with contextlib.suppress(HarnessFault):  # its warden is lost, and has been let go
+                server.close()
+
+
+class _Reply(Enum):
+    ANSWERED = auto()
+    GONE = auto()
+    LATE = auto()
+
+
+class _Server:
+    def __init__(self, runtime: Runtime, config: RunConfig, path: RunMode, *, spare: bool) -> None:
+        build, limits = config.build, config.limits
+        self._runtime = runtime
+        self._success = config.exit_code << 8
+        self._output_limit = limits.output_bytes
+        self._cpu_seconds = 0.0
+        self._asked = 0
+        self.processes = 0
+        with contextlib.ExitStack() as stack:
+            files = [stack.enter_context(memory_files.empty_file()) for _ in range(4)]
+            stdin, stdout, self._inbox, self._outbox = files
+            self._channel, theirs = socket.socketpair()
+            stack.enter_context(self._channel)
+            with theirs:
+                job = Job(
+                    config.arguments,
+                    [each.fileno() for each in (stdin, stdout, theirs, self._inbox, self._outbox)],
+                    replace(limits, output_bytes=limits.output_bytes + 2 * _SLICE_BYTES),
+                    Option.SERVES,
+                )
+                seed = 0 if build.role is Role.GENERATOR else None
+                started = runtime.start(build, job, path, seed, spare=spare)
+                self.warden: Warden = stack.enter_context(started)
+            stack.callback(self.warden.end)
+            self._resources = stack.pop_all()
+        self._poller = select.poll()
+        self._poller.register(self._channel, select.POLLIN)
+
+    def send(self, inputs: Sequence[bytes]) -> None:
+        records = b"".join([_SIZE.pack(len(given)) + given for given in inputs])
+        memory_files.write_all(self._inbox, records)
+        self._inbox.truncate(len(records))
+        self._outbox.seek(0)
+        self._outbox.truncate()
+        self._asked = len(inputs)
+        with contextlib.suppress(OSError):  # a server that is gone shows when we wait for it
+            self._channel.send(_SIZE.pack(len(inputs)), socket.MSG_NOSIGNAL | socket.MSG_DONTWAIT)
+
+    def await_reply(self, seconds: float) -> _Reply:
+        deadline = self._runtime.seconds_used + seconds
+        started = sampled = time.monotonic()
+        awake = True
+        while True:
+            ready = self._poller.poll(_SAMPLE_MS)
+            usage, now = self.warden.usage(), time.monotonic()
+            # Once it has answered it is asleep through no choice of its own.
+            awake = awake if ready or self._poller.poll(0) else usage.awake
+            self._runtime.seconds_used += max(0.0, usage.cpu_seconds - self._cpu_seconds)
+            self._runtime.seconds_used += 0.0 if awake else now - sampled
+            self._cpu_seconds, sampled = max(self._cpu_seconds, usage.cpu_seconds), now
+            if ready:
+                self.processes = usage.processes
+                with contextlib.suppress(ConnectionResetError):
+                    return _Reply.ANSWERED if self._channel.recv(1) else _Reply.GONE
+                return _Reply.GONE
+            if self._runtime.seconds_used > deadline or now - started > _WALL_FACTOR * seconds:
+                # It may have run on unwatched, while the lanes before it were waited for.
+                self._runtime.seconds_used = min(self._runtime.seconds_used, deadline)
+                return _Reply.LATE
+
+    def outputs(self) -> list[bytes | None]:
+        """The server may be the attempt's own code, so nothing in its records is trusted."""
+        descriptor = self._outbox.fileno()
+        data = os.pread(descriptor, os.fstat(descriptor).st_size, 0)
+        found: list[bytes | None] = []
+        end, total, success, most = 0, len(data), self._success, self._output_limit
+        for _ in range(self._asked):
+            start = end + _RECORD.size
+            if start > total:
+                break
+            status, size = _RECORD.unpack_from(data, end)
+            end = start + size
+            if not start <= end <= total:
+                break
+            found.append(data[start:end] if status == success and size <= most else None)
+        return found
+
+    def close(self) -> None:
+        self._resources.close()

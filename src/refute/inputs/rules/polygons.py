@@ -1,0 +1,122 @@
+"""Rules on a list of points that are the corners of a polygon."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, combinations
+
+from refute.inputs.rules.rule import Rows, Rule
+
+Point = tuple[int, int]
+
+# To compare all pairs of sides is quadratic, and a tangled polygon shows in its first ones.
+_COMPARED_SIDES, _MOST_UNTANGLED = 40, 16
+# Angles are floats, which coordinates beyond this would overflow.
+_FARTHEST = 10**150
+
+
+def _turn(a: Point, b: Point, c: Point) -> int:
+    return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+
+
+def _crossings(points: Sequence[Point]) -> Iterator[tuple[int, int]]:
+    """Pairs of sides that meet, though they are no neighbours. Side i ends in point i."""
+    for i, j in combinations(range(min(len(points), _COMPARED_SIDES)), 2):
+        a, b, c, d = points[i - 1], points[i], points[j - 1], points[j]
+        if (
+            1 < j - i < len(points) - 1
+            and max(min(a, b), min(c, d)) <= min(max(a, b), max(c, d))
+            and _turn(a, b, c) * _turn(a, b, d) <= 0 >= _turn(c, d, a) * _turn(c, d, b)
+        ):
+            yield i, j
+
+
+def _by_angle(points: Sequence[Point]) -> list[Point]:
+    """Counter-clockwise around their mean."""
+    n, (x, y) = len(points), map(sum, zip(*points, strict=True))
+    if any(abs(value) > _FARTHEST for point in points for value in point):
+        return list(points)
+    return sorted(points, key=lambda p: (math.atan2(p[1] * n - y, p[0] * n - x), p))
+
+
+@dataclass(frozen=True)
+class _OnPoints(Rule):
+    x: int
+    y: int
+
+    def _points(self, rows: Rows) -> list[Point]:
+        return list(zip(rows.columns[self.x], rows.columns[self.y], strict=True))
+
+    def _keep(self, rows: Rows, points: Sequence[Point]) -> None:
+        rows.columns[self.x], rows.columns[self.y] = map(list, zip(*points, strict=True))
+
+
+@dataclass(frozen=True)
+class Simple(_OnPoints):
+    """It neither crosses nor touches itself."""
+
+    def holds(self, rows: Rows) -> bool:
+        return not any(_crossings(self._points(rows)))
+
+    def impose(self, rows: Rows, rng: random.Random) -> None:
+        points = self._points(rows)
+        for _ in range(2 * len(points) if len(points) <= _MOST_UNTANGLED else 0):
+            if not (crossing := next(_crossings(points), None)):
+                return self._keep(rows, points)
+            points[slice(*crossing)] = points[slice(*crossing)][::-1]
+        return self._keep(rows, _by_angle(points))
+
+
+@dataclass(frozen=True)
+class Convex(_OnPoints):
+    """It turns the same way at every corner, and goes round once."""
+
+    def holds(self, rows: Rows) -> bool:
+        points = self._points(rows)
+        if len(points) < 3:
+            return True
+        corners = [(points[i - 2], points[i - 1], point) for i, point in enumerate(points)]
+        turns = [_turn(*corner) for corner in corners]
+        return sum(a < b > c for a, b, c in corners) == 1 and (min(turns) > 0 or max(turns) < 0)
+
+    def impose(self, rows: Rows, rng: random.Random) -> None:
+        """If no order of the points will do, a new polygon takes about their place."""
+        old = _by_angle(self._points(rows))
+        self._keep(rows, old)
+        if self.holds(rows):
+            return
+        sides = self._sides(len(old), rng)
+        for axis, field in enumerate((self.x, self.y)):
+            column, (low, high) = rows.columns[field], rows.limits(field)
+            steps = list(accumulate(side[axis] for side in sides))
+            least, extent = min(steps), max(steps) - min(steps)
+            factor = max((max(column) - min(column)) // max(extent, 1), 1)
+            start = max(min(min(column), high - factor * extent), low)
+            column[:] = [start + factor * (step - least) for step in steps]
+
+    @staticmethod
+    def _sides(count: int, rng: random.Random) -> list[Point]:
+        """Short vectors that add up to nothing, each in a direction of its own, in order."""
+        reach = math.isqrt(count) // 2 + rng.choice((1, 1, 2, 4))
+        span = range(-reach, reach + 1)
+        free = [(x, y) for x in span for y in span if (x, y) > (0, 0) and math.gcd(x, y) == 1]
+        triangle = [(1, 0), (-1, 1), (0, -1)] * (count % 2)
+        free = [(x, y) for x, y in free if (x, y) not in triangle and (-x, -y) not in triangle]
+        pairs = (count - len(triangle)) // 2
+        free += [(1, reach + 1 + i) for i in range(pairs - len(free))]
+        halves = rng.sample(free, pairs)
+        return _by_angle([*triangle, *halves, *((-x, -y) for x, y in halves)])
+
+
+@dataclass(frozen=True)
+class Oriented(_OnPoints):
+    clockwise: bool
+
+    def holds(self, rows: Rows) -> bool:
+        points = self._points(rows)
+        area = sum(_turn((0, 0), points[i - 1], point) for i, point in enumerate(points))
+        return not area or (area < 0) == self.clockwise
+
+    def impose(self, rows: Rows, rng: random.Random) -> None:
+        self._keep(rows, self._points(rows)[::-1])

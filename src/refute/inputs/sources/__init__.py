@@ -1,0 +1,1 @@
+"""Ways to derive a description of the input."""

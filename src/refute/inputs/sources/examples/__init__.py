@@ -1,0 +1,1 @@
+"""Infers a grammar from example inputs."""

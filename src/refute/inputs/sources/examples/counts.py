@@ -1,0 +1,32 @@
+"""The ways in which an input may say how long a list is, each with a cost for how odd it is."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import permutations
+
+from refute.inputs.grammar import Count
+
+_OF_ONE = (
+    *((0, "a", 1, 0), (2, "a", 1, -1), (5, "a", 1, 1), (5, "a", 2, 0), (12, "a", 1, -2)),
+    *((14, "a", 1, 2), (12, "a", 2, -1), (14, "a", 2, 1), (9, "a", 3, 0), (9, "2^a", 1, 0)),
+    *((9, "2^a", 1, -1), (9, "a^3", 1, 0), (9, "pairs", 1, 0)),
+)
+_OF_TWO = ((9, "a*b", 0), (15, "a-b", 0), (16, "a-b", -1), (24, "a+b", 0))
+_NEAREST, _NEAREST_FOR_PAIRS = 8, 4
+
+
+@lru_cache(maxsize=1024)
+def counts(visible: tuple[int, ...]) -> Sequence[tuple[float, Count]]:
+    """The cheapest first. The numbers that were read last are the likeliest."""
+    return sorted(_counts(visible[-_NEAREST:]), key=lambda each: each[0])
+
+
+def _counts(visible: tuple[int, ...]) -> Iterator[tuple[float, Count]]:
+    for distance, a in enumerate(reversed(visible)):
+        for cost, form, factor, offset in _OF_ONE:
+            yield cost + distance / 10, Count(a, offset, factor, form)
+        yield 7, Count(a, form="a*b", b=a)
+    for a, b in permutations(visible[-_NEAREST_FOR_PAIRS:], 2):
+        for cost, form, offset in _OF_TWO:
+            if form == "a-b" or a < b:
+                yield cost, Count(a, offset, form=form, b=b)

@@ -1,0 +1,1 @@
+"""One module or folder for each language. No other layer asks which language it has."""

@@ -1,0 +1,1 @@
+"""C and C++, with the Windows dialect of Codeforces."""

@@ -1,0 +1,1 @@
+"""Python 3, under CPython or PyPy."""

@@ -1,0 +1,1 @@
+"""The client for services that speak OpenAI's chat protocol."""

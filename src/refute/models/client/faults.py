@@ -1,0 +1,116 @@
+"""What a service's error means. Statuses alone do not tell, so its words are read too."""
+
+import json
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from enum import Enum, auto
+from typing import Any
+
+from refute.models.client.completions import number
+
+
+class Fault(Enum):
+    PASSING = auto()
+    CONTEXT_FULL = auto()
+    MODERATED = auto()
+    KEY = auto()
+    CREDIT = auto()
+    MODEL = auto()
+    ADDRESS = auto()
+    REJECTED = auto()
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+_CONTEXT = _any_of(
+    "context_length_exceeded|exceed_context_size|string_too_long",
+    "maximum (context|model|prompt) length|context length is only|longer than the max",
+    "(exceed|longer than|greater than|overflow).{0,60}context[ _](length|size|window|limit)",
+    "context (length|size|window).{0,30}exceeded",
+    "(prompt|input).{0,30} is too long|input token count.{0,40}exceeds",
+    "input length of input_ids is|predefined maximum length|`max_new_tokens` must be <=",
+    r"prompt has \d+ tokens, but the model takes at most",
+)
+_MODERATED = _any_of(
+    "moderation|flagged|guardrail|content[_ ](filter|policy|management)|prohibited_content"
+)
+_KEY = _any_of(
+    "api[_ ]key[_ ](invalid|not valid|expired)|(invalid|incorrect|pass a valid)[_ ]api[_ ]key",
+    "missing (or invalid )?authorization",
+)
+# Not "exceeded your current quota": Gemini says that of a limit for each minute.
+_CREDIT = _any_of(
+    "insufficient[_ ](quota|credit|balance)|credit balance is too low|key limit exceeded",
+    "billing_(hard_limit|not_active)|enable billing",
+)
+_MODEL = _any_of(
+    "model_not_found|not a valid model|(unknown|invalid|no such) model|server is pinned to",
+    r"\bmodel\b.{0,120}(does not exist|not found)|models/\S+ is not found|no endpoints found",
+    "unexpected model name",
+)
+_ADDRESS = _any_of("unexpected endpoint")
+
+
+def words_of(error: Mapping[str, Any]) -> str:
+    """The error's message and codes, without the prompt that moderation quotes."""
+    metadata = error.get("metadata")
+    inner = metadata if isinstance(metadata, dict) else {}
+    parts = [error.get(name) for name in ("message", "code", "type", "param")]
+    parts += [inner.get(name) for name in ("error_type", "raw")]
+    return " | ".join(dict.fromkeys(part for part in parts if part and isinstance(part, str)))
+
+
+def status_within(error: Mapping[str, Any]) -> int | None:
+    """The status that an error in a 200 body stands for."""
+    code = number(error.get("code"))
+    return int(code) if code and 400 <= code < 600 else None
+
+
+def classify(status: int, words: str, *, told_to_wait: bool, moderates: bool) -> Fault:
+    """`moderates` is for a service whose 403 is about the prompt unless it says otherwise."""
+    if status == 402:
+        # With Retry-After, it is OpenRouter's cap on what requests in flight might cost.
+        return Fault.PASSING if told_to_wait else Fault.CREDIT
+    if _CREDIT.search(words):
+        return Fault.CREDIT
+    if status in (408, 409, 429):
+        return Fault.PASSING
+    if status == 401 or (status < 500 and _KEY.search(words)):
+        return Fault.KEY
+    if _CONTEXT.search(words):
+        return Fault.CONTEXT_FULL
+    if status >= 500:
+        return Fault.PASSING
+    if _MODEL.search(words):
+        return Fault.MODEL
+    if status in (404, 405, 407, 410) or _ADDRESS.search(words):
+        return Fault.ADDRESS
+    if _MODERATED.search(words):
+        return Fault.MODERATED
+    if status == 403:
+        about_access = re.search("key|permission|region|country|<html", words, re.IGNORECASE)
+        return Fault.MODERATED if moderates and not about_access else Fault.KEY
+    return Fault.REJECTED if status >= 400 else Fault.PASSING
+
+
+def context_size(words: str) -> int | None:
+    found = re.search(r"context length (?:is|of) (?:only )?(\d{1,9})", words)
+    return int(found[1]) if found else None
+
+
+def asked_wait(headers: Mapping[str, str], error: Mapping[str, Any]) -> float | None:
+    """The seconds that the service asks us to stay away, if it says."""
+    value = headers.get("retry-after", "")
+    if (seconds := number(value)) is not None:
+        return seconds
+    try:
+        date = parsedate_to_datetime(value)
+    except (ValueError, OverflowError):
+        # Gemini puts the wait among the error's details.
+        found = re.search(r'"retryDelay": "([\d.]+)s"', json.dumps(error.get("details")))
+        return number(found[1]) if found else None
+    return max(0, (date.replace(tzinfo=date.tzinfo or UTC) - datetime.now(UTC)).total_seconds())

@@ -1,0 +1,168 @@
+"""The program inside a `<code>` tag, freed from fences, CDATA, entities and a left margin."""
+
+import re
+
+from refute.core.program import Program
+from refute.storage.text import encodable
+
+CDATA_OPEN, CDATA_CLOSE = "<![CDATA[", "]]>"
+
+_PYTHON, _CPP = "Python 3", "C++ 23"
+_ENTITIES = {
+    "&lt;": "<",
+    "&gt;": ">",
+    "&amp;": "&",
+    "&quot;": '"',
+    "&apos;": "'",
+    "&#39;": "'",
+    "&#x27;": "'",
+}
+_ENTITY = "|".join(_ENTITIES)
+# A string that is never closed still matches. Otherwise each later quote would scan it again.
+_SHORT_STRINGS = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
+_PYTHON_TEXT = (
+    r'"""(?:[^"\\]|\\.|"(?!""))*+(?:""")?|'
+    r"'''(?:[^'\\]|\\.|'(?!''))*+(?:''')?|"
+    rf"(?<!&)#[^\n]*|{_SHORT_STRINGS}"
+)
+_CPP_TEXT = (
+    r'R"([^\s()\\]{0,16})\(.*?(?:\)\1"|\Z)|//[^\n]*|/\*.*?(?:\*/|\Z)|'
+    rf"(?<![0-9])(?:{_SHORT_STRINGS})"
+)
+_LOOKS_LIKE_CPP = r"(?m)^[ \t]*+(?:#include ?[<\"&]|using namespace |(?:int|signed) main ?\()"
+# What stands for the program where a reply only quotes the format.
+_STAND_IN = (
+    r"(?i)[\s.…`]*+|[\[({<][a-z][\w ,.'-]{0,120}[\])}>]|(?:#|//)? ?(?:\.\.\.|…)? ?"
+    r"(?:(?:your|the|my|python) ){0,2}(?:code|program)(?: goes)?(?: here)? ?(?:\.\.\.|…)?"
+)
+
+
+def read_program(body: str, label: str) -> Program | None:
+    """None if the tag holds no program. Without a `label`, the fence or the code decides."""
+    body, outer_label = _without_fence(body)
+    body, inner_label = _without_fence(_without_cdata(body))
+    if re.fullmatch(_STAND_IN, body.strip()):
+        return None
+    lang = _label(label) or _fence_label(outer_label or inner_label) or _guess(body)
+    python = re.match(r"(?i)c?py", lang) is not None
+    body = _unescaped(body, _PYTHON_TEXT if python else _CPP_TEXT)
+    code = _dedented(body) if python else body
+    return Program(encodable(re.sub(r"\A\s*\n", "", code).rstrip()), encodable(lang))
+
+
+def _label(text: str) -> str:
+    # A label with a bar is the format's list of choices, copied whole.
+    return "" if "|" in text else text.strip(" \t\n[]`*\"'.…")
+
+
+def _fence_label(text: str) -> str:
+    if re.fullmatch(r"(?i)py(?:thon)?3?", text):
+        return _PYTHON
+    return _CPP if text.lower() in ("cpp", "c++", "cxx", "cc") else ""
+
+
+def _guess(code: str) -> str:
+    return (
+        _CPP if re.search(_LOOKS_LIKE_CPP, re.sub(f"(?s){_PYTHON_TEXT}", _hide, code)) else _PYTHON
+    )
+
+
+def _hide(text: re.Match[str]) -> str:
+    return text[0] if text[0].startswith("#include") else " "
+
+
+def _without_cdata(body: str) -> str:
+    before, opener, rest = body.partition(CDATA_OPEN)
+    if not opener or before.strip():
+        return body
+    return rest.rstrip().removesuffix(CDATA_CLOSE).replace(CDATA_CLOSE + CDATA_OPEN, "")
+
+
+def _without_fence(body: str) -> tuple[str, str]:
+    """No program begins with a fence, whereas one further down may be part of a string."""
+    opening = re.match(r"\s*+(`{3,}+|~{3,}+(?=[\w+ ]*+\n))(?:[ \t]*+([\w+#. -]{0,20})\n)?", body)
+    if not opening and (span := re.fullmatch(r"\s*+`([^`]++)`\s*+", body)):
+        return span[1], ""
+    if not opening:
+        stray = body.count("```") == 1 and body.rstrip().rpartition("\n")[2].strip() == "```"
+        return (body.rstrip().removesuffix("```") if stray else body), ""
+    fence, label = opening[1], (opening[2] or "").strip()
+    rest = body[opening.end() - (opening[2] is not None) :].rstrip()
+    if rest.endswith(fence):
+        return rest.rstrip(fence[0]), label
+    closings = list(re.finditer(r"(?m)^[ \t]*+(```++|~~~++)[ \t]*+$", rest))
+    return (rest[: closings[-1].start()] if closings and closings[-1][1] == fence else rest), label
+
+
+def _unescaped(code: str, text_pattern: str) -> str:
+    """Entities count only if all of the code is escaped, and one stands where it is no syntax."""
+    if "&" not in code or re.search("[<&]", re.sub(_ENTITY, "", code)):
+        return code
+    bare = re.sub(f"(?s){text_pattern}", " ", code)
+    # `mask&lt;` is sound code where `lt` is a variable.
+    names = set(re.findall(r"\w+", re.sub(_ENTITY, " ", bare)))
+    if all(entity[1:-1] in names for entity in re.findall(_ENTITY, bare)):
+        return code
+    return re.sub(_ENTITY, lambda entity: _ENTITIES[entity[0]], code)
+
+
+def _dedented(code: str) -> str:
+    """Take off the margin that all of a Python program's statements share.
+
+    If the lines inside its strings all have that margin too, the block was shifted as a whole and
+    they lose it. Otherwise the strings were written as they are meant, and stay.
+    """
+    lines = code.split("\n")
+    # Spaces between the tag and code on the same line are no indentation.
+    lines[0] = lines[0].lstrip() if _first_line_stands_apart(lines) else lines[0]
+    in_string, continued = _continuations("\n".join(lines))
+    statements = [
+        line
+        for number, line in enumerate(lines)
+        if number not in continued and line.strip() and not line.lstrip().startswith("#")
+    ]
+    if len(statements) > 1 and 1 not in continued and _opens_no_block(lines[0]):
+        # Code that begins beside its tag has no margin on that line.
+        del statements[0]
+    margin = _indent(statements[0]) if statements else ""
+    if not margin or not all(line.startswith(margin) for line in statements):
+        return "\n".join(lines)
+    shifted = all(lines[n].startswith(margin) or not lines[n].strip() for n in in_string)
+    return "\n".join(
+        line.removeprefix(margin) if shifted or number not in in_string else line
+        for number, line in enumerate(lines)
+    )
+
+
+def _opens_no_block(line: str) -> bool:
+    statement = re.sub(_PYTHON_TEXT, lambda text: "" if text[0][0] == "#" else "_", line).rstrip()
+    return bool(statement) and not _indent(statement) and not statement.endswith(":")
+
+
+def _first_line_stands_apart(lines: list[str]) -> bool:
+    margin = _indent(lines[0])
+    return not all(line.startswith(margin) or not line.strip() for line in lines)
+
+
+def _indent(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _continuations(code: str) -> tuple[set[int], set[int]]:
+    """The lines that begin inside a string, and all lines that begin inside a statement."""
+    in_string: set[int] = set()
+    continued: set[int] = set()
+    line = depth = 0
+    for token in re.findall(rf"(?s){_PYTHON_TEXT}|\\?\n|[][(){{}}]", code):
+        if token in ("\n", "\\\n"):
+            line += 1
+            if depth or token != "\n":
+                continued.add(line)
+        elif token in "([{":
+            depth += 1
+        elif token in ")]}":
+            depth = max(0, depth - 1)
+        elif breaks := token.count("\n"):
+            in_string.update(range(line + 1, line + breaks + 1))
+            line += breaks
+    return in_string, continued | in_string

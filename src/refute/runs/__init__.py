@@ -1,1 +1,0 @@
-"""The public Judge, its workers, and the files of a run: predictions, journal and results."""

@@ -1,1 +1,0 @@
-"""Toolchains, the build cache, the sandbox, and running one program."""

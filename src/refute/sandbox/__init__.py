@@ -1,0 +1,1 @@
+"""Confining, watching and measuring a process. native/warden.c explains how."""

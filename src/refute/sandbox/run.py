@@ -1,0 +1,70 @@
+"""How one run of a program ended."""
+
+import signal
+from dataclasses import dataclass
+from enum import Enum
+
+from refute.sandbox.faults import HarnessFault
+from refute.sandbox.warden import Ending, Stop
+
+_ERROR_CHARACTERS = 400
+# No bug raises these. They come from a person, a scheduler or a kernel that is out of memory.
+_OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGXCPU")
+
+
+class Status(Enum):
+    OK = "ran to its end"
+    CRASH = "crashed"
+    TIME_LIMIT = "passed the time limit"
+    MEMORY_LIMIT = "passed the memory limit"
+    OUTPUT_LIMIT = "passed the output limit"
+    PROCESS_LIMIT = "started too many processes or threads"
+
+
+_LIMITS = {
+    Stop.TIME: Status.TIME_LIMIT,
+    Stop.MEMORY: Status.MEMORY_LIMIT,
+    Stop.OUTPUT: Status.OUTPUT_LIMIT,
+    Stop.PROCESSES: Status.PROCESS_LIMIT,
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    """`errors` is the end of standard error. `exit_code` is minus the signal, if one killed it."""
+
+    status: Status
+    output: bytes
+    errors: str
+    exit_code: int
+    seconds: float
+
+    @classmethod
+    def of(cls, ending: Ending, output: bytes) -> "Run":
+        status = _LIMITS.get(ending.stop, Status.CRASH if ending.exit_code else Status.OK)
+        seconds = ending.cpu_seconds + ending.asleep_seconds
+        return cls(status, output, ending.errors, ending.exit_code, seconds)
+
+    @property
+    def ok(self) -> bool:
+        return self.status is Status.OK
+
+    def last_words(self) -> str:
+        return self.errors.strip()[-_ERROR_CHARACTERS:]
+
+    def describe(self) -> str:
+        """What happened, to follow the program's name in a sentence."""
+        if self.status is not Status.CRASH:
+            return str(self.status.value)
+        if self.exit_code < 0:
+            how = f"was killed by signal {-self.exit_code} ({signal.strsignal(-self.exit_code)})"
+        else:
+            how = f"exited with status {self.exit_code}"
+        return f"{how}: {self.last_words()}" if self.last_words() else how
+
+
+def disown_outside_kill(exit_code: int) -> None:
+    """Raises HarnessFault for a death that the program did not cause."""
+    for name in _OUTSIDE_SIGNALS:
+        if exit_code == -signal.Signals[name]:
+            raise HarnessFault(f"a program was killed from outside, by {name}")

@@ -1,0 +1,248 @@
+"""The owner's side of a warden, the process that confines and watches programs.
+
+native/warden.c has the theory of operation, and native/warden.h the two records.
+"""
+
+import contextlib
+import os
+import secrets
+import shutil
+import socket
+import struct
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum, IntFlag
+from io import FileIO
+from pathlib import Path
+
+from refute.core.settings import Limits
+from refute.sandbox.faults import HarnessFault
+from refute.storage import memory_files
+
+FOLDER_PREFIX = "refute-sandbox-"
+
+_REQUEST = struct.Struct("7q")
+_REPLY = struct.Struct("7q")
+_REPLY_TEXT_BYTES = 4096
+_RUN, _QUERY, _END = range(3)
+_READY, _USAGE, _DONE, _FAILED = range(4)
+_EXIT_SECONDS = 10
+# A warden answers within this many times a run's limit (WALL_FACTOR), unless it is itself stuck.
+_PATIENCE_FACTOR = 31
+
+
+class Option(IntFlag):
+    NONE = 0
+    OWNS_SIGNALS = 1
+    BUILDS = 2
+    SERVES = 4
+    EXECUTES_FILE = 8
+
+
+class Stop(IntEnum):
+    NOT_STOPPED = 0
+    TIME = 1
+    MEMORY = 2
+    OUTPUT = 3
+    PROCESSES = 4
+    STALLED = 5
+    ENDED = 6
+
+
+@dataclass(frozen=True)
+class Job:
+    """`descriptors` become standard input, standard output, and then 3 and up."""
+
+    arguments: Sequence[str]
+    descriptors: Sequence[int]
+    limits: Limits
+    options: Option = Option.NONE
+    variables: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Ending:
+    """`exit_code` is minus the signal for a program that one killed."""
+
+    stop: Stop
+    exit_code: int
+    cpu_seconds: float
+    asleep_seconds: float
+    errors: str
+
+
+@dataclass(frozen=True)
+class Usage:
+    cpu_seconds: float
+    awake: bool
+    processes: int
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How to start a warden. `inherited` maps a variable to a file whose path it should hold."""
+
+    launcher: FileIO
+    layers: str
+    readable: Sequence[str]
+    environment: Mapping[str, str]
+    inherited: Mapping[str, FileIO]
+    interpreter: str | None = None
+
+
+class Warden:
+    """Runs one job at a time. After a HarnessFault it can only be closed."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._folder = Path(tempfile.gettempdir()).resolve() / (
+            FOLDER_PREFIX + secrets.token_hex(8)
+        )
+        self.files = self._folder / "files"
+        self._placed: Sequence[tuple[str, str | bytes]] | None = ()
+        self._ending: Ending | None = None
+        self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        try:
+            with theirs:
+                self._process = self._spawn(launch, theirs)
+        except OSError as error:
+            self._control.close()
+            raise HarnessFault(f"cannot start the sandbox: {error}") from None
+        try:
+            self._control.settimeout(_PATIENCE_FACTOR * _EXIT_SECONDS)
+            self._receive()
+        except BaseException:
+            self.close()
+            raise
+
+    def _spawn(self, launch: Launch, control: socket.socket) -> subprocess.Popen[bytes]:
+        with contextlib.ExitStack() as stack:
+            passed: list[int] = []
+
+            def share(file: FileIO | socket.socket) -> int:
+                passed.append(memory_files.high_copy(file.fileno()))
+                stack.callback(os.close, passed[-1])
+                return passed[-1]
+
+            scratch = str(self._folder / "scratch")
+            environment = {
+                **launch.environment,
+                **{name: memory_files.path_of(share(f)) for name, f in launch.inherited.items()},
+                "HOME": scratch,
+                "TMPDIR": scratch,
+                "REFUTE_CONTROL": str(share(control)),
+                "REFUTE_FOLDER": str(self._folder),
+                "REFUTE_LAYERS": launch.layers,
+                "REFUTE_READABLE": "\n".join(launch.readable),
+            }
+            script = [launch.interpreter, str(self.files / "main.py")] if launch.interpreter else []
+            # An interpreter learns at its start what kind of file each stream is, so these are
+            # of the kinds that its programs will get.
+            nothing = stack.enter_context(memory_files.sealed_file(b""))
+            return subprocess.Popen(
+                ["refute-warden", *script],
+                executable=memory_files.path_of(share(launch.launcher)),
+                env=environment,
+                cwd="/",
+                stdin=nothing,
+                stdout=stack.enter_context(memory_files.empty_file()),
+                stderr=subprocess.PIPE,
+                pass_fds=passed,
+                start_new_session=True,
+            )
+
+    def place(self, files: Sequence[tuple[str, str | bytes]], *, reuse: bool = True) -> None:
+        """Make the folder `files` hold exactly these, for the next job to read."""
+        if reuse and files == self._placed:
+            return
+        self._placed = None
+        try:
+            with os.scandir(self.files) as entries:
+                for entry in entries:
+                    remove = shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink
+                    remove(entry.path)
+            for name, content in files:
+                path = self.files / name
+                if "/" in name:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                encoded = content.encode(errors="replace") if isinstance(content, str) else content
+                path.write_bytes(encoded)
+        except OSError as error:
+            raise HarnessFault(f"cannot write to the temporary folder: {error.strerror}") from None
+        self._placed = files
+
+    def begin(self, job: Job) -> None:
+        limits = job.limits
+        header = _REQUEST.pack(
+            _RUN,
+            job.options,
+            round(limits.seconds * 1e6),
+            limits.memory_bytes,
+            limits.output_bytes,
+            limits.processes,
+            len(job.variables),
+        )
+        strings = "".join(f"{text}\0" for text in (*job.variables, *job.arguments))
+        self._ending = None
+        self._control.settimeout(_PATIENCE_FACTOR * (limits.seconds + 1))
+        try:
+            socket.send_fds(self._control, [header + os.fsencode(strings)], job.descriptors)
+        except OSError as error:
+            raise HarnessFault(f"the sandbox is gone: {error.strerror}") from None
+
+    def wait(self) -> Ending:
+        while self._ending is None:
+            self._receive()
+        return self._ending
+
+    def run(self, job: Job) -> Ending:
+        self.begin(job)
+        return self.wait()
+
+    def usage(self) -> Usage:
+        """What the job has used so far."""
+        if self._ending is None:
+            self._order(_QUERY)
+            if usage := self._receive():
+                return usage
+        return Usage(self.wait().cpu_seconds, awake=False, processes=0)
+
+    def end(self) -> Ending:
+        if self._ending is None:
+            self._order(_END)
+        return self.wait()
+
+    def anonymise(self, text: str) -> str:
+        """Without the random name of our folder, a message is the same in every run."""
+        return text.replace(f"{self.files}/", "").replace(f"{self._folder}/", "")
+
+    def close(self) -> None:
+        self._control.close()
+        try:
+            self._process.communicate(timeout=_EXIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.communicate()
+        if self._process.returncode:  # the launcher was killed before it could clean up
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _order(self, order: int) -> None:
+        with contextlib.suppress(OSError):  # the next read reports it
+            self._control.send(struct.pack("q", order))
+
+    def _receive(self) -> Usage | None:
+        try:
+            message = self._control.recv(_REPLY.size + _REPLY_TEXT_BYTES)
+        except OSError as error:
+            raise HarnessFault(f"the sandbox does not answer: {error}") from None
+        if not message:
+            raise HarnessFault("the sandbox was ended from outside")
+        news, stop, status, cpu_us, asleep_us, awake, tasks = _REPLY.unpack_from(message)
+        text = self.anonymise(message[_REPLY.size :].decode(errors="replace"))
+        if news == _FAILED:
+            raise HarnessFault(text)
+        if news == _DONE:
+            exit_code = os.waitstatus_to_exitcode(status)
+            self._ending = Ending(Stop(stop), exit_code, cpu_us / 1e6, asleep_us / 1e6, text)
+        return Usage(cpu_us / 1e6, bool(awake), tasks) if news == _USAGE else None

@@ -1,0 +1,168 @@
+"""Chooses among the grammars that fit the examples, by what the validator says of their inputs."""
+
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, takewhile
+
+from refute.inputs import edits
+from refute.inputs.builder import Builder
+from refute.inputs.case import Case
+from refute.inputs.grammar import Break, Field, Grammar, Kind, Repeat
+from refute.inputs.model import Model
+from refute.inputs.parser import parse
+from refute.inputs.rules.rule import Rule
+from refute.inputs.sources.examples.inference import infer
+from refute.inputs.sources.examples.lines import Path, Reader
+from refute.inputs.sources.examples.references import with_references
+from refute.inputs.values import Palette
+from refute.search.hunt import text_mutation as blind
+from refute.search.task_runner import TaskRunner
+
+MOST_KEYS, SMALL_WEIGHT = 6, 300
+# A grammar is believed when this share of the inputs with other sizes is valid.
+_CONVINCING = 0.1
+_FERTILE_SIZE, _MOST_RIVALS = 12, 3
+
+
+class GrammarChoice:
+    def __init__(
+        self,
+        gate: TaskRunner,
+        palette: Palette,
+        keywords: frozenset[str],
+        in_time: Callable[[], bool],
+    ) -> None:
+        self._gate, self._palette, self._rng, self._in_time = gate, palette, palette.rng, in_time
+        self.reader = Reader(keywords, {})
+
+    def builder(self, grammar: Grammar, samples: Sequence[bytes]) -> Builder:
+        ordered = sorted(samples, key=len)
+        cases = [case for given in ordered if (case := parse(grammar, given))]
+        small = [case for case in cases if case.weight < 10 * SMALL_WEIGHT] or cases[:1]
+        return Builder(Model(grammar, small), self._palette)
+
+    def likeliest(self, samples: list[bytes]) -> list[Grammar]:
+        """Words that come again after a list has declared them are names."""
+        found = infer(samples, self.reader)
+        named = self._named(samples) if len(_words(found[0])) > 1 else found[0]
+        refers = any(field.source and field.source.notation for field in named.fields.values())
+        return [named] * refers + found
+
+    def best(self, samples: list[bytes]) -> Builder:
+        """Valid inputs of other sizes tell grammars apart, and are added to `samples`."""
+        for last in (False, True):
+            scored = []
+            for grammar in self.likeliest(samples):
+                builder = self.builder(grammar, samples)
+                shares, valid = self._resize(builder)
+                samples += valid
+                if min(shares, default=1) >= _CONVINCING and all(
+                    parse(grammar, s) for s in samples
+                ):
+                    return self.builder(grammar, samples)
+                scored.append((grammar, sum(shares) / len(shares) if shares else 0))
+            changed = [
+                blind.with_changed_rows(s, self._rng) for s in self._rng.choices(samples, k=150)
+            ]
+            new = [
+                given
+                for given in dict.fromkeys(self._gate.valid_texts(changed))
+                if given not in samples
+            ]
+            if last or not self._in_time() or (not new and len(scored) == 1):
+                break
+            samples += new[:4]
+        best = max(share for _, share in scored)
+        grammar, _ = max(
+            scored,
+            key=lambda each: (sum(bool(parse(each[0], s)) for s in samples), each[1] >= best / 2),
+        )
+        return self.builder(grammar, samples)
+
+    def others(self, model: Model, samples: list[bytes]) -> Iterator[Grammar]:
+        """One that knows fewer lists makes more valid inputs for that alone, and is left out."""
+        first = model.grammar
+        varying = [i for i in _stated_sizes(first) if model.largest(i) > model.domains[i].low]
+        # A name's length cannot follow a stated one.
+        if (words := _words(first)) and all(word.until for word in words):
+            named = self._named(samples)
+            if any(field.notation for repeat in named.repeats for field in repeat.own):
+                yield named
+        yield with_references(first, samples)
+        grammars = takewhile(lambda _: self._in_time(), infer(samples, self.reader, wide=True))
+        rich = (g for g in grammars if g != first and len(_stated_sizes(g)) >= len(varying))
+        rivals = (self.builder(grammar, samples) for grammar in rich)
+        convincing = (r for r in rivals if min(self._resize(r)[0], default=0) >= _CONVINCING)
+        yield from (rival.model.grammar for rival in islice(convincing, _MOST_RIVALS))
+
+    def fertility(self, builder: Builder) -> float:
+        """About the share of new inputs that are valid. The size with the least weighs most."""
+        model, shares = builder.model, []
+        for size in sorted(model.sizes):
+            if model.largest(size) <= _FERTILE_SIZE or model.domains[size].low < _FERTILE_SIZE:
+                rows = max(min(model.largest(size), _FERTILE_SIZE), _FERTILE_SIZE // 2)
+                plans = [
+                    builder.plan(n, 600, {size: rows})
+                    for n in (_FERTILE_SIZE, 2 * _FERTILE_SIZE) * 8
+                ]
+                cases = [builder.build(replace(p, wild=frozenset([size]))) for p in plans]
+                shares.append(
+                    len(self._gate.valid_texts([case.text for case in cases if case])) / len(plans)
+                )
+        return (min(shares) + statistics.mean(shares)) / 2 if shares else 1
+
+    def keys(self, model: Model) -> Iterator[tuple[Path, tuple[str, ...]]]:
+        """Repeated lines that begin with one of a few values are queries of several forms."""
+        paths = {i: path for path, i in self.reader.ids.items()}
+        for repeat in model.grammar.repeats:
+            key, *rest = repeat.body
+            if not (repeat.flat and isinstance(key, Field) and rest[-1:] == [Break()]):
+                continue
+            domain = model.domains[key.id]
+            few = 0 < domain.high - domain.low < MOST_KEYS and not key.decimals
+            if few and len(rest) > 1 + (key.kind is Kind.NUMBER) and paths[key.id][-1] == 0:
+                values = domain.choices or range(domain.low, domain.high + 1)
+                if any(model.domains[f.id] != domain for f in repeat.own):
+                    yield paths[key.id][:-1], tuple(map(key.spell, values))
+
+    def _named(self, samples: list[bytes]) -> Grammar:
+        self.reader.names = True
+        try:
+            return with_references(infer(samples, self.reader)[0], samples)
+        finally:
+            self.reader.names = False
+
+    def _resize(self, builder: Builder) -> tuple[list[float], list[bytes]]:
+        """For each size, the share of valid inputs among those in which it was changed."""
+        model, shares, kept = builder.model, [], []
+        for size in sorted(model.grammar.sizes):
+            cases = [*islice(self._resized(builder, size), 16)]
+            valid = [case.text for case in self._gate.valid_cases(cases)]
+            shares.append(len(valid) / max(len(cases), 1))
+            kept += valid[:1]
+        return shares, kept
+
+    def _resized(self, builder: Builder, size: int) -> Iterator[Case]:
+        model, rng = builder.model, self._rng
+        waivers = [frozenset[Rule](), *model.doubtful_rules()]
+        for sample in rng.choices(model.samples, k=30) if model.samples else ():
+            spans = [s for s in sample.spans if size in s.repeat.count.ids and s.length]
+            if not spans:
+                continue
+            span, edit = rng.choice(spans), rng.choice((edits.without, edits.doubled))
+            row = rng.choice((span.length - 1, rng.randrange(span.length)))
+            plan = builder.plan(4, 4 * sample.weight + 100)
+            # Of the many rules that a short example keeps, some cannot hold in a longer one.
+            plan.wild, plan.waived = model.grammar.sizes, rng.choice(waivers)
+            columns = edit(model, sample, span, row, row + 1)
+            if columns and (case := builder.build(plan, columns)):
+                yield case
+
+
+def _words(grammar: Grammar) -> list[Repeat]:
+    return [r for r in grammar.repeats if any(field.kind is Kind.LETTER for field in r.own)]
+
+
+def _stated_sizes(grammar: Grammar) -> list[int]:
+    return [i for i in grammar.sizes if grammar.fields[i].kind is not Kind.LENGTH]

@@ -1,0 +1,146 @@
+"""Learns a model of a task's inputs from its examples, by asking its validator."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from refute.inputs.builder import Builder
+from refute.inputs.case import Case
+from refute.inputs.grammar import Grammar
+from refute.inputs.model import Model
+from refute.inputs.parser import parse
+from refute.inputs.values import Palette
+from refute.search.hunt.grammar_choice import MOST_KEYS, SMALL_WEIGHT, GrammarChoice
+from refute.search.hunt.prober import Prober
+from refute.search.hunt.task_constants import Clues
+from refute.search.task_runner import TaskRunner
+
+_MOST_KEYWORDS, _FIRST_STRETCH = 150, 50
+# With a smaller share of valid inputs than this, something is not understood.
+_FERTILE, _CLEAR_GAIN = 0.4, 0.15
+_REAL = re.compile(rb"(?<!\S)-?\d+\.\d+(?!\S)")
+
+
+class Learner:
+    """`found` gathers the valid inputs met on the way, which are good tests of the bounds.
+
+    Without `checked` the validator says nothing, and the model stays near the examples.
+    """
+
+    def __init__(
+        self, gate: TaskRunner, rng: random.Random, until: float, *, checked: bool
+    ) -> None:
+        self.gate, self._rng, self._until, self._checked = gate, rng, until, checked
+        self.clues = Clues.of(gate.task.task)
+        self.palette = Palette(rng, self.clues.numbers)
+        self._choice = GrammarChoice(gate, self.palette, self.clues.keywords, self._in_time)
+        self.found: list[Case] = []
+        self._samples: list[bytes] = []
+        self._model, self._share = Model(Grammar(()), ()), 1.0
+
+    def learn(self, examples: Sequence[bytes]) -> tuple[Builder, Prober] | None:
+        """None if there is no valid input to start from."""
+        samples = list(examples) or self._guessed_examples()
+        if not samples:
+            return None
+        if not self._checked:
+            builder = self._choice.builder(self._choice.likeliest(samples)[0], samples)
+            builder.model.loosen(self._rng)
+            return builder, Prober(builder, lambda _: [], lambda _: [], self.clues)
+        samples += self.gate.valid_texts([*self._other_spellings(min(samples, key=len))])
+        builder = self._choice.best(samples)
+        prober = self._probe(builder)
+        if self._in_time() and (keys := dict(self._choice.keys(builder.model))):
+            self._choice.reader.keys = keys
+            samples += [case.text for case in self._rng.sample(self.found, min(len(self.found), 3))]
+            keyed = self._choice.builder(self._choice.likeliest(samples)[0], samples)
+            if keyed.model.grammar != builder.model.grammar:
+                self.found = [
+                    *filter(None, (parse(keyed.model.grammar, c.text) for c in self.found))
+                ]
+                keyed.model.see(self._rng.sample(self.found, min(len(self.found), 100)))
+                builder, prober = keyed, self._probe(keyed)
+        self._samples, self._model = samples, builder.model
+        self._share = self._choice.fertility(builder)
+        return builder, prober
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether most inputs of some size are refused, for a reason that it has not found."""
+        return self._share < _FERTILE
+
+    def reconsider(self, until: float) -> tuple[Builder, Prober] | None:
+        """Another reading of the examples, if that gives clearly more valid inputs."""
+        self._until, better, tried = until, None, {self._model.grammar}
+        others = self._choice.others(self._model, self._samples)
+        while self.is_stuck and self._in_time() and (grammar := next(others, None)):
+            if grammar in tried or not all(parse(grammar, given) for given in self._samples):
+                continue
+            tried.add(grammar)
+            kept, self.found = self.found, []
+            builder = self._choice.builder(grammar, self._samples)
+            prober = self._probe(builder)
+            if (share := self._choice.fertility(builder)) > self._share + _CLEAR_GAIN:
+                better, self._share = (builder, prober), share
+            else:
+                self.found = kept
+        return better
+
+    def accepts(self, cases: Sequence[Case]) -> list[Case]:
+        valid = self.gate.valid_cases(cases)
+        self.found += valid
+        return valid
+
+    def _in_time(self) -> bool:
+        return self.gate.seconds() < self._until
+
+    def _guessed_examples(self) -> list[bytes]:
+        shapes = (widths for lines in (1, 2, 3, 4) for widths in product((1, 2, 3), repeat=lines))
+        guesses = [
+            b"".join(
+                b" ".join([b"1" if row < ones else value] * n) + b"\n"
+                for row, n in enumerate(widths)
+            )
+            for widths in shapes
+            for value, ones in ((b"1", 0), (b"2", 0), (b"2", 1), (b"3", 0), (b"3", 1))
+        ]
+        return self.gate.valid_texts(guesses)[:8]
+
+    def _other_spellings(self, example: bytes) -> Iterator[bytes]:
+        """Reals with the most decimals allowed, and keywords that the example does not show."""
+        finer = [_REAL.sub(rb"\g<0>" + b"0" * zeros, example) for zeros in range(1, 9)]
+        yield from self.gate.valid_texts(finer)[-1:] if finer[0] != example else ()
+        words = [w for w in dict.fromkeys(example.split()) if len(w) > 1 and w.isalpha()]
+        others = ["qzx", "QZX", *sorted(self.clues.keywords, key=lambda w: (len(w), w))]
+        for word in [w for w in words if w.decode() in self.clues.keywords][:3]:
+            pattern = re.compile(rb"(?<!\S)%s(?!\S)" % word)
+            before, after = pattern.split(example, maxsplit=1)
+            swapped = [before + o.encode() + after for o in others if len(o) > 1]
+            yield from self.gate.valid_texts(swapped[:_MOST_KEYWORDS])[:MOST_KEYS]
+
+    def _probe(self, builder: Builder) -> Prober:
+        prober = Prober(builder, self.accepts, self.gate.valid_cases, self.clues)
+        for _ in self._questions(builder.model, prober):
+            if not self._in_time():
+                break
+        return prober
+
+    def _questions(self, model: Model, prober: Prober) -> Iterator[object]:
+        def sizes(case: Case) -> tuple[tuple[int, ...], ...]:
+            return tuple(tuple(case.columns[i]) for i in sorted(model.grammar.sizes | model.labels))
+
+        usable = [c for c in model.samples if c.weight < SMALL_WEIGHT] or model.samples[:1]
+        yield from prober.connect()
+        for sample in usable[:1]:
+            yield from prober.shift(sample)
+        for sample, share in zip([usable[-1], usable[0]] if usable else [], (1, 0), strict=False):
+            yield from prober.push(sample, share)
+        explored = {sizes(case): case for _ in range(3) for case in prober.explore(40)}
+        yield None
+        for sample in sorted(explored.values(), key=lambda case: -case.weight)[:6:3] or usable[1:3]:
+            yield from prober.push(sample, self._rng.random())
+        yield from prober.doubt()
+        for size in sorted(model.sizes):
+            yield from prober.stretch(size, _FIRST_STRETCH)
+        yield prober.explore(60)

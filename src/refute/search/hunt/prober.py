@@ -1,0 +1,288 @@
+"""Finds the bounds of fields and of sizes, by asking the validator about changed inputs."""
+
+import statistics
+import string
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, pairwise
+
+from refute.inputs.builder import Builder
+from refute.inputs.case import Case
+from refute.inputs.grammar import Kind, Scope
+from refute.inputs.notation import LONGEST_NAME, Name
+from refute.inputs.rules.lists import Total
+from refute.inputs.rules.networks import Guess
+from refute.search.hunt.task_constants import Clues
+
+Accepts = Callable[[Sequence[Case]], list[Case]]
+
+_LADDER = (*(10**k for k in (1, 2, 3, 4, 5, 6, 7, 9, 12, 15, 18, 30, 100, 1000)), 2**31, 2**63)
+_SIZES = (4, 6, 8, 10, 12, 16, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000, 10**4, 10**5, 10**6)
+_NEAR = (0, 1, 2)
+_MAGNIFIED = 7
+_MOST_GUESSES, _TRIES_A_GUESS, _SMALL_GRAPH = 4, 15, 40
+_DOUBTING_PASSES, _TRIES_A_DOUBT = 2, 4
+# Above this, a question costs so much that only the limits in the task's texts are asked about.
+_CHEAP_SIZE = 5000
+# Where a validator takes any number at all, the task cannot have meant that.
+_USUAL_LIMIT, _LARGEST_USUAL = 10**9, 10**18
+# What a pattern such as [+-?] lets through, which was meant to list three signs.
+_BY_MISTAKE = "+,-./"
+_LETTERS = [ord(letter) for letter in string.printable if not letter.isspace()]
+
+
+class Prober:
+    """`accepts` gives those of the cases that are valid, and keeps them. `allows` keeps none."""
+
+    def __init__(self, builder: Builder, accepts: Accepts, allows: Accepts, clues: Clues) -> None:
+        self._builder, self._model, self._rng = builder, builder.model, builder.rng
+        self._accepts, self._allows, self._clues = accepts, allows, clues
+        self._rungs = {limit - less for limit in (*clues.limits, *_LADDER) for less in (0, 1)}
+        self._farthest: dict[tuple[int, int], int] = {}
+        self._spelt: set[tuple[int, int]] = set()
+
+    def push(self, sample: Case, share: float) -> Iterator[None]:
+        """Moves one value of each field, `share` of the way down its column, as far as it goes.
+
+        The last field goes up first and the first goes down first, so that l <= r <= n shows.
+        It yields after each, so that the caller can stop.
+        """
+        grammar = self._model.grammar
+        loose = [f for f in grammar.fields.values() if f.id not in grammar.structural]
+        places = {f.id: round(share * (len(c) - 1)) for f in loose if (c := sample.columns[f.id])}
+        self._ask(
+            [sample.with_value(f.id, places[f.id], 0) for f in loose if f.source and f.id in places]
+        )
+        numbers = [f.id for f in loose if f.kind is Kind.NUMBER and f.id in places and not f.source]
+        for sign, order in ((1, numbers[::-1]), (-1, numbers)):
+            case = sample
+            for field in order:
+                case = self._push(case, field, places[field], sign)
+                yield
+        for letter in (f.id for f in loose if f.kind is Kind.LETTER and f.id in places):
+            if len({each for each in self._spelt if each[0] == letter}) < 2:
+                self._spelt.add((letter, places[letter]))
+                # The first and the last place may hold a letter that must stay, such as the start.
+                column = sample.columns[letter]
+                self._spell(sample, letter, places[letter])
+                self._spell(sample, letter, column.index(statistics.mode(column)))
+                yield
+
+    def _spell(self, sample: Case, field: int, place: int) -> None:
+        valid = self._allows([sample.with_value(field, place, letter) for letter in _LETTERS])
+        seen = "".join(map(chr, sample.columns[field]))
+        if len(valid) == len(_LETTERS):  # it checks nothing, so the examples' kinds of letter count
+            kinds = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
+            usual = seen + "".join(kind for kind in kinds if len(set(seen) & set(kind)) > 2)
+            valid = [case for case in valid if chr(case.columns[field][place]) in usual]
+        elif {chr(case.columns[field][place]) for case in valid} >= set(_BY_MISTAKE):
+            quoted = set(seen).union(word for word in self._clues.keywords if len(word) == 1)
+            is_text = any(map(str.isalnum, seen))
+            valid = [c for c in valid if is_text or chr(c.columns[field][place]) in quoted]
+        self._model.see(self._accepts(valid))
+
+    def _push(self, case: Case, field: int, place: int, sign: int) -> Case:
+        """Values are multiplied by `sign` in here, so that farther is always greater."""
+        scope = next(dict(s) for i, at, s in case.values() if (i, at) == (field, place))
+        found = {sign * scope[field]: case}
+
+        def reaches(values: Sequence[int]) -> bool:
+            new = [value for value in dict.fromkeys(values) if value not in found]
+            for valid in self._accepts([self._moved(case, field, place, sign * v) for v in new]):
+                found[sign * valid.columns[field][place]] = valid
+            return any(value in found for value in values)
+
+        anchors = {0, *(scope[i] for i in (field, *self._model.grammar.neighbours[field]))}
+        reaches([sign * anchor + step for anchor in anchors for step in range(-1, 4)])
+        known = self._farthest.get((field, sign))
+        if known is None or not reaches([known]) or reaches([known + 1, known + 2]):
+            spec = self._model.grammar.fields[field]
+            if isinstance(spec.notation, Name):
+                _lengthen(reaches, spec.notation, max(found), sign)
+            else:
+                self._climb(reaches, found, 10**spec.decimals, sign)
+        farthest = max(found)
+        self._farthest[field, sign] = farthest if known is None else max(known, farthest)
+        self._model.see(found.values())
+        if sign > 0:
+            self._model.bounds.refuse(field, farthest + 1, Scope(scope))
+        return found[farthest]
+
+    def _moved(self, case: Case, field: int, place: int, value: int) -> Case:
+        """If the input states the sum of this field, that follows."""
+        moved, change = case.with_value(field, place, value), value - case.columns[field][place]
+        for repeat, rules in self._model.rules.items():
+            for rule in rules:
+                if isinstance(rule, Total) and rule.field == field and rule.may_restate:
+                    spans = (span for span in case.spans if span.repeat.id == repeat)
+                    span = next(span for span in spans if place < span.part(field).stop)
+                    assert rule.stated is not None
+                    at = span.places[rule.stated]
+                    return moved.with_value(rule.stated, at, span.scope[rule.stated] + change)
+        return moved
+
+    def _climb(
+        self, reaches: Callable[[Sequence[int]], bool], found: dict[int, Case], unit: int, sign: int
+    ) -> None:
+        def near(value: int) -> bool:
+            return reaches([value - less for less in _NEAR])
+
+        start = max(found)
+        rungs = sorted(v for rung in self._rungs for v in {rung * unit, -rung * unit} if v > start)
+        passed = _last_true(len(rungs), lambda i: near(rungs[i]))
+        if passed == len(rungs):
+            stated = [limit for limit in self._clues.limits if 100 <= limit <= _LARGEST_USUAL]
+            limit = max(stated, default=_USUAL_LIMIT) * unit if sign > 0 else 0
+            reaches([limit])
+            for value in [value for value in found if value > max(limit, min(found))]:
+                del found[value]
+        elif reaches([(best := max(found)) + 1, best + 2]):
+            _last_true(rungs[passed] - best, lambda step: near(best + step))
+
+    def shift(self, sample: Case) -> Iterator[None]:
+        """Moves a list's numbers together, for a drawing in which no value can move alone."""
+        grammar = self._model.grammar
+        for repeat in grammar.repeats:
+            numbers = (i for i in grammar.numbers_in(repeat) if not grammar.fields[i].source)
+            if len(group := [i for i in numbers if sample.columns[i]]) > 1:
+                for sign in (1, -1):
+                    self._shift(sample, group, sign)
+                    yield
+
+    def _shift(self, sample: Case, group: list[int], sign: int) -> None:
+        def holds(factor: int, step: int) -> bool:
+            moved = {i: [factor * v + step for v in sample.columns[i]] for i in group}
+            valid = self._accepts([Case(sample.grammar, sample.columns | moved)])
+            self._model.see(valid)
+            return bool(valid)
+
+        farthest = max(sign * value for i in group for value in sample.columns[i])
+        rungs = sorted(rung for rung in self._rungs if farthest < rung <= _LARGEST_USUAL)
+        if _last_true(len(rungs), lambda at: holds(1, sign * (rungs[at] - farthest))):
+            holds(sign * _MAGNIFIED, 0)  # parts the values that only happen to be near each other
+
+    def connect(self) -> Iterator[None]:
+        """Tries whole new graphs where there may be one, since an edge can seldom move alone."""
+        builder = self._builder
+        for guess, counts in islice(self._guesses(), _MOST_GUESSES):
+            most, cases = self._model.largest(guess.size), []
+            for attempt in range(_TRIES_A_GUESS):
+                n, varied = most + 1 + attempt % 4, replace(guess, kind=attempt)
+                fixed = dict.fromkeys(counts, n + self._rng.randrange(3)) | {guess.size: n}
+                plan = builder.plan(4, 200, fixed)
+                plan.caps |= fixed
+                cases.append(builder.build(replace(plan, wild=plan.exact, guess=varied)))
+            self._ask(cases)
+            yield
+
+    def _guesses(self) -> Iterator[tuple[Guess, list[int]]]:
+        """Each with the fields that count its edges."""
+        grammar, samples = self._model.grammar, self._model.samples
+        for repeat in grammar.repeats:
+            spans = [(c, s) for c in samples for s in c.spans if s.repeat is repeat and s.length]
+            numbers = (i for i in grammar.numbers_in(repeat) if not grammar.fields[i].source)
+            for one, other in pairwise(numbers) if spans else ():
+                ends = [
+                    (span.scope, value)
+                    for case, span in spans
+                    for i in (one, other)
+                    for value in case.columns[i][span.part(i)]
+                ]
+                base = min(min(value for _, value in ends), 1)
+                for size in grammar.neighbours[one] if base >= 0 else ():
+                    is_small = size in grammar.fields and self._model.largest(size) < _SMALL_GRAPH
+                    if is_small and all(v - base < scope.get(size, 0) for scope, v in ends):
+                        counts = [i for i in repeat.count.ids if i in grammar.fields]
+                        yield Guess(one, other, size, base), counts
+
+    def stretch(self, size: int, limit: int) -> Iterator[None]:
+        """Finds how far up to `limit` a size goes. It yields after each question."""
+        model = self._model
+        rungs = {each - less for each in self._clues.limits for less in (0, 1)}
+        is_stated = any(_CHEAP_SIZE < each <= limit for each in rungs)
+        rungs |= {each for each in _SIZES if each <= _CHEAP_SIZE or not is_stated}
+        rungs -= {each - 1 for each in rungs if each > _CHEAP_SIZE and each % 10 == 0}
+        if (domain := model.domains[size]).step > 1:
+            rungs = {domain.stepped(each, domain.low) for each in rungs}
+        low, high = 0, len(sizes := sorted(v for v in rungs if model.largest(size) < v <= limit))
+        while low < high:
+            middle = (low + high) // 2
+            valid: list[Case] = []
+            for attempt in range(
+                12 if sizes[middle] < 100 else 4 if sizes[middle] < _CHEAP_SIZE else 2
+            ):
+                value = sizes[middle]
+                plan = self._builder.plan(
+                    value if attempt % 2 else 3, 6 * value + 2000, {size: value}
+                )
+                wide = dict.fromkeys(plan.sources, self._builder.palette.uniform())
+                plan = replace(
+                    plan, wild=frozenset([size]), sources=wide if attempt < 2 else plan.sources
+                )
+                case = self._builder.build(plan)
+                valid = self._accepts([case] if case and case.columns[size] else [])
+                yield
+                if valid:
+                    model.see(case for case in valid if case.weight < 300)
+                    model.reach(valid[0])
+                    break
+            low, high = (middle + 1, high) if valid else (low, middle)
+
+    def doubt(self) -> Iterator[None]:
+        """Tries to break the rules, many at once and then each alone. It yields after each."""
+        builder, model, rng = self._builder, self._model, self._rng
+        for _ in range(_DOUBTING_PASSES):
+            rules = [rule for each in model.rules.values() for rule in each]
+            for waived in [*model.doubtful_rules()[::-1], *(frozenset([rule]) for rule in rules)]:
+                if not any(rule in each for rule in waived for each in model.rules.values()):
+                    continue
+                plans = [builder.plan(n, 60) for n in rng.choices((3, 4, 6, 9), k=_TRIES_A_DOUBT)]
+                for plan in plans[::2]:  # a list that is short keeps most rules by itself
+                    plan.wild = model.sizes
+                    plan.caps |= dict.fromkeys(model.sizes, rng.randint(3, 6))
+                self._ask([builder.build(replace(p, waived=waived)) for p in plans])
+                yield
+            if sum(map(len, model.rules.values())) == len(rules):
+                return
+
+    def _ask(self, cases: Sequence[Case | None]) -> list[Case]:
+        valid = self._accepts([case for case in cases if case and case.weight < 300])
+        self._model.see(valid)
+        return valid
+
+    def explore(self, count: int) -> list[Case]:
+        """Small inputs that go against something we believe. The valid ones correct the model."""
+        model, rng = self._model, self._rng
+        rules = [rule for each in model.rules.values() for rule in each]
+        sizes = sorted(model.grammar.sizes | model.labels)
+        loose = sorted(model.grammar.fields.keys() - model.grammar.structural)
+        cases = []
+        for _ in range(count):
+            kind, plan = rng.randrange(4), self._builder.plan(rng.choice((2, 4, 6, 9)), 60)
+            if kind == 0 and rules:
+                plan.waived = frozenset(
+                    rng.sample(rules, rng.choice((1, rng.randint(1, len(rules)))))
+                )
+            elif kind == 1 and loose:
+                plan.wild = frozenset([rng.choice(loose)])
+            elif sizes:
+                plan.wild = frozenset(rng.sample(sizes, rng.choice((1, len(sizes)))))
+                plan.caps |= {i: rng.choice((1, 2, 3, 4, 5, 7, 10)) for i in plan.wild}
+            cases.append(self._builder.build(plan))
+        return self._ask(cases)
+
+
+def _lengthen(reaches: Callable[[Sequence[int]], bool], name: Name, start: int, sign: int) -> None:
+    """Asks about the last name of each length, or going down about the first."""
+    ends = (sign * (name.up_to(length) - (sign > 0)) for length in range(LONGEST_NAME + 1))
+    rungs = sorted(end for end in ends if end > start)
+    _last_true(len(rungs), lambda at: reaches([rungs[at] - less for less in _NEAR]))
+
+
+def _last_true(count: int, holds: Callable[[int], bool]) -> int:
+    """How many of 0 to `count` - 1 hold, if those that do come first."""
+    low, high = 0, count
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if holds(middle) else (low, middle)
+    return low

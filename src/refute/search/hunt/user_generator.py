@@ -1,0 +1,26 @@
+"""A generator's inputs as a stream for the hunt. Each call gets a seed as its argument."""
+
+from itertools import count
+
+from refute.execution.fork_server import SEED_ARGUMENT, seed_as_input
+from refute.judge.tidy import unix_lines
+from refute.languages.builds import Build
+from refute.search.hunt.tactics import Stream
+from refute.search.task_runner import TaskRunner
+
+_SEEDS_AT_ONCE = 64
+# Generators often read their seed into an int.
+_SEEDS_A_HUNT, _SEED_LIMIT = 10**7, 2**31
+
+
+def generated(gate: TaskRunner, generator: Build, seed: int) -> Stream:
+    runner = gate.runner(generator, gate.task.settings.generator_limits, (SEED_ARGUMENT,))
+    numbers = count(seed * _SEEDS_A_HUNT + 1)
+    seeds: list[bytes] = []
+    while True:
+        seeds += [
+            seed_as_input(next(numbers) % _SEED_LIMIT) for _ in range(_SEEDS_AT_ONCE - len(seeds))
+        ]
+        outputs = [output for output, _ in runner.run_batch(seeds)]
+        del seeds[: len(outputs)]
+        yield from (unix_lines(output) if output else None for output in outputs)

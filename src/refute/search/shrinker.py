@@ -1,0 +1,225 @@
+"""Makes a counterexample as small as it can be while it stays valid and fails in the same way.
+
+Passes only propose. One gate tries what they propose, and keeps the first that is simpler.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+
+from refute.inputs import edits
+from refute.inputs.builder import Builder
+from refute.inputs.case import Case
+from refute.inputs.grammar import Columns, Kind
+from refute.inputs.parser import parse
+from refute.search.hunt.mutation import Mutator
+from refute.search.task_runner import Failure, TaskRunner
+
+# About this many bytes of proposals are tried at once.
+_BATCH_BYTES, _LARGEST_BATCH = 20_000, 64
+# Past a local minimum, other failing inputs nearby may shrink further.
+_DETOURS, _MUTANTS_A_DETOUR, _DETOUR_WEIGHT = 8, 400, 200
+_MOST_PLACES, _FEW_VALUES = 400, 12
+_NUMBER = re.compile(rb"(?<!\S)-?[0-9]{1,200}(?!\S)")
+
+
+def complexity(given: bytes) -> tuple[int, int, bytes]:
+    """What "smaller" means: fewer tokens, then fewer bytes, then earlier in the alphabet."""
+    return len(given.split()), len(given), given
+
+
+class Shrinker:
+    """`best` lists ever smaller inputs that failed on the fast path."""
+
+    def __init__(
+        self,
+        gate: TaskRunner,
+        builder: Builder | None,
+        given: bytes,
+        failure: Failure,
+        until: float,
+    ) -> None:
+        self._gate, self._builder, self._failure, self._until = gate, builder, failure, until
+        self._tried = {hash(given)}
+        self.best = [given]
+        self._given = given
+        self._case = parse(builder.model.grammar, given) if builder else None
+        if builder and self._case:
+            builder.model.test_rules([self._case])
+
+    def run(self) -> None:
+        self._descend()
+        # A detour meets many failing inputs, and each hang takes its time.
+        failed = _DETOURS if self._failure is Failure.HANG else 0
+        while failed < _DETOURS and self._in_time() and self._detour():
+            before = complexity(self.best[-1])[:2]
+            self._descend()
+            failed = 0 if complexity(self.best[-1])[:2] < before else failed + 1
+
+    def _in_time(self) -> bool:
+        return self._gate.seconds() < self._until
+
+    def _descend(self) -> None:
+        passes: list[Callable[[int], Iterator[bytes | Case]]] = [self._lines, self._numbers]
+        if self._case:
+            passes = [self._rows, self._columns, self._values]
+        while self._in_time():
+            before = self._given
+            for propose in passes:
+                for grain in range(64):  # each grain is half as coarse as the one before
+                    self._finest = True
+                    while self._take_first(propose(grain), simpler=True):
+                        pass
+                    if self._finest:
+                        break
+            if self._given == before:
+                return
+
+    def _detour(self) -> bool:
+        start = parse(self._builder.model.grammar, self.best[-1]) if self._builder else None
+        if not self._builder or not start or start.weight > _DETOUR_WEIGHT:
+            return False
+        mutator = Mutator(self._builder)
+        self._case, self._given = start, self.best[-1]
+        for _ in range(4):
+            assert self._case
+            mutants = (mutator.mutant(self._case) for _ in range(_MUTANTS_A_DETOUR // 4))
+            near = (each for each in mutants if each and each.weight <= 2 * start.weight)
+            self._take_first(near, simpler=False)
+        return True
+
+    def _take_first(self, proposals: Iterator[bytes | Case], *, simpler: bool) -> bool:
+        now, count = complexity(self._given), 1
+        most = min(_BATCH_BYTES // (len(self._given) + 1) + 1, _LARGEST_BATCH)
+        while self._in_time() and (batch := list(islice(proposals, count := min(2 * count, most)))):
+            by_text = {each if isinstance(each, bytes) else each.text: each for each in batch}
+            new = [
+                t
+                for t in by_text
+                if hash(t) not in self._tried and (not simpler or complexity(t) < now)
+            ]
+            valid = self._gate.valid_texts(new)
+            self._tried.update(map(hash, set(new).difference(valid)))
+            for trial in self._gate.trials(valid, self._until):
+                self._tried.add(hash(trial.given))
+                if trial.failure is self._failure:
+                    self._move_to(by_text[trial.given])
+                    return True
+        return False
+
+    def _move_to(self, found: bytes | Case) -> None:
+        self._given, self._case = (found, None) if isinstance(found, bytes) else (found.text, found)
+        if complexity(self._given) < complexity(self.best[-1]):
+            self.best.append(self._given)
+
+    def _stretches(self, length: int, grain: int) -> Iterator[tuple[int, int]]:
+        """From the end, where what follows depends least on them."""
+        size = max(length >> grain, 1)
+        self._finest &= size == 1
+        ends = range(length, 0, -size)
+        return ((max(end - size, 0), end) for end in islice(ends, _MOST_PLACES))
+
+    def _mended(self, proposals: Iterator[Columns | None]) -> Iterator[Case]:
+        assert self._builder
+        return filter(None, map(self._builder.mend, filter(None, proposals)))
+
+    def _rows(self, grain: int) -> Iterator[Case]:
+        assert self._builder and self._case
+        model, case = self._builder.model, self._case
+
+        def proposals() -> Iterator[Columns | None]:
+            for span in case.spans[::-1][:_MOST_PLACES]:
+                yield edits.contracted(model, case, span, range(0)) if not grain else None
+                for first, end in self._stretches(span.length, grain):
+                    yield edits.without(model, case, span, first, end)
+                    yield edits.contracted(model, case, span, range(first, end))
+
+        return self._mended(proposals())
+
+    def _loose(self) -> list[int]:
+        assert self._case
+        grammar, columns = self._case.grammar, self._case.columns
+        return [i for i in grammar.fields if i not in grammar.structural and columns[i]]
+
+    def _simplest(self, field: int) -> int:
+        assert self._builder
+        domain = self._builder.model.domains[field]
+        return domain.choices[0] if domain.choices else min(max(0, domain.low), domain.high)
+
+    def _columns(self, grain: int) -> Iterator[Case]:
+        """Whole fields at once, which keeps the order and the equalities among their values."""
+        assert self._case
+        case, fields = self._case, self._case.grammar.fields
+        numbers = [i for i in self._loose() if fields[i].kind is Kind.NUMBER]
+
+        def proposals() -> Iterator[Columns]:
+            for group in filter(
+                None, [numbers, numbers[::2], numbers[1::2], *([i] for i in numbers)]
+            ):
+                values = sorted({value for i in group for value in case.columns[i]})
+                base = min(map(self._simplest, group))
+                maps = [
+                    {value: base + rank for rank, value in enumerate(values)},
+                    {value: value - values[0] + base for value in values},
+                    *({v: max(v // part, min(v, base)) for v in values} for part in (1000, 10, 2)),
+                ]
+                singly = (
+                    {v: simpler if v == value else v for v in values}
+                    for value in (values if len(values) <= _FEW_VALUES else ())
+                    for simpler in _simpler(value, base)
+                )
+                for new in chain(maps, singly):
+                    yield case.columns | {i: [new[v] for v in case.columns[i]] for i in group}
+
+        return self._mended(proposals())
+
+    def _values(self, grain: int) -> Iterator[Case]:
+        assert self._case
+        case = self._case
+
+        def proposals() -> Iterator[Columns]:
+            for field in self._loose():
+                column, simplest = case.columns[field], self._simplest(field)
+                is_number = case.grammar.fields[field].kind is Kind.NUMBER
+                for first, end in self._stretches(len(column), grain):
+                    alone = end - first == 1 and is_number
+                    for value in _simpler(column[first], simplest) if alone else [simplest]:
+                        if column[first:end] != (values := [value] * (end - first)):
+                            yield case.columns | {field: column[:first] + values + column[end:]}
+
+        return self._mended(proposals())
+
+    def _lines(self, grain: int) -> Iterator[bytes]:
+        """For an input that the grammar does not fit: an earlier number may count what goes."""
+        lines = [line.split(b" ") for line in self._given.removesuffix(b"\n").split(b"\n")]
+
+        def recounted(kept: list[list[bytes]], at: int, lost: int) -> Iterator[bytes]:
+            heads = [
+                (row, i) for row in {0, max(at - 1, 0), at} for i in range(3) if row < len(kept)
+            ]
+            for row, i in [(0, len(kept[0]) if kept else 0), *heads]:
+                new = [line[:] for line in kept]
+                if kept and i < len(new[row]) and _NUMBER.fullmatch(new[row][i]):
+                    new[row][i] = b"%d" % (int(new[row][i]) - lost)
+                yield b"".join(b" ".join(line) + b"\n" for line in new)
+
+        for first, end in self._stretches(len(lines), grain):
+            yield from recounted(lines[:first] + lines[end:], first, end - first)
+        for at, line in enumerate(lines[:_MOST_PLACES]):
+            for first, end in self._stretches(len(line), grain) if len(line) > 1 else ():
+                shorter = line[:first] + line[end:]
+                yield from recounted([*lines[:at], shorter, *lines[at + 1 :]], at, end - first)
+
+    def _numbers(self, grain: int) -> Iterator[bytes]:
+        given = self._given
+        for found in islice(_NUMBER.finditer(given), _MOST_PLACES):
+            for value in _simpler(int(found[0]), 0):
+                yield given[: found.start()] + b"%d" % value + given[found.end() :]
+
+
+def _simpler(value: int, simplest: int) -> Iterator[int]:
+    distance, sign = abs(value - simplest), 1 if value > simplest else -1
+    yield from (simplest + sign * step for step in range(min(distance, 4)))
+    yield from [-value] if value < 0 else []
+    yield from (sign * 10**k for k in range(1, min(len(str(distance)), 20)))
+    yield from (value - sign * (distance >> k) for k in range(1, min(distance.bit_length(), 64)))

@@ -1,0 +1,1 @@
+"""The stress test: an attempt's generator, run again and again."""

@@ -1,0 +1,112 @@
+"""Goes through the rows of a dump's table, and keeps count of what is left out."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from refute.core import fields
+from refute.core.errors import InputError
+from refute.tasks.sources.dumps.mapping import READY, Table, plain
+from refute.tasks.sources.files.row_stream import stream_rows
+from refute.tasks.sources.packages.tree import Tree, Unusable
+from refute.tasks.task_set import Broken, Skipped
+
+_ENDINGS = (".parquet", ".jsonl", ".jsonl.gz", ".ndjson", ".json.gz")
+# A dump may be broken in each of its rows.
+_NAMED_ROWS = 1000
+_ROWS_PER_REPORT = 20_000
+_SLASH_BEFORE_INDEX = re.compile(r"(?<=\d)/(?=[A-Za-z])")
+
+
+class Reading:
+    def __init__(self, on_progress: Callable[[str], None]) -> None:
+        self._on_progress = on_progress
+        self._broken: list[Skipped] = []
+        self._counts: Counter[tuple[str, str]] = Counter()
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        counted = self._counts.items()
+        return self._broken + [Skipped(f"{n:,} of the {what}", why) for (what, why), n in counted]
+
+    def count(self, table: Table, reason: str) -> None:
+        self._counts[table.name, reason] += 1
+
+    def visit(self, table: Table, take: Callable[[Mapping[str, Any]], None]) -> None:
+        """Give each row to `take`, which raises InputError for a broken one."""
+        if not table.files:
+            raise InputError(f'the mapping has no "files" under [{table.name}]')
+        missing = {name: key for key in table.required for name in table.columns.get(key, [key])}
+        rows, first = 0, None
+        for path in self._files(table):
+            for place, row in stream_rows(path, table.top_columns):
+                try:
+                    if isinstance(row, Broken):
+                        raise InputError(row.reason)
+                    row = fields.record(row, "a row")
+                    rows += 1
+                    for name in [n for n in missing if n in row or n.partition(".")[0] in row]:
+                        del missing[name]
+                    take(row)
+                except InputError as error:
+                    first = first or f" ({place}: {error})"
+                    self._skip(table, place, str(error))
+                if rows % _ROWS_PER_REPORT == 0:
+                    self._on_progress(f"Reading {table.name}: {rows:,}")
+        if not rows:
+            raise InputError(f"{table.files[0]}: there are no {table.name} in it{first or ''}")
+        for name, key in missing.items():
+            raise InputError(
+                f'{table.files[0]}: no row has a column "{name}", for the field "{key}" of the '
+                f"{table.name}. Name its column in a mapping, or give --columns {READY}"
+            )
+
+    def _skip(self, table: Table, place: str, reason: str) -> None:
+        if len(self._broken) < _NAMED_ROWS:
+            self._broken.append(Skipped(place, reason))
+        else:
+            self.count(table, "further broken rows")
+
+    def _files(self, table: Table) -> Iterator[Path]:
+        for given in table.files:
+            if not os.path.isdir(given):
+                yield given
+                continue
+            tree = Tree(Path(os.path.realpath(given)))
+            try:
+                # Beside data/, a copy of a Hub data set has other views of the same rows.
+                found = tree.files(given / "data") or tree.files(given)
+            except Unusable as error:
+                raise InputError(f"{given}: {error}") from None
+            for path in (each for each in found if each.name.lower().endswith(_ENDINGS)):
+                if tree.holds(path) and os.path.isfile(path):
+                    yield path
+                else:
+                    self._skip(table, str(path), "it is no file within the folder that was given")
+
+
+def identifier(value: object, name: str) -> str:
+    """`1975/F` is written `1975F`, as in the published data set."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float) or not plain(value):
+        raise fields.wrong_kind(f'"{name}"', "a name or a number", value)
+    return _SLASH_BEFORE_INDEX.sub("", plain(value))
+
+
+def whole(value: object, name: str) -> int | None:
+    if value is None or value == "":
+        return None
+    with suppress(ValueError, OverflowError):
+        if isinstance(value, str | int | float) and abs(number := int(float(value))) < 2**53:
+            return number
+    raise InputError(f'"{name}" must be a number, not {str(value)[:40]!r}')
+
+
+def says_yes(value: object) -> bool:
+    """True, or any text that is not a way to write false."""
+    if isinstance(value, str):
+        return value.strip().lower() not in ("", "0", "false", "no")
+    return bool(value)

@@ -1,0 +1,1 @@
+"""Task files: JSON, JSON Lines and parquet."""

@@ -1,0 +1,108 @@
+"""How a package's outputs are checked: by its own output validator, or by the default one."""
+
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from refute.core.task import CheckerProtocol, CustomChecker
+from refute.tasks.sources.kattis.groups import Group
+from refute.tasks.sources.kattis.package import Package, words
+from refute.tasks.sources.kattis.validators import read_programs, read_tool
+from refute.tasks.sources.packages import languages
+from refute.tasks.sources.packages.tree import Unusable
+
+_SWITCHES = ("case_sensitive", "space_change_sensitive")
+_ABSOLUTE, _RELATIVE, _BOTH = (
+    "float_absolute_tolerance",
+    "float_relative_tolerance",
+    "float_tolerance",
+)
+
+
+@dataclass(frozen=True)
+class _Flags:
+    switches: set[str] = field(default_factory=set)
+    tolerances: dict[str, str] = field(default_factory=dict)
+
+
+def require_plain_runs(package: Package) -> None:
+    """Raise Unusable unless a solution reads an input once, and prints its output."""
+    kinds = {word for key in ("validation", "type") for word in words(package.config.get(key), key)}
+    if "interactive" in kinds or package.domjudge_setting("special_run"):
+        raise Unusable("the problem is interactive")
+    for kind in ("multi-pass", "submit-answer"):
+        if kind in kinds:
+            raise Unusable(f"the problem is of the type {kind}")
+    if package.tree.files(package.folder / "include"):
+        raise Unusable("its solutions are built with the package's own code from include/")
+
+
+def custom_checker(
+    package: Package, groups: Sequence[Group], stand_ins: list[str]
+) -> CustomChecker | None:
+    validation = words(package.config.get("validation"), "validation")
+    wanted = "custom" in validation or package.domjudge_setting("special_compare")
+    # The newer formats have no `validation`: having an output validator is what counts.
+    if validation and not wanted:
+        return None
+    folder = package.folder / "output_validator"
+    entries = package.tree.entries(folder)
+    if any(not (os.path.isdir(each) or languages.is_clutter(each)) for each in entries):
+        programs = [read_tool(package, folder, "checker", stand_ins)]
+    else:
+        folders = ("output_validator", "output_validators")
+        programs = list(read_programs(package, folders, "checker", stand_ins).values())
+    if not programs and not wanted:
+        return None
+    if len(programs) != 1:
+        raise Unusable(f"custom checking needs one output validator, and it has {len(programs)}")
+    flags = dict.fromkeys(_arguments(package, group) for group in groups)
+    return CustomChecker(programs[0], CheckerProtocol.KATTIS, tuple(flags))
+
+
+def _arguments(package: Package, group: Group) -> tuple[str, ...]:
+    common = words(package.config.get("validator_flags"), "validator_flags")
+    return common + words(group.output_flags, "output validator flags")
+
+
+def checker_flags(package: Package, groups: Sequence[Group]) -> str:
+    """Where groups differ the most lenient counts, so that no point rests on a stricter one."""
+    parsed = [_parse(_arguments(package, group)) for group in groups]
+    switches = set.intersection(*(flags.switches for flags in parsed))
+    result = ["tokens"]
+    if "case_sensitive" not in switches:
+        result.append("ignore_case")
+    if "space_change_sensitive" in switches:
+        result.append("space_change_sensitive")
+    widest = {
+        name: max(values, key=float)
+        for name in (_ABSOLUTE, _RELATIVE)
+        if (values := [flags.tolerances[name] for flags in parsed if name in flags.tolerances])
+    }
+    if len(widest) == 2 and widest[_ABSOLUTE] == widest[_RELATIVE]:
+        widest = {_BOTH: widest[_ABSOLUTE]}
+    return " ".join(result + [f"{name} {value}" for name, value in widest.items()])
+
+
+def _parse(arguments: Sequence[str]) -> _Flags:
+    flags, rest = _Flags(), iter(arguments)
+    for word in rest:
+        if word in _SWITCHES:
+            flags.switches.add(word)
+        elif word in (_ABSOLUTE, _RELATIVE, _BOTH):
+            value = next(rest, "")
+            if not _is_tolerance(value):
+                raise Unusable(f"the checker flag {word} needs a number, not {value[:40]!r}")
+            names = (_ABSOLUTE, _RELATIVE) if word == _BOTH else (word,)
+            flags.tolerances.update(dict.fromkeys(names, value))
+        else:
+            raise Unusable(f"the checker flag {word[:40]!r} is unknown")
+    return flags
+
+
+def _is_tolerance(text: str) -> bool:
+    try:
+        return 0 <= float(text) < math.inf
+    except ValueError:
+        return False

@@ -1,0 +1,59 @@
+"""What a package expects of an accepted solution, and how far it trusts it."""
+
+import contextlib
+import re
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from itertools import islice
+from typing import Any
+
+from refute.tasks.sources.kattis.package import Package, mapping, parse_yaml, scalar, words
+from refute.tasks.sources.packages.tree import Unusable
+
+_FILE = "submissions/submissions.yaml"
+# BAPCtools names the solution that writes the answers there.
+_GENERATORS = "generators/generators.yaml"
+_ANSWER_WRITER = re.compile(r"^solution:[ \t'\"]*/submissions/accepted/([^\s'\"/]+)", re.MULTILINE)
+_OWN_NAMES = ("sol", "solution", "jury", "judge", "author", "model")
+_BRACES = re.compile(r"\{([^{}]*)\}")
+_MAX_PATTERNS = 1000
+_MAX_PATTERN_CHARACTERS = 500
+
+
+def may_fail(package: Package, name: str) -> bool:
+    """Whether the solution of this name in accepted/ is allowed another verdict than AC."""
+    for key, rule in _rules(package, name):
+        # Only the folder's own rule replaces its default. Any other rule adds to it.
+        keys = ("required", "permitted") if key == "accepted" else ("required",)
+        if any(set(words(rule.get(each), each)) - {"AC"} for each in keys):
+            return True
+    return False
+
+
+def distrust(package: Package, name: str) -> int:
+    """Least for the setters' own solution. Others may be accepted only as the tests are weak."""
+    if any(
+        scalar(rule.get("model_solution")).lower() == "true" for _, rule in _rules(package, name)
+    ):
+        return 0
+    with contextlib.suppress(Unusable):  # nothing else is read from that file
+        writer = _ANSWER_WRITER.search(package.optional_text(_GENERATORS))
+        if writer and writer[1] == name:
+            return 1
+    return 2 if name.lower().partition(".")[0] in _OWN_NAMES else 3
+
+
+def _rules(package: Package, name: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    """Those in submissions.yaml, from the 2023-07 format on, that apply to this solution."""
+    for key, rule in parse_yaml(package.optional_text(_FILE), package.folder / _FILE).items():
+        patterns = islice(_expanded(str(key)[:_MAX_PATTERN_CHARACTERS]), _MAX_PATTERNS)
+        if any(fnmatchcase(path, p) for p in patterns for path in ("accepted", f"accepted/{name}")):
+            yield key, mapping(rule)
+
+
+def _expanded(pattern: str) -> Iterator[str]:
+    if not (braces := _BRACES.search(pattern)):
+        yield pattern
+        return
+    for choice in braces[1].split(","):
+        yield from _expanded(pattern[: braces.start()] + choice.strip() + pattern[braces.end() :])

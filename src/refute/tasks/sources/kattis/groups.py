@@ -1,0 +1,130 @@
+"""A package's test data: the samples, and the settings under which its tests are checked."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from refute.core.task import Example
+from refute.tasks.sources.kattis.package import Package, mapping, parse_yaml
+from refute.tasks.sources.packages.tree import MAX_DEPTH, Unusable
+
+_SETTINGS_FILES = ("testdata.yaml", "test_group.yaml")
+_PARTS = ("secret", "sample")
+
+_Place = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Group:
+    """The arguments for some tests' validators, as the package wrote them."""
+
+    input_flags: object
+    output_flags: object
+
+
+@dataclass
+class _Layout:
+    """The settings at each place under data/, and the places that hold tests."""
+
+    settings: dict[_Place, Mapping[str, Any]] = field(default_factory=dict)
+    with_tests: dict[_Place, None] = field(default_factory=dict)
+    seen: set[object] = field(default_factory=set)
+
+    def inherited(self, place: _Place, *keys: str) -> object:
+        for length in range(len(place), -1, -1):
+            settings = self.settings.get(place[:length], {})
+            for key in keys:
+                if key in settings:
+                    return settings[key]
+        return None
+
+
+def read_samples(package: Package) -> tuple[Example, ...]:
+    examples = []
+    for path in package.tree.files(package.folder / "data" / "sample"):
+        if path.suffix == ".in":
+            with suppress(Unusable):  # One sample with no answer does not void the others.
+                texts = package.tree.text(path), package.tree.text(path.with_suffix(".ans"))
+                examples.append(Example(*texts))
+    if not examples:
+        raise Unusable("no samples: data/sample has no readable pair of .in and .ans files")
+    # A row cannot tell a blank example from none.
+    if not (filled := tuple(example for example in examples if example.input.strip())):
+        raise Unusable("no samples with any input")
+    return filled
+
+
+def read_groups(package: Package) -> list[Group]:
+    """One entry for each place that holds tests, the secret ones first."""
+    layout = _Layout()
+    # Repositories often leave the secret tests to be generated, settings files and all.
+    plan = package.optional_text("generators/generators.yaml")
+    if "validator_" in plan:
+        _scan_plan(parse_yaml(plan, package.folder / "generators/generators.yaml"), (), layout)
+    _scan_folder(package, package.folder / "data", (), layout)
+    places = []
+    for part in _PARTS:
+        places += [place for place in layout.with_tests if place[:1] == (part,)] or [(part,)]
+    if any(layout.inherited(place, "args") for place in places):
+        raise Unusable("its solutions are run with command-line arguments")
+    return [
+        Group(
+            layout.inherited(place, "input_validator_args", "input_validator_flags"),
+            layout.inherited(place, "output_validator_args", "output_validator_flags"),
+        )
+        for place in places
+    ]
+
+
+def _scan_folder(package: Package, folder: Path, place: _Place, layout: _Layout) -> None:
+    layout.seen.add(os.path.realpath(folder))
+    entries = package.tree.entries(folder)
+    names = {entry.name for entry in entries}
+    for name in _SETTINGS_FILES:
+        if name in names:
+            layout.settings[place] = parse_yaml(package.text(folder / name), folder / name)
+    tests = [entry for entry in entries if entry.suffix == ".in"]
+    for test in tests:
+        own = test.with_suffix(".yaml")
+        if own.name in names and os.path.exists(own):
+            layout.settings[*place, test.name] = parse_yaml(package.text(own), own)
+            layout.with_tests[*place, test.name] = None
+        else:
+            layout.with_tests[place] = None
+    below = [entry for entry in entries if os.path.isdir(entry) and (place or entry.name in _PARTS)]
+    if len(place) > 1 and place in layout.settings and not below and not tests:
+        layout.with_tests[place] = None  # A group whose tests are yet to be generated.
+    for entry in below:
+        if len(place) < MAX_DEPTH and os.path.realpath(entry) not in layout.seen:
+            _scan_folder(package, entry, (*place, entry.name), layout)
+
+
+def _scan_plan(node: Mapping[str, Any], place: _Place, layout: _Layout) -> None:
+    layout.seen.add(id(node))  # With aliases, a short file can describe an endless tree.
+    for name in _SETTINGS_FILES:
+        if name in node:
+            layout.settings[place] = mapping(node[name])
+    if node.get("include"):
+        layout.with_tests[place] = None
+    for name, child in _children(node.get("data")):
+        if mapping(child).keys().isdisjoint(("data", "include", *_SETTINGS_FILES)):
+            own = mapping(mapping(child).get("yaml"))
+            if own:
+                layout.settings[*place, name] = own
+            layout.with_tests[(*place, name) if own else place] = None
+        elif len(place) < MAX_DEPTH and id(child) not in layout.seen:
+            _scan_plan(child, (*place, name), layout)
+
+
+def _children(data: object) -> Iterator[tuple[str, Any]]:
+    """The entries of a list are numbered, so their names may repeat."""
+    if not isinstance(data, list):
+        yield from ((str(name), child) for name, child in mapping(data).items())
+        return
+    width = len(str(len(data)))
+    for number, entry in enumerate(data, 1):
+        for name, child in mapping(entry).items():
+            yield name if name in _PARTS else f"{number:0{width}}-{name}", child

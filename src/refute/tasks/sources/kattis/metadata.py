@@ -1,0 +1,84 @@
+"""What a package says about its problem: title, credits and limits."""
+
+import math
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+from refute.tasks.sources.kattis.package import Package, mapping, parse_yaml, scalar
+from refute.tasks.sources.packages.tree import Unusable
+
+
+def title(package: Package) -> str:
+    name = package.config.get("name")
+    names = mapping(name)
+    return scalar(names.get("en") or next(iter(names.values()), name))
+
+
+def contest(package: Package) -> str:
+    return _listed(package.config.get("source"))
+
+
+def credit_columns(package: Package) -> dict[str, str | None]:
+    """The contest's settings fill in what the problem's own leave out."""
+    shared = _contest_settings(package)
+    inherited = {key: shared.get(key) for key in ("source", "source_url", "license")}
+    config = inherited | {key: value for key, value in package.config.items() if value}
+    people = config.get("credits")
+    authors = config.get("author") or (
+        people.get("authors") if isinstance(people, dict) else people
+    )
+    return {
+        "source": _listed(config.get("source") or shared.get("name")) or None,
+        "source_url": scalar(config.get("source_url") or mapping(config.get("source")).get("url"))
+        or None,
+        "authors": _listed(authors) or None,
+        "licence": scalar(config.get("license")) or None,
+        "date": _day(shared.get("start_time") or shared.get("start-time"), shared.get("year"))
+        or _day(config.get("embargo_until") or config.get("embargo-until"), None),
+    }
+
+
+def _contest_settings(package: Package) -> Mapping[str, Any]:
+    path = package.folder.parent / "contest.yaml"
+    with suppress(Unusable):
+        return parse_yaml(package.tree.text(path), path)
+    return {}
+
+
+def _day(time: object, year: object) -> str | None:
+    """A start that is not in the contest's own year was left over from a template."""
+    if (day := re.match(r"\d{4}-\d\d-\d\d", scalar(time))) and day[0].startswith(scalar(year)):
+        with suppress(ValueError):
+            return date.fromisoformat(day[0]).isoformat()
+    return None
+
+
+def time_limit_ms(package: Package) -> float | None:
+    """None where the package leaves the limit to be worked out from its solutions."""
+    seconds = (
+        _positive(mapping(package.config.get("limits")).get("time_limit"))
+        or _positive(package.optional_text(".timelimit"))
+        or _positive(package.domjudge_setting("timelimit"))
+    )
+    return round(seconds * 1000, 3) if seconds else None
+
+
+def memory_limit_mb(package: Package) -> float:
+    # The format names 2048 MiB as the typical default.
+    return _positive(mapping(package.config.get("limits")).get("memory")) or 2048.0
+
+
+def _listed(value: object) -> str:
+    """A name, an object with a name, or a list of either."""
+    entries = value if isinstance(value, list) else [value]
+    return ", ".join(filter(None, (scalar(mapping(e).get("name", e)) for e in entries)))
+
+
+def _positive(value: object) -> float | None:
+    with suppress(ValueError):
+        if 0 < (number := float(scalar(value))) < math.inf:
+            return number
+    return None

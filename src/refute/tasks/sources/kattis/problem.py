@@ -1,0 +1,104 @@
+"""A Kattis package's solutions, and what its tasks share."""
+
+import os
+import re
+from functools import cached_property, partial
+from pathlib import Path
+
+from refute.core.program import Program
+from refute.core.task import Task
+from refute.storage.text import encodable
+from refute.tasks.sources.kattis import metadata
+from refute.tasks.sources.kattis.checking import checker_flags, custom_checker, require_plain_runs
+from refute.tasks.sources.kattis.expectations import distrust, may_fail
+from refute.tasks.sources.kattis.groups import read_groups, read_samples
+from refute.tasks.sources.kattis.package import Package
+from refute.tasks.sources.kattis.statement import read_statement
+from refute.tasks.sources.kattis.validators import read_validation
+from refute.tasks.sources.packages import languages
+from refute.tasks.sources.packages.problem import Reader, Solutions
+from refute.tasks.sources.packages.programs import read_program
+from refute.tasks.sources.packages.tree import Unusable
+from refute.tasks.stored_tests import StoredTest
+
+# Fastest first, since a search runs the reference in every round.
+_PYPY = "PyPy 3"
+_SOLUTION_LANGUAGES = (languages.CPP, languages.C, _PYPY)
+_EXPECTED = re.compile(r"@EXPECTED_RESULTS@:.*(?i:WRONG|TIME|ERROR|OUTPUT)")
+
+
+class Kattis(Reader):
+    @cached_property
+    def _package(self) -> Package:
+        return Package.read(self.folder, self.tree)
+
+    def solutions(self, verdict: str) -> Solutions:
+        return {
+            encodable(path.name).strip(): partial(self._solution, path)
+            for path in self.tree.entries(self.folder / "submissions" / verdict)
+            if not languages.is_clutter(path)
+        }
+
+    def shared_part(self, name: str) -> Task:
+        package = self._package
+        require_plain_runs(package)
+        groups = read_groups(package)
+        stand_ins: list[str] = []
+        validation = read_validation(package, groups, stand_ins)
+        checker = custom_checker(package, groups, stand_ins)
+        statement = read_statement(package)
+        return Task(
+            problem_id=name,
+            target=None,
+            reference=None,
+            validators=validation.validators,
+            validator_flags=validation.flags,
+            examples=read_samples(package),
+            checker="" if checker else checker_flags(package, groups),
+            custom_checker=checker,
+            statement=statement.story,
+            input_format=statement.input_format,
+            output_format=statement.output_format,
+            note=statement.note,
+            time_limit_ms=metadata.time_limit_ms(package),
+            memory_limit_mb=metadata.memory_limit_mb(package),
+            row={
+                "title": metadata.title(package) or statement.title or name,
+                **metadata.credit_columns(package),
+                "validator_stand_ins": stand_ins,
+            },
+        )
+
+    def tests(self) -> list[StoredTest]:
+        data = self.folder / "data"
+        return [
+            self._test(
+                path.relative_to(data).with_suffix("").as_posix(),
+                path,
+                path.with_suffix(".ans"),
+                sample=part == "sample",
+            )
+            for part in ("sample", "secret")
+            for path in self.tree.files(data / part)
+            if path.suffix == ".in"
+        ]
+
+    def may_fail(self, name: str, program: Program) -> bool:
+        # A solution may say that it can also fail, whichever folder it lies in.
+        return bool(_EXPECTED.search(program.code)) or may_fail(self._package, name)
+
+    def references(self) -> dict[str, Program]:
+        found = [item for item in super().references().items() if not self.may_fail(*item)]
+        found.sort(key=lambda item: distrust(self._package, item[0]))
+        return dict(sorted(found, key=lambda item: _SOLUTION_LANGUAGES.index(item[1].lang)))
+
+    def _solution(self, path: Path) -> Program:
+        # A solution that is one file stands alone: the files beside it are other solutions.
+        whole = os.path.isdir(path)
+        program = read_program(self.tree, path, self._package.text, with_needed=whole)
+        # Contests in this format run Python solutions with PyPy, and set their limits for it.
+        if program.lang == languages.PYTHON:
+            return Program(program.code, _PYPY, program.files)
+        if program.lang not in _SOLUTION_LANGUAGES:
+            raise Unusable(f"it is in {program.lang}")
+        return program

@@ -1,0 +1,111 @@
+"""A package's input validators and their arguments.
+
+An input that any of them would reject must never earn a point. So if one of them cannot be run
+as the package meant it, the problem gives no tasks.
+"""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from refute.core.program import Program
+from refute.core.task import Validator
+from refute.storage.text import encodable
+from refute.tasks.sources.kattis.groups import Group
+from refute.tasks.sources.kattis.package import Package, words
+from refute.tasks.sources.kattis.stand_ins import find_stand_in
+from refute.tasks.sources.packages import languages
+from refute.tasks.sources.packages.programs import read_program
+from refute.tasks.sources.packages.tree import DanglingLink, Unusable
+
+_FOLDERS = ("input_validators", "input_format_validators")
+_KATTIS_VALID = 42
+_LIBRARY = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"((?:\w*valid\w*|testlib)\.h\w*)"', re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Validation:
+    validators: tuple[Validator, ...]
+    flags: tuple[tuple[str, ...], ...]
+
+
+def read_validation(package: Package, groups: Sequence[Group], stand_ins: list[str]) -> Validation:
+    programs = read_programs(package, _FOLDERS, "validator", stand_ins)
+    if not programs:
+        raise Unusable("no input validator")
+    validators = tuple(
+        Validator(program, 0 if program.lang == languages.CHECKTESTDATA else _KATTIS_VALID)
+        for program in programs.values()
+    )
+    # checktestdata takes no arguments.
+    takers = [path for path, each in programs.items() if each.lang != languages.CHECKTESTDATA]
+    flags = dict.fromkeys(_arguments(group.input_flags, takers) for group in groups)
+    return Validation(validators, tuple(flags))
+
+
+def read_programs(
+    package: Package, folders: Sequence[str], role: str, stand_ins: list[str]
+) -> dict[Path, Program]:
+    """The programs in these folders. Each header that had to be replaced joins `stand_ins`."""
+    paths = _candidates(package, folders)
+    programs = {path: read_tool(package, path, role, stand_ins) for path in paths}
+    # A module that lies beside the validator that imports it is no validator itself.
+    parts = {path.parent / name for path, each in programs.items() for name, _ in each.files}
+    return {path: program for path, program in programs.items() if path not in parts}
+
+
+def _candidates(package: Package, folders: Sequence[str]) -> list[Path]:
+    found = {
+        os.path.realpath(path): path  # One folder is often a link to the other.
+        for name in folders
+        for path in package.tree.entries(package.folder / name)
+    }
+    return [path for path in found.values() if not _is_no_validator(package, path)]
+
+
+def _is_no_validator(package: Package, path: Path) -> bool:
+    if languages.is_clutter(path):
+        return True
+    if os.path.isdir(path):
+        return all(map(languages.is_clutter, package.tree.files(path)))
+    # What is left of compiling `validator.cpp` by hand.
+    return not path.suffix and any(os.path.exists(f"{path}{end}") for end in (".cpp", ".cc", ".c"))
+
+
+def read_tool(package: Package, path: Path, role: str, stand_ins: list[str]) -> Program:
+    def read(file: Path) -> str:
+        try:
+            return package.text(file)
+        except DanglingLink as link:
+            if (copy := find_stand_in(package, link.target)) is None:
+                raise
+            lost, used = file.relative_to(package.folder), copy.relative_to(package.folder.parent)
+            stand_ins.append(encodable(f"{lost.as_posix()} from {used.as_posix()}"))
+            return package.text(copy)
+
+    try:
+        program = read_program(package.tree, path, read)
+        # Any other header that is missing may be the system's, or be needed only for debugging.
+        if missing := set(_LIBRARY.findall(program.code)) - {name for name, _ in program.files}:
+            raise Unusable(f"its header {min(missing)} is missing")
+    except Unusable as error:
+        raise Unusable(f"the {role} {encodable(path.name)} cannot be run: {error}") from None
+    return program
+
+
+def _arguments(setting: object, validators: Sequence[Path]) -> tuple[str, ...]:
+    """One group's arguments. A task has no room for different ones for each validator."""
+    if not isinstance(setting, dict):
+        lists = {words(setting, "input validator flags") for _ in validators}
+    else:
+        if setting.keys() == {"name", "flags"}:
+            setting = {str(setting["name"]): setting["flags"]}
+        lists = {
+            words(setting.get(path.name, setting.get(path.stem)), "input validator flags")
+            for path in validators
+        }
+    if len(lists) > 1:
+        raise Unusable("a test group gives different arguments to different validators")
+    return lists.pop() if lists else ()

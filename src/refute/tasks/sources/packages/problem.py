@@ -1,0 +1,93 @@
+"""One package's tasks, complete but for the reference, which takes running code to choose."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from refute.core.errors import InputError
+from refute.core.program import Program
+from refute.core.task import Task
+from refute.storage.text import encodable
+from refute.tasks.rows import task_row
+from refute.tasks.sources.packages.tree import Tree, Unusable
+from refute.tasks.stored_tests import StoredTest
+from refute.tasks.task_set import Skipped
+
+Solutions = dict[str, Callable[[], Program]]
+
+
+@dataclass
+class Reader(ABC):
+    """A package in some format. Every method may raise Unusable."""
+
+    folder: Path
+    tree: Tree
+
+    @abstractmethod
+    def solutions(self, verdict: str) -> Solutions:
+        """How to read each solution, by its file name. Verdicts have their Kattis names."""
+
+    @abstractmethod
+    def shared_part(self, name: str) -> Task:
+        """What all of the problem's tasks have in common."""
+
+    @abstractmethod
+    def tests(self) -> list[StoredTest]:
+        """Those that lie in the package, and not those that are yet to be generated."""
+
+    def may_fail(self, name: str, program: Program) -> bool:
+        """Whether the package allows this accepted solution to fail."""
+        return False
+
+    def references(self) -> dict[str, Program]:
+        """The solutions that may be the reference, best first."""
+        found = {}
+        for name, read in self.solutions("accepted").items():
+            with suppress(Unusable):
+                found[name] = read()
+        return found
+
+    def answer_hashes(self) -> tuple[str, ...] | None:
+        """If the reference is to answer the examples: the SHA-256 of each answer, where known."""
+        return None
+
+    def _test(self, name: str, given: Path, answer: Path, *, sample: bool) -> StoredTest:
+        def read() -> tuple[bytes, bytes | None]:
+            data = self.tree.data
+            return data(given), data(answer) if os.path.lexists(answer) else None
+
+        return StoredTest(encodable(name), read, sample)
+
+
+@dataclass(frozen=True)
+class Problem:
+    drafts: tuple[Task, ...]
+    skipped: tuple[Skipped, ...]
+    accepted: Mapping[str, Program] = field(default_factory=dict)
+    answer_hashes: tuple[str, ...] | None = None
+
+
+def read_problem(name: str, reader: Reader, verdict: str) -> Problem:
+    """Every solution with that verdict ends up as a draft or as skipped."""
+    solutions: Solutions = {}
+    try:
+        solutions = {f"{name}/{file}": read for file, read in reader.solutions(verdict).items()}
+        if not solutions:
+            raise Unusable(f"no solution is marked as {verdict.replace('_', ' ')}")
+        shared = reader.shared_part(name)
+        shared = replace(shared, row={"problem": name, **shared.row})
+        if not (accepted := reader.references()):
+            raise Unusable("no reference: no accepted solution in C, C++ or Python 3")
+        hashes = reader.answer_hashes()
+    except (Unusable, InputError) as error:
+        return Problem((), tuple(Skipped(key, str(error)) for key in solutions or [name]))
+    drafts, skipped = [], []
+    for key, read in solutions.items():
+        try:
+            drafts.append(Task.from_row(task_row(replace(shared, problem_id=key, target=read()))))
+        except (Unusable, InputError) as error:
+            skipped.append(Skipped(key, str(error)))
+    return Problem(tuple(drafts), tuple(skipped), accepted, hashes)

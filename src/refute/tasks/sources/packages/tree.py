@@ -1,0 +1,131 @@
+"""Reading the files of a package, without following links out of the user's folder."""
+
+import codecs
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from refute.core.fields import MAX_SOURCE_CHARACTERS
+from refute.storage.text import encodable
+
+# Deeper than any real layout of contests, test groups or sources, and an end to link cycles.
+MAX_DEPTH = 6
+# As much as a generator may print.
+MAX_TEST_BYTES = 256 << 20
+
+_CODING = re.compile(rb"\A((?:#[^\n]*\n)??[ \t]*#[^\n]*?coding[:=][ \t]*)([-\w.]+)")
+# Where git cannot make links, as on Windows, it writes the link's target as the file's text.
+_LINK_AS_TEXT = re.compile(rb"(\.\./)+[\w./-]{1,200}")
+
+
+class Unusable(Exception):
+    """A package or a solution cannot be a task. The message is the reason, for the user."""
+
+
+class DanglingLink(Unusable):
+    def __init__(self, name: str, target: Path) -> None:
+        super().__init__(f"{name} is a link to a file that does not exist")
+        self.target = target
+
+
+@dataclass(frozen=True)
+class Tree:
+    """The files under `boundary`, a path with no links in it.
+
+    What is read here ends up in task files and prompts, so a package from a stranger must not be
+    able to pull in other files of the user's.
+    """
+
+    boundary: Path
+
+    def holds(self, path: Path) -> bool:
+        real = Path(os.path.realpath(path))
+        return real.is_relative_to(self.boundary) and (
+            ".git" not in real.relative_to(self.boundary).parts
+        )
+
+    def entries(self, folder: Path) -> list[Path]:
+        """What a folder holds but for dot files, 2 before 10. Nothing if there is no folder."""
+        if not os.path.lexists(folder):
+            return []
+        real = self._follow(folder)
+        if not os.path.isdir(real):
+            return []
+        try:
+            names = [name for name in os.listdir(real) if not name.startswith(".")]
+        except OSError as error:
+            raise Unusable(f"{shown(folder)} cannot be read: {error.strerror}") from None
+        return [folder / name for name in sorted(names, key=_natural)]
+
+    def files(self, folder: Path) -> list[Path]:
+        """All but the folders, at any modest depth. Links that lead nowhere are included."""
+        found, seen = [], set()
+
+        def visit(folder: Path, depth: int) -> None:
+            seen.add(os.path.realpath(folder))
+            for entry in self.entries(folder):
+                if not os.path.isdir(entry) or not self.holds(entry):
+                    found.append(entry)
+                elif depth < MAX_DEPTH and os.path.realpath(entry) not in seen:
+                    visit(entry, depth + 1)
+
+        visit(folder, 0)
+        return found
+
+    def text(self, path: Path) -> str:
+        """The text of a file in any usual encoding, with Unix line ends."""
+        return encodable(_decode(self.data(path, MAX_SOURCE_CHARACTERS))).replace("\r\n", "\n")
+
+    def data(self, path: Path, limit: int = MAX_TEST_BYTES) -> bytes:
+        data = self._bytes(path, limit)
+        if _LINK_AS_TEXT.fullmatch(data) and data.endswith(os.fsencode(path.suffix)):
+            return self._bytes(path, limit, path.parent / data.decode())
+        return data
+
+    def _bytes(self, path: Path, limit: int, target: Path | None = None) -> bytes:
+        real = self._follow(path, target)
+        if not os.path.isfile(real):  # Opening a pipe would wait for ever.
+            raise Unusable(f"{shown(path)} is not a regular file")
+        try:
+            with real.open("rb") as file:
+                data = file.read(limit + 1)
+        except OSError as error:
+            raise Unusable(f"{shown(path)} cannot be read: {error.strerror}") from None
+        if len(data) > limit:
+            raise Unusable(f"{shown(path)} is over the limit of {limit >> 20} MiB")
+        return data
+
+    def _follow(self, path: Path, target: Path | None = None) -> Path:
+        real = Path(os.path.realpath(target or path))
+        if not os.path.exists(real):
+            if not os.path.lexists(path):
+                raise Unusable(f"{shown(path)} does not exist")
+            raise DanglingLink(shown(path), real)
+        if not self.holds(real):
+            raise Unusable(f"{shown(path)} leads outside the folder that was given")
+        return real
+
+
+def shown(path: Path) -> str:
+    """Enough of a path to find it within a package."""
+    return encodable("/".join(path.parts[-2:]))
+
+
+def _natural(name: str) -> tuple[str, str]:
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name), name
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    attempts = [(data, "utf-8-sig"), (data, "cp1252")]
+    if declared := _CODING.match(data):
+        # Programs are run as UTF-8, so Python's declaration of the encoding must say so.
+        attempts.insert(0, (_CODING.sub(rb"\1utf-8", data), declared[2].decode()))
+    for content, encoding in attempts:
+        try:
+            return content.decode(encoding)
+        except (UnicodeError, LookupError):
+            continue
+    return data.decode("latin-1")

@@ -1,0 +1,210 @@
+"""Packages of Polygon, the Codeforces problem editor, which problem.xml describes."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError, fromstring
+
+from refute.core.program import Program
+from refute.core.settings import MIB
+from refute.core.task import CheckerProtocol, CustomChecker, Example, Task, Validator
+from refute.storage.text import encodable
+from refute.tasks.sources.packages import latex
+from refute.tasks.sources.packages.includes import read_with_headers
+from refute.tasks.sources.packages.problem import Reader, Solutions
+from refute.tasks.sources.packages.tree import Unusable
+from refute.tasks.stored_tests import StoredTest
+
+# `rejected` is Polygon's tag for a solution that must fail, in whichever way.
+_TAGS = {
+    "accepted": ("main", "accepted"),
+    "wrong_answer": ("wrong-answer", "presentation-error", "rejected"),
+    "time_limit_exceeded": ("time-limit-exceeded",),
+    "run_time_error": ("failed", "memory-limit-exceeded"),
+}
+# Polygon runs the compilers of Codeforces, on Windows, and those labels say so to the judge.
+_LABELS = (
+    (r"cpp\.(?:gcc|msys2-mingw64-)(\d+)-.*g\+\+(\d\d)", r"C++\2 (GCC \1-64)"),
+    (r"cpp\.g\+\+(\d\d)", r"GNU C++\1"),
+    (r"cpp\.ms.*", "MS C++ 2017"),
+    (r"cpp\..*", "GNU C++17"),
+    (r"c\..*", "GNU C11"),
+    (r"python\.pypy3.*", "PyPy 3"),
+    (r"python\.3.*", "Python 3"),
+)
+_SECTIONS = ("legend", "input", "output", "scoring", "notes")
+_STREAMS = {"", "stdin", "stdout"}
+_TEST_NUMBER = re.compile(r"%(0?\d?)d")
+_ASKS_FOR_GROUP = re.compile(r"validator\s*\.\s*(?:group|testset)|--group|--testset")
+
+
+class Polygon(Reader):
+    @cached_property
+    def _xml(self) -> Element:
+        text = self.tree.text(self.folder / "problem.xml")
+        if "<!ENTITY" in text:  # A few of these can stand for gigabytes.
+            raise Unusable("problem.xml declares entities")
+        try:
+            return fromstring(text.lstrip())
+        except (ParseError, ValueError) as error:
+            raise Unusable(f"problem.xml is not valid XML: {error}") from None
+
+    def solutions(self, verdict: str) -> Solutions:
+        return {
+            Path(source.get("path", "")).name.strip(): partial(self._program, source)
+            for tag in _TAGS.get(verdict, ())
+            for source in self._xml.iterfind(f"assets/solutions/solution[@tag='{tag}']/source")
+        }
+
+    def shared_part(self, name: str) -> Task:
+        self._require_plain_runs()
+        sources = self._xml.findall("assets/validators/validator/source")
+        sources = sources or self._xml.findall("assets/validator/source")
+        if not sources:
+            raise Unusable("no input validator")
+        validators = tuple(Validator(self._tool(source, "validator")) for source in sources)
+        if (checker := self._xml.find("assets/checker/source")) is None:
+            raise Unusable("no checker")
+        parts = {key: latex.markdown(latex.prepared(self._section(key))) for key in _SECTIONS}
+        scoring = parts["scoring"] and f"### Scoring\n\n{parts['scoring']}"
+        titles = {each.get("language"): each.get("value") for each in self._xml.iter("name")}
+        memory = self._limit("memory-limit")
+        return Task(
+            problem_id=name,
+            target=None,
+            reference=None,
+            validators=validators,
+            validator_flags=self._validator_flags(validators),
+            examples=self._examples(),
+            custom_checker=CustomChecker(self._tool(checker, "checker"), CheckerProtocol.TESTLIB),
+            statement=parts["legend"],
+            input_format=parts["input"],
+            output_format=parts["output"],
+            note="\n\n".join(filter(None, (scoring, parts["notes"]))),
+            time_limit_ms=self._limit("time-limit"),
+            memory_limit_mb=memory and memory / MIB,
+            row={
+                "title": titles.get(self._language) or self._xml.get("short-name") or name,
+                "source": "Polygon",
+                "source_url": self._xml.get("url"),
+                "authors": _text(self._properties, "authorName") or None,
+                "licence": None,
+                "date": None,
+            },
+        )
+
+    def tests(self) -> list[StoredTest]:
+        return [
+            self._test(f"tests/{number:02}", given, answer, sample=sample)
+            for number, (given, answer, sample) in enumerate(self._test_files(), 1)
+            if os.path.lexists(given)
+        ]
+
+    def _require_plain_runs(self) -> None:
+        if self._xml.find("assets/interactor") is not None:
+            raise Unusable("the problem is interactive")
+        if self._xml.find("files/resources/file/assets/asset[@name='solution']") is not None:
+            raise Unusable("its solutions are built with the package's own grader")
+        for judging in self._xml.iter("judging"):
+            if judging.get("run-count", "1") != "1":
+                raise Unusable("the problem is of the type multi-pass")
+            if {judging.get("input-file", ""), judging.get("output-file", "")} - _STREAMS:
+                raise Unusable("its solutions read or write named files")
+
+    def _program(self, source: Element) -> Program:
+        kind, path = source.get("type", ""), self.folder / source.get("path", "")
+        matches = (found.expand(to) for form, to in _LABELS if (found := re.fullmatch(form, kind)))
+        if (label := next(matches, None)) is None:
+            raise Unusable(f"it is in {kind[:40] or 'an unknown language'}")
+        return read_with_headers(path, label, self.tree.text, [self.folder / "files"], {})
+
+    def _tool(self, source: Element, role: str) -> Program:
+        try:
+            return self._program(source)
+        except Unusable as error:
+            raise Unusable(f"the {role} cannot be run: {error}") from None
+
+    @cached_property
+    def _testset(self) -> Element:
+        testsets = self._xml.findall("judging/testset")
+        return min(testsets, key=lambda t: t.get("name") != "tests", default=Element("testset"))
+
+    def _limit(self, name: str) -> float | None:
+        text = self._testset.findtext(name, "").strip()
+        return float(text) if re.fullmatch(r"[1-9][0-9]{0,15}", text) else None
+
+    def _validator_flags(self, validators: tuple[Validator, ...]) -> tuple[tuple[str, ...], ...]:
+        """One that does not ask for its group gets no arguments, and so runs in faster ways."""
+        if not any(_ASKS_FOR_GROUP.search(validator.program.code) for validator in validators):
+            return ((),)
+        testset = ("--testset", self._testset.get("name", "tests"))
+        groups = dict.fromkeys(test.get("group") for test in self._testset.iter("test"))
+        # Later groups usually allow more.
+        flags = [(*testset, "--group", group) if group else testset for group in reversed(groups)]
+        return tuple(flags) or (testset,)
+
+    @cached_property
+    def _language(self) -> str:
+        found = [each.get("language", "") for each in self._xml.iter("statement")]
+        found += [each.get("language", "") for each in self._xml.iter("name")]
+        return "english" if "english" in found or not found else found[0]
+
+    @cached_property
+    def _properties(self) -> Mapping[str, Any]:
+        path = self.folder / "statements" / self._language / "problem-properties.json"
+        with suppress(Unusable, ValueError, RecursionError):
+            if isinstance(found := json.loads(self.tree.text(path)), dict):
+                return found
+        return {}
+
+    def _section(self, name: str) -> str:
+        path = self.folder / "statement-sections" / self._language / f"{name}.tex"
+        with suppress(Unusable):
+            return self.tree.text(path)
+        return _text(self._properties, name)
+
+    def _examples(self) -> tuple[Example, ...]:
+        """The tests themselves if the package has their answers, or else the statement's."""
+        for examples in (self._sample_tests(), self._shown_examples()):
+            if filled := tuple(example for example in examples if example.input.strip()):
+                return filled
+        raise Unusable("no samples: neither the tests nor the statement have one with its answer")
+
+    def _test_files(self) -> Iterator[tuple[Path, Path, bool]]:
+        """Where each test's input and answer belong, and whether it is a sample."""
+        forms = [self._testset.findtext(f"{n}-path-pattern") for n in ("input", "answer")]
+        for number, test in enumerate(self._testset.iter("test"), 1):
+            given, answer = (
+                self.folder / _numbered(form or usual, number)
+                for form, usual in zip(forms, ("tests/%02d", "tests/%02d.a"), strict=True)
+            )
+            yield given, answer, test.get("sample") == "true"
+
+    def _sample_tests(self) -> Iterator[Example]:
+        for given, answer, sample in self._test_files():
+            if sample:
+                with suppress(Unusable):
+                    yield Example(self.tree.text(given), self.tree.text(answer))
+
+    def _shown_examples(self) -> Iterator[Example]:
+        listed = self._properties.get("sampleTests")
+        if isinstance(listed, list) and listed:
+            yield from (Example(_text(each, "input"), _text(each, "output")) for each in listed)
+            return
+        for path in self.tree.entries(self.folder / "statement-sections" / self._language):
+            if re.fullmatch(r"example\.\d+", path.name) and os.path.exists(f"{path}.a"):
+                yield Example(self.tree.text(path), self.tree.text(Path(f"{path}.a")))
+
+
+def _numbered(form: str, number: int) -> str:
+    return _TEST_NUMBER.sub(lambda width: f"{number:{width[1]}d}", form.strip())
+
+
+def _text(record: object, key: str) -> str:
+    value = record.get(key) if isinstance(record, dict) else None
+    return encodable(value).replace("\r\n", "\n") if isinstance(value, str) else ""

@@ -1,0 +1,1 @@
+"""Worker processes and the scheduling of calls to them, here or on a Dask cluster."""

@@ -1,0 +1,105 @@
+"""What runs on a Dask worker. pool.py has the other side."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from refute.core.digest import digest
+from refute.core.errors import RefuteError
+from refute.core.settings import Machine, Settings
+from refute.core.version import VERSION
+from refute.sandbox.faults import BuildFailed, HarnessFault
+from refute.workers.evaluator import Evaluator
+from refute.workers.pool import WorkerPool
+
+# A batch starts no call after this, so that a slow one does not hold back the rest for long.
+BATCH_SECONDS = 0.5
+# A run that was killed never says goodbye.
+_IDLE_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Order:
+    """Every request carries all that a worker needs, so it may forget a run at any time."""
+
+    run: str
+    machine: Machine
+    settings: Settings
+    threads: int
+
+
+@dataclass
+class _Hosted:
+    pool: WorkerPool
+    description: dict[str, object] = field(default_factory=dict)
+    users: int = 0
+    expiry: threading.Timer | None = None
+
+
+_runs: dict[str, _Hosted] = {}
+_lock = threading.Lock()
+
+
+@cache
+def version() -> str:
+    """Two clones can share a number and differ in their code, so the code is named too."""
+    root = Path(__file__).parents[2]
+    sources = [path for path in sorted(root.rglob("*.*")) if path.suffix in (".py", ".c", ".h")]
+    return f"{VERSION} (code {digest([path.read_bytes() for path in sources])[:8]})"
+
+
+def serve(
+    order: Order, calls: Sequence[tuple[Callable[..., Any], tuple[object, ...]]]
+) -> tuple[dict[str, object], list[object]]:
+    """This machine's description, and the results or errors of the first call or more.
+
+    Raises MachineError if this machine cannot judge.
+    """
+    results: list[object] = []
+    with _hosting(order) as hosted:
+        if not hosted.description:
+            hosted.description = hosted.pool.submit(Evaluator.describe).result()
+        deadline = time.monotonic() + BATCH_SECONDS
+        for function, arguments in calls:
+            try:
+                results.append(hosted.pool.submit(function, *arguments).result())
+            except (RefuteError, BuildFailed, HarnessFault) as error:
+                results.append(error)
+            if time.monotonic() > deadline:
+                break
+        return hosted.description, results
+
+
+def release(run: str, if_idle: bool = False) -> None:
+    """Stop the run's programs. This returns at once, since Dask calls it in its event loop."""
+    with _lock:
+        if run in _runs and not (if_idle and _runs[run].users):
+            hosted = _runs.pop(run)
+            if hosted.expiry:
+                hosted.expiry.cancel()
+            threading.Thread(target=hosted.pool.close, daemon=True).start()
+
+
+@contextlib.contextmanager
+def _hosting(order: Order) -> Iterator[_Hosted]:
+    with _lock:
+        if order.run not in _runs:
+            _runs[order.run] = _Hosted(WorkerPool(order.machine, order.settings, order.threads))
+        hosted = _runs[order.run]
+        hosted.users += 1
+        if hosted.expiry:
+            hosted.expiry.cancel()
+    try:
+        yield hosted
+    finally:
+        with _lock:
+            hosted.users -= 1
+            if not hosted.users and _runs.get(order.run) is hosted:
+                hosted.expiry = threading.Timer(_IDLE_SECONDS, release, (order.run, True))
+                hosted.expiry.daemon = True
+                hosted.expiry.start()

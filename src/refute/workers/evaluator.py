@@ -1,0 +1,149 @@
+"""Takes an attempt to its verdict. Each worker process has one Evaluator."""
+
+import contextlib
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Self
+
+from refute.core.attempt import Attempt, Hunt, Method
+from refute.core.digest import digest
+from refute.core.program import Program
+from refute.core.settings import Machine, Settings
+from refute.core.task import Task
+from refute.core.verdict import Reason, Verdict
+from refute.execution.repeat_runner import RepeatRunner
+from refute.execution.runtime import Runtime
+from refute.judge.fingerprint import fingerprint
+from refute.judge.judge import judge_input
+from refute.judge.prepared import PreparedTask, prepare
+from refute.judge.unjudged import Unjudged
+from refute.languages.builds import Build, Role
+from refute.sandbox.faults import BuildFailed, HarnessFault, Stalled
+from refute.sandbox.sandbox import sweep_abandoned_folders
+from refute.search.hunt.hunter import Hunter, HuntOptions
+from refute.search.stress.loop import search
+
+_PREPARED_TASKS = 16
+_FAILED = {
+    Role.GENERATOR: (Reason.GENERATOR_FAILED, "The generator"),
+    Role.BRUTE_FORCE: (Reason.BRUTE_FAILED, "The brute force"),
+}
+
+
+class AttemptFailed(Exception):
+    def __init__(self, role: Role, how: str) -> None:
+        reason, who = _FAILED[role]
+        self.verdict = Verdict(reason, f"{who} {how}")
+
+
+class Evaluator:
+    def __init__(self, machine: Machine, settings: Settings) -> None:
+        self.runtime = Runtime(machine)
+        self.repeater = RepeatRunner(self.runtime)
+        self.settings = settings
+        self._prepared: OrderedDict[Task, PreparedTask] = OrderedDict()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.repeater.close()
+        self.runtime.close()
+
+    def describe(self) -> dict[str, object]:
+        """What a journal records of this machine. Raises MachineError if it cannot judge."""
+        layers = self.runtime.sandbox.describe()
+        sweep_abandoned_folders()
+        tools = self.runtime.toolchains.describe()
+        return {**tools, "sandbox": layers, "fingerprint": fingerprint(self.runtime)}
+
+    def check_input(self, task: Task, given: bytes) -> Verdict:
+        return self._verdict(task, lambda prepared: judge_input(prepared, given))
+
+    def evaluate(self, task: Task, attempt: Attempt, repeat: int) -> Verdict:
+        """`repeat` counts the task's earlier attempts that are the same, to give each its seed."""
+        seed = self.seed_for(attempt.generator, repeat)
+        terms = HuntOptions(attempt.timeout if isinstance(attempt, Hunt) else Hunt.timeout, seed)
+
+        def decide(prepared: PreparedTask) -> Verdict:
+            if isinstance(attempt, Hunt):
+                return _twice_if_need_be(lambda: Hunter(prepared, terms).hunt())
+            verdict = self._attempt(prepared, attempt, seed)
+            if verdict.success and self.settings.shrink:
+                with contextlib.suppress(HarnessFault):  # the verdict stands as it is
+                    return Hunter(prepared, terms).shrunk(verdict)
+            return verdict
+
+        verdict = self._verdict(task, decide)
+        if attempt.method is Method.STANDARD and not isinstance(attempt, Hunt):
+            return verdict
+        rounds, seconds = verdict.rounds or 0, verdict.seconds or 0.0
+        return replace(verdict, rounds=rounds, seconds=seconds, seed=self.settings.seed)
+
+    def seed_for(self, generator: Program | None, repeat: int) -> int:
+        return int(digest(self.settings.seed, generator, repeat), 16) % 2**63
+
+    def prepared(self, task: Task) -> PreparedTask:
+        if task not in self._prepared:
+            self._prepared[task] = prepare(self.repeater, task, self.settings)
+            if len(self._prepared) > _PREPARED_TASKS:
+                self._prepared.popitem(last=False)
+        self._prepared.move_to_end(task)
+        return self._prepared[task]
+
+    def _verdict(self, task: Task, decide: Callable[[PreparedTask], Verdict]) -> Verdict:
+        """The task's faults come first, so that they void all of its attempts alike."""
+        try:
+            prepared = self.prepared(task)
+            try:
+                verdict = decide(prepared)
+            except AttemptFailed as failure:
+                verdict = failure.verdict
+        except Unjudged as problem:
+            return problem.verdict
+        except HarnessFault as fault:
+            return Verdict(Reason.HARNESS_ERROR, f"The machine got in the way twice: {fault}")
+        return replace(
+            verdict,
+            adaptations=(*prepared.adaptations, *verdict.adaptations),
+            platform_dependent=prepared.platform_dependent,
+        )
+
+    def _attempt(self, task: PreparedTask, attempt: Attempt, seed: int) -> Verdict:
+        if attempt.generator is None:
+            return Verdict(Reason.NO_ANSWER, f"The attempt holds no program: {attempt.error}")
+        generator = self.build(attempt.generator, Role.GENERATOR)
+        if attempt.method is Method.STANDARD:
+            return judge_input(task, self.generate(generator, seed))
+        brute = None
+        if attempt.method is Method.RANDSEARCH:
+            if attempt.brute is None:
+                return Verdict(
+                    Reason.NO_ANSWER, f"The attempt holds no brute force: {attempt.error}"
+                )
+            brute = self.build(attempt.brute, Role.BRUTE_FORCE)
+        return _twice_if_need_be(lambda: search(task, generator, brute, seed))
+
+    def build(self, program: Program, role: Role) -> Build:
+        try:
+            return self.runtime.build(program, role)
+        except (BuildFailed, Stalled) as error:
+            raise AttemptFailed(role, f"does not build: {error}") from None
+
+    def generate(self, generator: Build, seed: int) -> bytes:
+        try:
+            run = self.runtime.run(generator, b"", self.settings.generator_limits, seed=seed)
+        except Stalled as stall:
+            raise AttemptFailed(Role.GENERATOR, f"stalled twice: {stall}") from None
+        if not run.ok:
+            raise AttemptFailed(Role.GENERATOR, run.describe())
+        return run.output
+
+
+def _twice_if_need_be(find: Callable[[], Verdict]) -> Verdict:
+    """A lost server is not retried round by round."""
+    try:
+        return find()
+    except HarnessFault:
+        return find()

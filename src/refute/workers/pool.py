@@ -1,0 +1,193 @@
+"""Worker processes that are started when needed, replaced when lost, and never outlive us.
+
+They are new interpreters and not `multiprocessing` children, which would import the user's main
+module again, or be forks of a process with threads.
+"""
+
+import contextlib
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from refute.core.settings import Machine, Settings
+from refute.sandbox.cores import usable_cores
+from refute.sandbox.sandbox import require_linux
+from refute.storage import memory_files
+from refute.workers.worker import WorkerLost
+
+T = TypeVar("T")
+
+_START = (
+    "import sys; sys.path.append(sys.argv[1]); "
+    "from refute.workers.worker import main; main(*map(int, sys.argv[2:]))"
+)
+_EXIT_SECONDS = 10
+# Nearly every warm attempt ends well within this.
+_SLOW_SECONDS = 1.0
+
+
+class Pool(Protocol):
+    """Safe for threads. A call is a module-level function whose first argument is an Evaluator."""
+
+    @property
+    def size(self) -> int:
+        """How many calls run at once."""
+
+    @property
+    def window(self) -> int:
+        """How many calls it should be handed at a time."""
+
+    def submit(
+        self,
+        function: Callable[..., T],
+        *arguments: object,
+        if_lost: Callable[[WorkerLost], T] | None = None,
+    ) -> Future[T]:
+        """A call that keeps losing its worker gives `if_lost`'s result, or raises WorkerLost."""
+
+    def close(self) -> None:
+        """Calls that are waiting or under way are cancelled."""
+
+
+class _Worker:
+    def __init__(self, machine: Machine, settings: Settings, core: int | None, share: int) -> None:
+        self.core = core
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            home = str(Path(__file__).parents[2])
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _START, home, str(theirs.fileno()), str(share)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno(), share],
+                start_new_session=True,  # Ctrl-C is for the owner, which then stops us in order
+            )
+            ours.setblocking(True)
+            self._connection = Connection(ours.detach())
+        others: frozenset[int] = frozenset()
+        if core is not None:
+            others = frozenset(os.sched_getaffinity(0) - {core})
+            with contextlib.suppress(OSError):
+                os.sched_setaffinity(self._process.pid, [core])
+        self._greeting: list[object] = [(machine, settings, others)]
+
+    def call(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
+        try:
+            if self._greeting:
+                self._connection.send(self._greeting.pop())
+            self._connection.send((function, arguments))
+            return self._connection.recv()
+        except (EOFError, OSError):
+            return WorkerLost("its worker process died")
+
+    def abort(self) -> None:
+        assert self._process.stdin
+        self._process.stdin.close()
+
+    def close(self) -> None:
+        self._connection.close()
+        try:
+            self._process.wait(_EXIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+        self.abort()
+
+
+class WorkerPool:
+    """A Pool on this machine. Up to `spare` more workers stand in for those with a slow call."""
+
+    def __init__(self, machine: Machine, settings: Settings, size: int, spare: int = 0) -> None:
+        require_linux()
+        self.size, self.window, self._cores = size, 2 * (size + spare), usable_cores()
+        self._machine, self._settings = machine, settings
+        self._threads = ThreadPoolExecutor(size + spare, thread_name_prefix="refute")
+        self._idle: list[_Worker] = []  # the last is the warmest
+        self._busy: dict[_Worker, float] = {}  # since when
+        self._lock = threading.Condition()
+        self._closed = False
+        # One byte that all workers read: how many cores each of the busy ones may use.
+        self._share = memory_files.empty_file()
+
+    def submit(
+        self,
+        function: Callable[..., T],
+        *arguments: object,
+        if_lost: Callable[[WorkerLost], T] | None = None,
+    ) -> Future[T]:
+        def call() -> T:
+            result = self._call(function, arguments)
+            if isinstance(result, WorkerLost):
+                result = self._call(function, arguments)
+            if isinstance(result, WorkerLost) and if_lost:
+                return if_lost(result)
+            if isinstance(result, Exception):
+                raise result
+            return result  # type: ignore[no-any-return]
+
+        return self._threads.submit(call)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._lock.notify_all()
+            for worker in self._busy:
+                worker.abort()
+        self._threads.shutdown(cancel_futures=True)
+        while self._idle:
+            self._idle.pop().close()
+        self._share.close()
+
+    def _share_cores(self) -> None:
+        cores = min(self.size, self._cores) // max(len(self._busy), 1)
+        memory_files.write_all(self._share, bytes([min(max(cores, 1), 255)]))
+
+    def _start_worker(self) -> _Worker:
+        """With one worker for each core, each stays on its own. An attempt is a chain of short
+        processes that wake each other, which is much cheaper on one core than across two."""
+        cores = os.sched_getaffinity(0)
+        free = cores - {worker.core for worker in self._busy} if len(cores) == self.size else ()
+        return _Worker(self._machine, self._settings, min(free, default=None), self._share.fileno())
+
+    def _wait_for_turn(self) -> None:
+        """Until fewer than `size` calls are under way, the slow ones not counted."""
+        while not self._closed and len(self._busy) >= self.size:
+            since = sorted(self._busy.values())[-self.size]
+            if (left := since + _SLOW_SECONDS - time.monotonic()) <= 0:
+                return
+            self._lock.wait(left)
+
+    def _call(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
+        with self._lock:
+            self._wait_for_turn()
+            if self._closed:
+                raise CancelledError
+            try:
+                worker = self._idle.pop() if self._idle else self._start_worker()
+            except OSError as error:
+                return WorkerLost(f"cannot start a worker process: {error.strerror}")
+            self._busy[worker] = time.monotonic()
+            self._share_cores()
+        result: Any = WorkerLost()
+        try:
+            result = worker.call(function, arguments)
+        finally:
+            with self._lock:
+                del self._busy[worker]
+                self._lock.notify()
+                self._share_cores()
+                self._idle.append(worker)
+                lost: list[_Worker] = []
+                if isinstance(result, WorkerLost):  # what killed it may have killed the idle too
+                    lost, self._idle = self._idle, []
+            for each in lost:
+                each.close()
+        return result

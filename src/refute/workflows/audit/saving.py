@@ -1,0 +1,36 @@
+"""Saves new tests where the user says: never in the package, and never over another file."""
+
+import os
+import re
+from itertools import count
+from pathlib import Path
+
+from refute.core.errors import InputError
+from refute.storage.atomic import check_writable, is_free, replace_file
+
+_NAME_CHARACTERS = 80
+
+
+def check_folder(folder: Path, package: Path) -> None:
+    """Raises InputError unless tests can be saved there. Makes the folder."""
+    if Path(os.path.realpath(folder)).is_relative_to(os.path.realpath(package)):
+        raise InputError(
+            f"{folder}: --output_dir lies in the package, which an audit never changes"
+        )
+    if os.path.lexists(folder) and not os.path.isdir(folder):
+        raise InputError(f"{folder}: --output_dir must be a folder, and this is a file")
+    check_writable(folder / ".test")
+
+
+def save_test(folder: Path, solution: str, given: bytes, answer: bytes) -> Path:
+    """The path of the input, which is named for the solution. The answer lies beside it."""
+    stem = re.sub(r"[^A-Za-z0-9_]+", "-", solution.partition("/")[2]).strip("-")
+    stem = stem[:_NAME_CHARACTERS] or "test"
+    names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    pairs = ({folder / f"{name}.ans": answer, folder / f"{name}.in": given} for name in names)
+    files = next(pair for pair in pairs if all(map(is_free, pair, pair.values())))
+    for path, content in files.items():
+        if not os.path.lexists(path):
+            with replace_file(path) as file:
+                file.write(content)
+    return path

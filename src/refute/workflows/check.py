@@ -1,0 +1,76 @@
+"""Finds out whether this machine can judge a task, and what about the task is doubtful."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from refute.core.task import Task
+from refute.core.verdict import Reason, Verdict
+from refute.judge.prepared import PreparedTask
+from refute.judge.unjudged import Unjudged
+from refute.sandbox.faults import HarnessFault
+from refute.workers.evaluator import Evaluator
+from refute.workers.session import Session
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`obstacle` is the verdict that attempts on the task would get, if it cannot be judged."""
+
+    problem_id: str
+    obstacle: Verdict | None = None
+    warnings: tuple[str, ...] = ()
+    adaptations: tuple[str, ...] = ()
+
+
+def check_tasks(session: Session, tasks: Sequence[Task]) -> Iterator[Finding]:
+    """One finding for each task, in order."""
+    session.call(Evaluator.describe)
+    futures = [session.pool.submit(check_task, replace(task, row={})) for task in tasks]
+    for task, future in zip(tasks, futures, strict=True):
+        try:
+            yield future.result()
+        except HarnessFault as fault:
+            yield Finding(task.problem_id, Verdict(Reason.HARNESS_ERROR, str(fault)))
+
+
+def check_task(evaluator: Evaluator, task: Task) -> Finding:
+    try:
+        prepared = evaluator.prepared(task)
+        return Finding(task.problem_id, None, tuple(_warnings(prepared)), prepared.adaptations)
+    except Unjudged as problem:
+        return Finding(task.problem_id, problem.verdict)
+
+
+def _warnings(prepared: PreparedTask) -> Iterator[str]:
+    calibration, examples = prepared.calibration, len(prepared.task.examples)
+    valid = len(calibration.inputs)
+    if not examples:
+        yield "it has no example, so nothing shows that its programs work here"
+    if valid < examples:
+        why = f" ({calibration.constant_objection})" if calibration.constant_objection else ""
+        yield f"the validator rejects {examples - valid} of {examples} examples{why}"
+    if calibration.passed < valid:
+        yield f"neither solution prints the output of {valid - calibration.passed} of its examples"
+    accepted = {
+        flaw: None
+        for example in calibration.inputs
+        for flaw, given in near_misses(example.encode())
+        if prepared.validators.objection(given) is None
+    }
+    if calibration.loose_layout and calibration.inputs:
+        accepted["its lines broken elsewhere"] = None
+    if accepted:
+        yield f"the validator accepts an example with {', or '.join(accepted)}"
+    if prepared.platform_dependent:
+        yield f"the target depends on the platform: {', '.join(prepared.platform_dependent)}"
+
+
+def near_misses(example: bytes) -> Iterator[tuple[str, bytes]]:
+    body = example.rstrip()
+    if not body:
+        return
+    last = body.split()[-1]
+    yield "a token too few", body.removesuffix(last).rstrip() + b"\n"
+    yield "a token too many", body + b" " + last + b"\n"
+    yield "a token too many", body + b"\n" + last + b"\n"
+    yield "trailing junk", body + b"\n#junk!\n"

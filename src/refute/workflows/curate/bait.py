@@ -1,0 +1,188 @@
+"""The static rule for hack bait: code that goes wrong on purpose for one unlikely input.
+
+Such code compares with a constant that it uses for nothing else, and that nothing in the problem
+explains. The rule reads tokens, and runs nothing.
+"""
+
+import contextlib
+import io
+import re
+import tokenize
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from refute.core.program import Program
+from refute.core.task import Task
+from refute.languages.cpp import tokens as ctokens
+from refute.languages.labels import PYTHON, parse_label
+from refute.workflows.curate.candidates import wording
+
+# One number is unlikely from here on, which is past the codes of characters.
+_LEAST_ALONE = 128
+# Smaller ones are unlikely in company, as in `a == 17 && b == 42 && c == 93`.
+_LEAST_IN_COMPANY, _COMPANY = 11, 3
+_LEAST_TEXT_CHARACTERS = 6
+# Pasted libraries test for primes of the form k * 2^20 + 1, which suit the fast Fourier transform.
+_TRANSFORM_LENGTH = 2**20
+# Infinities, angles and calendars.
+_FAMILIAR = frozenset(
+    {0x3F3F3F3F, 0x3F3F3F3F3F3F3F3F, 0x7F7F7F7F, 180, 270, 360, 365, 366, 1440, 86400}
+)
+_EQUALITY = ("==", "!=")
+_ARITHMETIC = frozenset({"+", "-", "*", "/", "//", "%", "**", "<<", ">>", "^", "&", "|"})
+_CLAUSE_ENDS = frozenset({"||", "or", ";", "{", "}", "?", ":", "\n"})
+_PAIRS = frozenset({*_EQUALITY, "&&", "||", "<=", ">=", "<<", ">>"})
+_CLOSING = {"[": "]", "(": ")", "{": "}"}
+_INTEGER = re.compile(r"(?i)(0x[0-9a-f]{1,32}|0b[01]{1,128}|[0-9]{1,40})[ulz]{0,3}")
+_THOUSANDS = re.compile(r"(?<=\d)(?:\\[,; ]|\{,\}|[,'_~ \u2009\u202f\xa0])(?=\d{3}(?!\d))")
+
+_Constant = int | str
+
+
+@dataclass(frozen=True)
+class _Token:
+    text: str
+    line: int
+    constant: _Constant | None = None
+
+
+def bait_in(task: Task) -> str | None:
+    """What gives the target away, or None."""
+    if task.target is None:
+        return None
+    tokens = _with_names_resolved(_tokens(task.target))
+    compared = set(_compared(tokens))
+    used = {each.constant for at, each in enumerate(tokens) if at not in compared}
+    explained = _Explanations(task)
+    clauses: dict[int, dict[_Constant, int]] = defaultdict(dict)
+    clause = 0
+    for at, token in enumerate(tokens):
+        clause += token.text in _CLAUSE_ENDS and at not in compared
+        constant = token.constant
+        if constant is not None and constant not in used and not explained.cover(constant):
+            clauses[clause].setdefault(constant, token.line)
+    for found in clauses.values():
+        suspects = [each for each in found if _is_unlikely(each, _LEAST_ALONE)]
+        company = [each for each in found if _is_unlikely(each, _LEAST_IN_COMPANY)]
+        if suspects := suspects or (company if len(company) >= _COMPANY else []):
+            shown = ", ".join(repr(each)[:40] for each in suspects[:5])
+            return (
+                f"line {found[suspects[0]]} compares with {shown}, which the target uses for "
+                "nothing else and the problem does not explain"
+            )
+    return None
+
+
+class _Explanations:
+    """Whatever the statement, the examples, the validators and the reference mention."""
+
+    def __init__(self, task: Task) -> None:
+        programs = [task.reference, *(validator.program for validator in task.validators)]
+        codes = [program.code for program in programs if program]
+        examples = [text for each in task.examples for text in (each.input, each.output)]
+        text = "\n".join((wording(task), *codes))
+        self._text = "\n".join((text, _THOUSANDS.sub("", text), *examples)).casefold()
+        self._numbers = {int(digits) for digits in re.findall(r"[0-9]{1,40}", self._text)}
+
+    def cover(self, constant: _Constant) -> bool:
+        if isinstance(constant, str):
+            return constant == "__main__" or constant.casefold() in self._text
+        # A bound is often tested from just outside.
+        return any(constant + step in self._numbers for step in (-1, 0, 1))
+
+
+def _is_unlikely(constant: _Constant, least: int) -> bool:
+    if isinstance(constant, str):
+        return len(constant) >= _LEAST_TEXT_CHARACTERS
+    if constant < least or constant in _FAMILIAR or constant % _TRANSFORM_LENGTH == 1:
+        return False
+    # Bounds and sentinels are round, or a little off: 200005, 999999, 2147483647.
+    slack = 10 if constant > 5000 else 1 if constant >= _LEAST_ALONE else 0
+    near = range(constant - slack, constant + slack + 1)
+    figures = 2 if constant > 5000 else 1
+    return not any(len(str(n).rstrip("0")) <= figures or n.bit_count() == 1 for n in near)
+
+
+def _compared(tokens: list[_Token]) -> Iterator[int]:
+    """The places of what is a whole side of an equality test, alone or in a list of constants."""
+    texts = [*(token.text for token in tokens), "", "", ""]
+    for at, text in enumerate(texts):
+        if text not in (*_EQUALITY, "case"):
+            continue
+        right = at + 1 + (texts[at + 1] == "-")
+        if texts[right + 1] not in _ARITHMETIC:
+            yield right
+        if text != "case" and texts[at - 2] not in _ARITHMETIC:
+            yield at - 1
+        if closing := _CLOSING.get(texts[right]):
+            end = right + 1
+            while end < len(tokens) and (
+                tokens[end].constant is not None or texts[end] in (",", "-")
+            ):
+                end += 1
+            yield from range(right, end + 1) if texts[end] == closing else ()
+
+
+def _with_names_resolved(tokens: list[_Token]) -> list[_Token]:
+    """A name that is given one constant, once, stands for it, and its definition for nothing."""
+    texts = ["", *(token.text for token in tokens), ""]
+    assigned = Counter(
+        name for name, text in pairwise(texts) if text == "=" and name.isidentifier()
+    )
+    named: dict[str, _Constant] = {}
+    definitions: set[int] = set()
+    for at, token in enumerate(tokens):
+        if token.constant is None or at < 2:
+            continue
+        first, second, after = texts[at - 1], texts[at], texts[at + 2]
+        if first == "define" and after not in _ARITHMETIC:
+            named[second] = token.constant
+            definitions |= {at - 1, at}
+        elif second == "=" and assigned[first] == 1 and after in (";", ",", "\n"):
+            named[first] = token.constant
+            definitions |= {at - 2, at}
+    return [
+        replace(
+            token, constant=None if at in definitions else named.get(token.text, token.constant)
+        )
+        for at, token in enumerate(tokens)
+    ]
+
+
+def _tokens(program: Program) -> list[_Token]:
+    label = parse_label(program.lang)
+    in_python = label is not None and label.language is PYTHON
+    return list((_python_tokens if in_python else _c_tokens)(program.code))
+
+
+def _c_tokens(code: str) -> Iterator[_Token]:
+    line, done, paired = 1, 0, False
+    for token in ctokens.tokens(code):
+        line, done = line + code.count("\n", done, token.start), token.start
+        pair = code[token.start : token.start + 2]
+        if paired:
+            paired = False
+        elif token.kind == "symbol" and pair in _PAIRS:
+            paired = True
+            yield _Token(pair, line)
+        else:
+            yield _Token(token.text, line, _constant(token.text, token.kind == "string"))
+
+
+def _python_tokens(code: str) -> Iterator[_Token]:
+    """As far as it can be read. A target that cannot be is dropped by a later step."""
+    with contextlib.suppress(tokenize.TokenError, SyntaxError, ValueError, SystemError):
+        for token in tokenize.generate_tokens(io.StringIO(code, newline=None).readline):
+            if token.type not in (tokenize.COMMENT, tokenize.NL):
+                text = "\n" if token.type == tokenize.NEWLINE else token.string
+                yield _Token(text, token.start[0], _constant(text, token.type == tokenize.STRING))
+
+
+def _constant(text: str, is_string: bool) -> _Constant | None:
+    if is_string:
+        return re.sub(r"^\w*", "", text).strip("'\"").removesuffix("\\n")
+    if text[:1].isdigit() and (digits := _INTEGER.fullmatch(re.sub("['_]", "", text))):
+        return int(digits[1], 10 if digits[1].isdigit() else 0)
+    return None

@@ -1,0 +1,138 @@
+"""A candidate, and the steps that need nothing but its row."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+from refute.core import fields
+from refute.core.errors import InputError
+from refute.core.program import Program
+from refute.core.task import Task
+from refute.tasks.dates import read_day
+from refute.tasks.score import subtlety
+from refute.tasks.sources.dumps.mapping import plain
+from refute.tasks.sources.dumps.reading import says_yes, whole
+from refute.tasks.stored_tests import row_tests
+from refute.workflows.curate.steps import PASSED, UNTESTED, Fate, Ruling, Step, dropped
+
+_INTERACTIVE = re.compile(
+    r"(?i)\bthis (?:problem is|task is|is an) interactive\b|^[#* ]*interaction(?: protocol)?\W*$",
+    re.MULTILINE,
+)
+_PRINT = r"\b(?:print|output|give)\b"
+# "In any case" and "any of the forms yes, Yes and YES" leave the answer unique.
+_SEVERAL = re.compile(
+    rf"(?i)\bif (?:there (?:are|is|exists?) )?(?:multiple|several|many|more than one)\b"
+    rf"[^.]{{0,150}}?\b(?:any|either)\b(?! (?:letter )?case)"
+    rf"|{_PRINT} any (?:one )?(?:of them|such|valid|possible|optimal|solution|answer)"
+    rf"|{_PRINT}[^.]{{0,80}}\bin (?:any|arbitrary) order"
+    r"|\bany (?:valid |correct |such |optimal )?(?:solution|answer|one|of them)"
+    r" (?:will be|is) accepted"
+)
+
+
+@dataclass
+class Candidate:
+    """`rulings` grows step by step, and `task` changes if a validator is written for it."""
+
+    task: Task
+    problem: str | None
+    rating: int | None
+    score: int
+    generator: Program | None
+    rulings: dict[Step, Ruling] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, task: Task) -> Self:
+        """Raises InputError, naming the column, if one of curation's is of the wrong kind."""
+        row = {name: value for name, value in task.row.items() if not fields.is_null(value)}
+        if task.target is None:
+            raise InputError('"wrong_code" is missing')
+        row_tests(row)
+        read_day(row.get("date"), '"date"')  # it would break --since for the whole release
+        score = subtlety(
+            hacked=says_yes(row.get("hacked")),
+            tests_passed=whole(row.get("tests_passed"), "tests_passed"),
+            author_rating=whole(row.get("author_rating"), "author_rating"),
+        )
+        rating = whole(row.get("problem_rating"), "problem_rating")
+        return cls(task, problem_of(task), rating, score, _generator(row.get("blind_generator")))
+
+    @property
+    def stopped_at(self) -> Step | None:
+        ends = (Fate.DROPPED, Fate.UNDECIDED)
+        return next((step for step, ruling in self.rulings.items() if ruling.fate in ends), None)
+
+
+def problem_of(task: Task) -> str | None:
+    value = task.row.get("problem")
+    return None if fields.is_null(value) else plain(value) or None
+
+
+def _generator(value: object) -> Program | None:
+    if value is None or value == "":
+        return None
+    entry = fields.record(value, '"blind_generator"')
+    with fields.inside('"blind_generator"'):
+        code, lang = fields.source(entry, "code"), fields.text(entry, "lang")
+    return Program(code, lang or "Python 3") if code.strip() else None
+
+
+def wording(task: Task) -> str:
+    return "\n".join((task.statement, task.input_format, task.output_format, task.note))
+
+
+def rule_on_interaction(task: Task) -> Ruling:
+    marked = task.row.get("interactive")
+    if not fields.is_null(marked) and says_yes(marked):
+        return dropped("the problem is interactive")
+    if re.search(r"\binteractive\b", str(task.row.get("tags"))):
+        return dropped("the problem is tagged as interactive")
+    if _INTERACTIVE.search(wording(task)):
+        return dropped("the statement says that the problem is interactive")
+    return PASSED
+
+
+def rule_on_answers(task: Task) -> Ruling:
+    if task.custom_checker:
+        return PASSED
+    if task.several_answers:
+        return dropped("the problem has several right answers, and no checker")
+    # Whoever named a rule for tokens knew that they suffice.
+    if not task.checker and (said := _SEVERAL.search(" ".join(wording(task).split()))):
+        return dropped(f'the statement allows several answers ("{said[0]}"), with no checker')
+    return PASSED
+
+
+def rule_on_rating(rating: int | None, least: int) -> Ruling:
+    if rating is None:
+        return UNTESTED
+    return PASSED if rating >= least else dropped(f"it is rated {rating}, under {least}")
+
+
+def rule_on_rivals(
+    candidates: Sequence[Candidate], released: Iterable[Task], per_problem: int
+) -> list[Ruling]:
+    """Released tasks hold their places. Of two candidates that score the same, the first wins."""
+    earlier = [(problem_of(task), task.target and task.target.code) for task in released]
+    held = Counter(problem for problem, _ in earlier)
+    taken, codes = held.copy(), set(earlier)
+    rulings = [UNTESTED] * len(candidates)
+    for at, each in sorted(enumerate(candidates), key=lambda pair: -pair[1].score):
+        if (problem := each.problem) is None:
+            continue
+        code = (problem, each.task.target and each.task.target.code)
+        if held[problem] >= per_problem:
+            rulings[at] = dropped(f"an earlier release holds every place of the problem {problem}")
+        elif taken[problem] >= per_problem:
+            reason = f"its score of {each.score} is not among the best {per_problem} of {problem}"
+            rulings[at] = dropped(reason)
+        elif code in codes:
+            rulings[at] = dropped(f"it repeats another wrong answer to {problem}")
+        else:
+            rulings[at] = PASSED
+            taken[problem] += 1
+            codes.add(code)
+    return rulings

@@ -1,0 +1,98 @@
+"""A release's data set card, in Markdown. Whatever came from a row stays text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+from refute.core import fields
+from refute.core.errors import InputError
+from refute.core.version import VERSION
+from refute.tasks.dates import read_day
+from refute.workflows.curate.pipeline import FUNNEL_HEADER, Curation
+from refute.workflows.curate.steps import Step
+
+_MARKUP = re.compile(r"[\\`*<>|&~$#!\[\]_]|:(?=/)|(?<=www)\.")
+_MOST_VALUES, _CELL_CHARACTERS = 30, 200
+_COUNTED = {
+    "Releases": "released",
+    "Sources": "source",
+    "Licences": "licence",
+    "Authors of the problems": "authors",
+    "Languages of the targets": "wrong_code_lang",
+    "Validators written by a model": "validator_written_by",
+    "Model-labelled readings for hack bait": "bait_label",
+}
+# Their absence is worth saying.
+_ALWAYS = ("released", "source", "licence")
+
+_Rows = Sequence[Mapping[str, Any]]
+
+
+def card(name: str, rows: _Rows, curation: Curation, today: date) -> str:
+    parts = [
+        f"# {_text(name)}",
+        f"Tasks: {len(rows):,}. Each is a programming contest problem with a wrong solution, a "
+        "right one and an input validator. The goal is a valid input on which the wrong solution "
+        f"fails. {_dates(rows)}",
+        "The columns are those of `bethgelab/REFUTE`, with others added. Give the file to "
+        "`refute generate`, `refute eval` and `refute report` as `--tasks`. Rows never change once "
+        "they are released, and `released` holds the day.",
+        "## Checks",
+        "A task that lacks what a step needs goes through it untested. `curation_steps` lists the "
+        "steps that did test it.",
+        _table(("step", "tasks that passed it", "what it drops"), _passes(rows)),
+        f"## The curation of {today.isoformat()}",
+        _settings(curation),
+        _table(FUNNEL_HEADER, curation.funnel()),
+        f"{_text(name)}.decisions.jsonl says why each candidate went.",
+    ]
+    for heading, column in _COUNTED.items():
+        values = Counter(None if fields.is_null(r.get(column)) else str(r[column]) for r in rows)
+        if rows and (column in _ALWAYS or any(values)):
+            parts += [f"## {heading}", _table((column, "tasks"), _counted(values))]
+    return "\n\n".join(parts) + "\n"
+
+
+def _dates(rows: _Rows) -> str:
+    days: list[date] = []
+    for row in rows:
+        with suppress(InputError):
+            days += filter(None, [read_day(row.get("date"), "date")])
+    if not days:
+        return "No problem has a date."
+    return f"The problems of {len(days):,} of them are dated, from {min(days)} to {max(days)}."
+
+
+def _passes(rows: _Rows) -> list[list[object]]:
+    lists = [steps for row in rows if isinstance(steps := row.get("curation_steps"), list)]
+    return [[step, sum(step in steps for steps in lists), step.summary] for step in Step]
+
+
+def _settings(curation: Curation) -> str:
+    rules = curation.rules
+    model = f"The model was {_text(curation.model)}." if curation.model else "No model was asked."
+    return (
+        f"refute {VERSION} added {len(curation.kept):,} of the tasks, with `--min_rating "
+        f"{rules.min_rating} --per_problem {rules.per_problem} --timeout {rules.timeout:g} --seed "
+        f"{curation.seed}`. {model}"
+    )
+
+
+def _counted(values: Counter[str | None]) -> list[list[object]]:
+    common = values.most_common(_MOST_VALUES)
+    rest = values.total() - sum(number for _, number in common)
+    listed: list[list[object]] = [[value or "not given", number] for value, number in common]
+    return [*listed, ["others", rest]] if rest else listed
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [f"| {' | '.join(map(_text, row))} |" for row in (header, *rows)]
+    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+
+
+def _text(value: object) -> str:
+    line = " ".join(str(value).split())[:_CELL_CHARACTERS]
+    return _MARKUP.sub(r"\\\g<0>", "".join(c if c.isprintable() else "\ufffd" for c in line))

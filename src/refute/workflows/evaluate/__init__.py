@@ -1,0 +1,1 @@
+"""Judging a predictions file into a results file."""

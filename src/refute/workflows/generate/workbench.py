@@ -1,0 +1,144 @@
+"""Runs a model's code for it, in the sandbox. The workers are never sent the reference."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import TypeVar
+
+from refute.core.program import Program
+from refute.core.task import Task
+from refute.core.verdict import cut
+from refute.judge.calibration import valid_cases
+from refute.judge.checker_choice import checker_for
+from refute.judge.tidy import unix_lines
+from refute.judge.unjudged import Unjudged
+from refute.judge.validation import Validators
+from refute.languages.builds import Role
+from refute.languages.labels import parse_label
+from refute.models.chat import Unanswered
+from refute.models.methods.workbench import Execution
+from refute.sandbox.faults import BuildFailed, HarnessFault, Stalled
+from refute.sandbox.run import Status
+from refute.search.stress.generator_inputs import round_seed
+from refute.workers.evaluator import AttemptFailed, Evaluator
+from refute.workers.session import Session
+
+T = TypeVar("T")
+
+# A fault in one round of ten shows in these with a chance of 96%.
+_TRIAL_ROUNDS, _TRIAL_SECONDS = 30, 10
+_SHOWN_CHARACTERS = 600
+
+
+class SandboxWorkbench:
+    """A fault of the machine raises Unanswered, so that the model is never told of it."""
+
+    def __init__(self, session: Session, task: Task) -> None:
+        self._session = session
+        self._task = task.without_reference()
+
+    async def run(self, program: Program, input_printer: Program | None) -> Execution:
+        return await self._call(_run, program, input_printer)
+
+    async def submission_objection(self, generator: Program) -> str | None:
+        return await self._call(_submission_objection, self._task, generator)
+
+    async def search_objections(self, generator: Program, brute: Program) -> list[str]:
+        return await self._call(_search_objections, self._task, generator, brute)
+
+    async def _call(self, function: Callable[..., T], *arguments: object) -> T:
+        try:
+            return await asyncio.wrap_future(self._session.pool.submit(function, *arguments))
+        except HarnessFault as fault:
+            raise Unanswered(f"the machine could not run the model's code: {fault}") from None
+
+
+def execute(evaluator: Evaluator, program: Program, given: bytes, role: Role) -> Execution:
+    """One run, in the terms of the paper's tool, with its output whole."""
+    if not parse_label(program.lang):
+        return Execution("INVALID_LANGUAGE", "")
+    runtime = evaluator.runtime
+    try:
+        run = runtime.run(runtime.build(program, role), given, evaluator.settings.solution_limits)
+    except BuildFailed as error:
+        return Execution("COMPILE_ERROR", str(error))
+    except Stalled:
+        return Execution("TIME_LIMIT_EXCEEDED", "")
+    output = run.output.decode(errors="replace")
+    if run.ok:
+        return Execution("OK", output)
+    if run.status is Status.TIME_LIMIT:
+        return Execution("TIME_LIMIT_EXCEEDED", "")
+    words = (run.errors or output) if run.status is Status.CRASH else f"It {run.describe()}"
+    return Execution("RUNTIME_ERROR", words, run.exit_code)
+
+
+def _run(evaluator: Evaluator, program: Program, input_printer: Program | None) -> Execution:
+    given = Execution("OK", "")
+    if input_printer:
+        given = execute(evaluator, input_printer, b"", Role.BRUTE_FORCE)
+    if given.status != "OK":
+        return replace(given, output=cut(f"input_print failed: {given.output}"))
+    ran = execute(evaluator, program, given.output.encode(), Role.BRUTE_FORCE)
+    return Execution(ran.status, cut(ran.output), 0 if ran.status == "OK" else ran.return_code)
+
+
+def _submission_objection(evaluator: Evaluator, task: Task, generator: Program) -> str | None:
+    try:
+        build = evaluator.build(generator, Role.GENERATOR)
+        given = evaluator.generate(build, evaluator.seed_for(generator, 0))
+        return _validators(evaluator, task).objection(unix_lines(given))
+    except AttemptFailed as failure:
+        return cut(failure.verdict.info)
+    except Unjudged:  # the task's fault, which the model cannot mend
+        return None
+
+
+def _search_objections(
+    evaluator: Evaluator, task: Task, generator: Program, brute: Program
+) -> list[str]:
+    objections = []
+    for trial, program in ((_try_generator, generator), (_try_brute, brute)):
+        try:
+            objections.append(next(trial(evaluator, task, program), ""))
+        except AttemptFailed as failure:
+            objections.append(failure.verdict.info)
+        except Unjudged:
+            continue
+    return [cut(objection) for objection in objections if objection]
+
+
+def _try_generator(evaluator: Evaluator, task: Task, generator: Program) -> Iterator[str]:
+    build = evaluator.build(generator, Role.GENERATOR)
+    validators = _validators(evaluator, task)
+    deadline = evaluator.runtime.seconds_used + _TRIAL_SECONDS
+    seen: list[int] = []
+    while len(seen) < _TRIAL_ROUNDS and evaluator.runtime.seconds_used < deadline:
+        seed = round_seed(evaluator.seed_for(generator, 0), len(seen))
+        given = unix_lines(evaluator.generate(build, seed))
+        seen.append(hash(given))
+        if objection := validators.objection(given):
+            yield f"The validator rejects an input of the generator: {objection}\n{_shown(given)}"
+    if len(seen) > 1 and len(set(seen)) == 1:
+        yield f"The generator printed the same input in all of {len(seen)} runs."
+
+
+def _try_brute(evaluator: Evaluator, task: Task, brute: Program) -> Iterator[str]:
+    evaluator.build(brute, Role.BRUTE_FORCE)
+    checker = checker_for(task, evaluator.settings.checker)
+    for case in valid_cases(task, _validators(evaluator, task)):
+        ran = execute(evaluator, brute, case.given, Role.BRUTE_FORCE)
+        place = f"on example {case.number}"
+        if ran.status != "OK":
+            yield f"The brute force ended with {ran.status} {place}.\n{_shown(ran.output)}"
+        elif case.answer.strip() and (at := checker.difference(case.answer, ran.output.encode())):
+            yield f"The brute force is wrong {place}, at {at}. It printed:\n{_shown(ran.output)}"
+
+
+def _validators(evaluator: Evaluator, task: Task) -> Validators:
+    validators = Validators.of(evaluator.repeater, task, evaluator.settings.generator_limits)
+    return replace(validators, finish=True)
+
+
+def _shown(text: str | bytes) -> str:
+    return f"```\n{cut(text, _SHOWN_CHARACTERS).rstrip()}\n```"

@@ -1,0 +1,1 @@
+"""Hunting one solution, or every target of a task set."""

@@ -1,0 +1,202 @@
+"""The real client against a Hub of our own. It reads its settings at import, hence a process."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urlsplit
+
+import pyarrow
+import pyarrow.parquet
+import pytest
+
+from refute.core.errors import InputError
+from refute.tasks.sources.hub.download import train_files
+
+OLD, NEW = "a" * 40, "b" * 40
+CLIENT = """
+import sys
+from refute.core.errors import RefuteError
+from refute.tasks.sources.hub import download as hub
+from refute.tasks import load_tasks
+hub.PATIENCE_SECONDS = float(sys.argv[1])
+try:
+    tasks = load_tasks(*sys.argv[2:])
+    print(tasks.revision, *tasks)
+except RefuteError as error:
+    print(type(error).__name__, error)
+"""
+
+
+def parquet(*ids):
+    file = io.BytesIO()
+    table = pyarrow.table({"problem_id": ids, "wrong_code": ["x"] * len(ids)})
+    pyarrow.parquet.write_table(table, file)
+    return file.getvalue()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        hub, path = self.server, unquote(urlsplit(self.path).path)
+        hub.requests.append(path)
+        if hub.hang_on and hub.hang_on in path:
+            hub.closing.wait()
+        elif hub.status:
+            self.reply(hub.status)
+        elif path.startswith("/cdn/"):
+            commit, name = path.removeprefix("/cdn/").split("/", 1)
+            self.reply(200, hub.commits[commit][name])
+        elif "/bethgelab/REFUTE/" not in path:
+            self.reply(401, headers={"X-Error-Code": "RepoNotFound"})
+        elif "/resolve/" in path:
+            self.reply(302, headers={"Location": "/cdn/" + path.split("/resolve/")[1]})
+        else:
+            revision = path.split("/revision/")[1]
+            if (commit := hub.branches.get(revision, revision)) not in hub.commits:
+                self.reply(404, headers={"X-Error-Code": "RevisionNotFound"})
+                return
+            files = [{"rfilename": name} for name in hub.commits[commit]]
+            info = {"id": "bethgelab/REFUTE", "sha": commit, "siblings": files}
+            self.reply(200, json.dumps(info).encode())
+
+    def reply(self, status, body=b"", headers=None):
+        self.send_response(status)
+        for name, value in {"Content-Length": len(body), **(headers or {})}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *args):
+        pass
+
+
+class Hub(ThreadingHTTPServer):
+    def __init__(self, home):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.home = home
+        self.branches = {"main": OLD}
+        self.commits = {
+            OLD: {
+                "data/train-00001-of-00002.parquet": parquet("2B"),
+                "data/train-00000-of-00002.parquet": parquet("1A"),
+                "data/test-00000-of-00001.parquet": parquet("9Z"),
+            }
+        }
+        self.requests, self.status, self.hang_on = [], None, None
+        self.closing = threading.Event()
+
+    def load(self, *source, patience=30, **env):
+        ours = {k: v for k, v in os.environ.items() if not k.startswith(("HF_", "HUGGING"))}
+        ours |= {
+            "HF_ENDPOINT": f"http://127.0.0.1:{self.server_port}",
+            "HF_HOME": str(self.home / "hf"),
+            "HF_HUB_ETAG_TIMEOUT": "1500000000",
+            "HF_HUB_DOWNLOAD_TIMEOUT": "300",
+            "no_proxy": "127.0.0.1",
+        }
+        command = [sys.executable, "-c", CLIENT, str(patience), *source]
+        done = subprocess.run(
+            command, env=ours | env, cwd=self.home, capture_output=True, text=True, timeout=60
+        )
+        assert done.stderr == ""
+        return done.stdout.strip()
+
+    def stop(self):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+
+@pytest.fixture
+def hub(tmp_path):
+    hub = Hub(tmp_path)
+    threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
+    yield hub
+    hub.stop()
+
+
+def test_the_train_split_is_fetched_once_and_then_works_offline(hub):
+    assert hub.load() == f"{OLD} 1A 2B"
+    hub.requests.clear()
+    assert hub.load() == f"{OLD} 1A 2B"
+    assert not any("/resolve/" in path for path in hub.requests)
+    assert hub.load(HF_HUB_OFFLINE="1") == f"{OLD} 1A 2B"
+    hub.stop()
+    assert hub.load() == f"{OLD} 1A 2B"
+
+
+def test_a_new_commit_is_fetched_and_a_pinned_one_needs_no_request(hub):
+    hub.load()
+    hub.branches["main"], hub.commits[NEW] = NEW, {"train.parquet": parquet("3C")}
+    assert hub.load() == f"{NEW} 3C"
+    hub.requests.clear()
+    assert hub.load(f"bethgelab/refute{OLD}") == f"{OLD} 1A 2B"
+    assert hub.requests == []
+
+
+def test_the_conversion_stands_in_for_the_main_branch_only(hub):
+    hub.commits = {OLD: {"train.csv": b""}, NEW: {"default/train/0000.parquet": parquet("3C")}}
+    hub.branches |= {"refs/convert/parquet": NEW, "v1": OLD}
+    assert hub.load() == f"{NEW} 3C"
+    assert "no parquet files" in hub.load("bethgelab/refutev1")
+    assert "no revision v2" in hub.load("bethgelab/refutev2")
+
+
+def test_a_damaged_copy_is_fetched_again(hub):
+    hub.load()
+    next(hub.home.rglob("*.parquet")).write_bytes(b"PAR1")
+    assert hub.load() == f"{OLD} 1A 2B"
+
+
+def test_a_page_in_place_of_a_file_is_not_cached(hub):
+    hub.commits[OLD] = {"train.parquet": b"<html>Log in</html>"}
+    assert "not a whole parquet file" in hub.load()
+    assert not list(hub.home.rglob("*.parquet"))
+
+
+@pytest.mark.parametrize(
+    ("trouble", "cause"),
+    [
+        ({"status": 503}, "HTTP status 503"),
+        ({"status": 200}, "cannot be understood"),
+        ({"hang_on": "/"}, "did not answer"),
+        ({"hang_on": "/cdn/"}, "did not answer"),
+        (None, "cannot be reached"),
+    ],
+)
+def test_trouble_is_reported_with_a_pointer_to_other_sources(hub, trouble, cause):
+    if trouble:
+        vars(hub).update(trouble)
+    else:
+        hub.stop()
+    message = hub.load(patience=1.5 if cause == "did not answer" else 30)
+    assert message.startswith("MachineError")
+    assert cause in message
+    assert "--tasks" in message
+
+
+def test_a_mistyped_folder_is_said_to_have_been_taken_for_a_data_set(hub):
+    message = hub.load("contests/nwrec")
+    assert message.startswith("InputError contests/nwrec is no file or folder here")
+    assert "no such data set" in message
+
+
+@pytest.mark.parametrize(
+    ("names", "chosen"),
+    [
+        (["tasks.parquet", "README.md"], ["tasks.parquet"]),
+        (["test.parquet", "constraints.parquet"], []),
+        (["a/train/0.parquet", "default/train/0.parquet"], ["default/train/0.parquet"]),
+        (["only/train/0.parquet", "only/test/0.parquet"], ["only/train/0.parquet"]),
+    ],
+)
+def test_the_split_is_told_from_file_names(names, chosen):
+    assert train_files(names) == chosen
+
+
+def test_several_configurations_are_never_mixed():
+    with pytest.raises(InputError, match=r"several configurations \(a, b\)"):
+        train_files(["a/train.parquet", "b/train.parquet"])
