@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from refute.core.errors import InputError
 from refute.storage import records
-from refute.storage import text as decoding
 from refute.storage.records import read_records
 
 RECORDS = [{"id": "é😀", "code": "a\r\n\u2028b"}, {"id": 2, "list": [1.5, None, True]}]
@@ -34,10 +33,10 @@ quick = settings(derandomize=True, max_examples=150, deadline=None, database=Non
 def read(tmp_path_factory):
     path = tmp_path_factory.mktemp("records") / "f.json"
 
-    def read(content, chunk=decoding.CHUNK_BYTES):
+    def read(content, chunk=records.CHUNK_CHARACTERS):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(decoding, "CHUNK_BYTES", chunk)
+            patch.setattr(records, "CHUNK_CHARACTERS", chunk)
             return [record for _, record in read_records(path)]
 
     return read
@@ -100,7 +99,7 @@ def test_lone_surrogates_are_replaced(read):
 
 def test_a_huge_file_is_refused_unread(tmp_path):
     with open(tmp_path / "f", "wb") as file:
-        file.truncate(decoding.MAX_FILE_BYTES + 1)
+        file.truncate(records.MAX_FILE_BYTES + 1)
     with pytest.raises(InputError, match="too large"):
         list(read_records(tmp_path / "f"))
 

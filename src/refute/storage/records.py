@@ -5,18 +5,21 @@ JSON list, a single object, JSON Lines and files joined with `cat`.
 """
 
 import errno
+import io
 import json
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 from refute.core.errors import InputError, MachineError
 from refute.storage.strict_json import decode_value
-from refute.storage.text import Undecodable, check_size, text_chunks
+from refute.storage.text import CUT_CHARACTER, INVALID_BYTE, SURROGATE, open_text
 
+CHUNK_CHARACTERS = 1 << 20
+# 32,400 attempts of 4 KiB each, a hundred for every published task, make 130 MB.
+MAX_FILE_BYTES = 1 << 30
 # One record is held whole. This leaves room for 32,400 attempts in a single entry.
 MAX_RECORD_CHARACTERS = 128 << 20
 
@@ -26,6 +29,13 @@ _LONGEST_TOKEN = 16
 _SPACE = re.compile("[ \t\r\n\ufeff]*")
 _WORD_START = re.compile(r"|-?[\d.]*[eE]?[-+]?|t|tr|tru|f|fa|fal|fals|n|nu|nul|\\?u[\da-fA-F]*")
 _CUT_OFF = "the file ends in the middle of the JSON; was it cut off?"
+_SIGNATURES = {
+    b"PAR1": "a parquet file",
+    b"\x1f\x8b": "a gzip archive (unpack it first)",
+    b"PK\x03\x04": "a zip archive or a spreadsheet",
+}
+# A binary file nearly always has a NUL this early, and JSON never has one.
+_BINARY_PROBE_CHARACTERS = 256
 
 
 def read_records(path: Path) -> Iterator[tuple[str, object]]:
@@ -36,7 +46,7 @@ def read_records(path: Path) -> Iterator[tuple[str, object]]:
 
 
 @contextmanager
-def open_input(path: Path, *, any_size: bool = False) -> Iterator[BinaryIO]:
+def open_input(path: Path, *, any_size: bool = False) -> Iterator[io.BufferedReader]:
     """Open a file that the user named, and explain whatever goes wrong in reading it."""
     if "\0" in str(path):
         raise InputError(f"{str(path)!r} is not a file name")
@@ -55,12 +65,40 @@ def open_input(path: Path, *, any_size: bool = False) -> Iterator[BinaryIO]:
         raise kind(f"{path}: cannot be read: {error.strerror or error}") from None
 
 
+def check_size(size: int, name: object) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{name}: too large; the limit is {MAX_FILE_BYTES >> 20:,} MiB")
+
+
+def _text_chunks(file: io.BufferedReader, path: Path) -> Iterator[str]:
+    """The text up to the first invalid byte, at which it raises UnicodeError."""
+    for signature, kind in _SIGNATURES.items():
+        if file.peek().startswith(signature):
+            raise InputError(f"{path}: this is {kind}, not JSON")
+    size = 0
+    with open_text(file) as text:
+        while chunk := text.read(CHUNK_CHARACTERS):
+            if not size and "\0" in chunk[:_BINARY_PROBE_CHARACTERS]:
+                raise InputError(f"{path}: this is a binary file, not JSON")
+            size += len(chunk)
+            check_size(size, path)  # A pipe has no size to check beforehand.
+            if not chunk.isascii() and (invalid := SURROGATE.search(chunk)):
+                yield chunk[: invalid.start()]
+                if invalid[0] == CUT_CHARACTER:
+                    raise UnicodeError("the file is cut off in the middle of a character")
+                byte, encoding = ord(invalid[0]) - INVALID_BYTE, text.encoding.removesuffix("-sig")
+                raise UnicodeError(
+                    f"byte 0x{byte:02x} is not valid {encoding.upper()}; save the file as UTF-8"
+                )
+            yield chunk
+
+
 class _Reader:
     """A window on the file's text. All before `_at` is done with, and is dropped on a refill."""
 
-    def __init__(self, file: BinaryIO, path: Path) -> None:
+    def __init__(self, file: io.BufferedReader, path: Path) -> None:
         self._path = path
-        self._chunks = text_chunks(file, path)
+        self._chunks = _text_chunks(file, path)
         self._text = ""
         self._at = 0
         self._line = self._column = 1
@@ -142,7 +180,7 @@ class _Reader:
                 added += len(chunk)
                 if added > min(held, MAX_RECORD_CHARACTERS - held):
                     break
-        except Undecodable as error:
+        except UnicodeError as error:
             self._text, self._at = "".join(pieces), 0
             raise self._fault(len(self._text), str(error)) from None
         if added:

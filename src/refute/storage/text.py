@@ -1,73 +1,50 @@
-"""The text of a JSON file, a piece at a time, in whichever Unicode encoding it was saved."""
+"""Turning bytes into text. Every reader of a user's file goes through here."""
 
 import codecs
+import io
 import json
+import logging
 import re
-from collections.abc import Iterator
-from typing import BinaryIO
+from typing import Any
 
-from refute.core.errors import InputError
+SURROGATE = re.compile("[\ud800-\udfff]")
+# What `open_text` gives for a character that the file ends inside, and for the invalid byte 0.
+CUT_CHARACTER = "\ud800"
+INVALID_BYTE = 0xDC00
 
-CHUNK_BYTES = 1 << 20
-# 32,400 attempts of 4 KiB each, a hundred for every published task, make 130 MB.
-MAX_FILE_BYTES = 1 << 30
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_SIGNATURES = {
-    b"PAR1": "a parquet file",
-    b"\x1f\x8b": "a gzip archive (unpack it first)",
-    b"PK\x03\x04": "a zip archive or a spreadsheet",
-}
+# Beautiful Soup warns of replaced characters when it is given an empty file.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
-class Undecodable(Exception):
-    """The text so far is followed by bytes that are not text. The reader knows the line."""
+def decode(data: bytes, *declared: str) -> str:
+    """A whole file as text: UTF-8, UTF-16 or UTF-32, or else Windows-1252 or Latin-1.
+
+    `declared` is the encoding that the file names for itself, if any. Latin-1 fits any bytes, so
+    this never fails and never reaches the library's statistical guess, which misreads short files.
+    """
+    from bs4.dammit import UnicodeDammit
+
+    encodings = [*declared, json.detect_encoding(data), "cp1252", "latin-1"]
+    return UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
 
 
-def check_size(size: int, name: object) -> None:
-    if size > MAX_FILE_BYTES:
-        raise InputError(f"{name}: too large; the limit is {MAX_FILE_BYTES >> 20:,} MiB")
+def open_text(file: Any) -> io.TextIOWrapper:
+    """A buffered binary file of any size as a stream of UTF-8, UTF-16 or UTF-32 text.
+
+    Invalid bytes arrive as a SURROGATE, so that the reader can name their line and go on. With
+    `decode`, one damaged byte would turn every other row of a data set into Windows-1252.
+    """
+    return io.TextIOWrapper(file, json.detect_encoding(file.peek(4)), "refute.mark", newline="\n")
 
 
 def encodable(text: str) -> str:
     """`text` with U+FFFD for each half of a surrogate pair, which UTF-8 cannot hold."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    return text if text.isascii() else SURROGATE.sub("\ufffd", text)
 
 
-def text_chunks(file: BinaryIO, name: object) -> Iterator[str]:
-    """Decode UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
-    # The first four bytes tell the encoding, because JSON begins with ASCII.
-    data = file.read(max(CHUNK_BYTES, 4))
-    encoding: str = json.detect_encoding(data)
-    _refuse_binary(data, encoding, name)
-    if encoding in ("utf-16", "utf-32"):
-        # With the byte order fixed, a piece from the middle of the file can be decoded alone.
-        encoding += "-le" if data.startswith(codecs.BOM_LE) else "-be"
-    encoding = encoding.removesuffix("-sig")
-    decoder = codecs.getincrementaldecoder(encoding)()
-    size = 0
-    while True:
-        size += len(data)
-        check_size(size, name)  # A pipe has no size to check beforehand.
-        try:
-            text = decoder.decode(data, final=not data)
-        except UnicodeDecodeError as error:
-            yield error.object[: error.start].decode(encoding)
-            if not data:
-                raise Undecodable("the file is cut off in the middle of a character") from None
-            raise Undecodable(
-                f"byte 0x{error.object[error.start]:02x} is not valid {encoding.upper()}; "
-                "save the file as UTF-8"
-            ) from None
-        if not data:
-            return
-        yield text
-        data = file.read(CHUNK_BYTES)
+def _mark(error: Any) -> tuple[str, int]:
+    is_cut = error.reason in ("unexpected end of data", "truncated data")
+    return CUT_CHARACTER if is_cut else chr(INVALID_BYTE + error.object[error.start]), error.end
 
 
-def _refuse_binary(start: bytes, encoding: str, name: object) -> None:
-    for signature, kind in _SIGNATURES.items():
-        if start.startswith(signature):
-            raise InputError(f"{name}: this is {kind}, not JSON")
-    if "\0" in start[:256].decode(encoding, errors="replace"):
-        raise InputError(f"{name}: this is a binary file, not JSON")
+codecs.register_error("refute.mark", _mark)

@@ -8,9 +8,8 @@ from typing import Any, BinaryIO
 
 from refute.core import fields
 from refute.core.errors import InputError
-from refute.storage.records import open_input
+from refute.storage.records import check_size, open_input
 from refute.storage.strict_json import decode_value
-from refute.storage.text import check_size
 from refute.tasks.rows import to_json
 
 SIGNATURE = b"PAR1"

@@ -1,7 +1,6 @@
 """The rows of a file of any size, one at a time. A broken row is reported and passed over."""
 
 import gzip
-import io
 import json
 import zlib
 from collections.abc import Collection, Iterator
@@ -11,7 +10,7 @@ from typing import Any, TextIO
 from refute.core.errors import InputError
 from refute.storage.records import MAX_RECORD_CHARACTERS, open_input, read_records
 from refute.storage.strict_json import decode_value
-from refute.storage.text import encodable
+from refute.storage.text import encodable, open_text
 from refute.tasks.sources.files import parquet
 from refute.tasks.task_set import Broken
 
@@ -24,15 +23,14 @@ _BATCH_ROWS = 256
 def stream_rows(path: Path, columns: Collection[str] | None) -> Iterator[tuple[str, object]]:
     """Each row, or a Broken, with its place. Of a parquet file only `columns` are read."""
     with open_input(path, any_size=True) as file:
-        start = file.peek(4)[:4]  # type: ignore[attr-defined]
+        start = file.peek(4)[:4]
         if start == parquet.SIGNATURE or path.suffix.lower() == ".parquet":
             yield from _parquet_rows(file, path, columns)
             return
         try:
-            data: Any = gzip.GzipFile(fileobj=file) if start.startswith(_GZIP) else file
-            encoding = json.detect_encoding(data.peek(4)[:4])
-            errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-            with io.TextIOWrapper(data, encoding, errors, newline="\n") as text:
+            with open_text(
+                gzip.GzipFile(fileobj=file) if start.startswith(_GZIP) else file
+            ) as text:
                 yield from _json_rows(text, path)
         except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
             yield str(path), Broken(f"the rest cannot be read: {error}")
@@ -82,7 +80,7 @@ def _json_rows(text: TextIO, path: Path) -> Iterator[tuple[str, object]]:
                 yield from _records(path)
                 return
             first = False
-            yield f"{path}, line {number}", _value(line)
+            yield f"{path}, line {number}", _value(line, text.encoding)
 
 
 def _records(path: Path) -> Iterator[tuple[str, object]]:
@@ -93,8 +91,9 @@ def _records(path: Path) -> Iterator[tuple[str, object]]:
         yield str(path), Broken(f"the rest cannot be read: {error}")
 
 
-def _value(line: str) -> object:
-    if encodable(line) != line:
+def _value(line: str, encoding: str) -> object:
+    # In UTF-16, half a surrogate pair is replaced, as it is when written as an escape.
+    if encoding.startswith("utf-8") and encodable(line) != line:
         return Broken("it is not valid UTF-8")
     try:
         value, end = decode_value(line, 0)

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from refute.core.errors import InputError, MachineError, RefuteError
 from refute.storage.atomic import check_writable, replace_file
-from refute.storage.text import check_size
+from refute.storage.records import check_size
 from refute.tasks.sources.files import parquet
 from refute.tasks.sources.hub.cache import HubCache, Snapshot
 

@@ -1,13 +1,13 @@
 """Reading the files of a package, without following links out of the user's folder."""
 
-import codecs
+import encodings
 import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from refute.core.fields import MAX_SOURCE_CHARACTERS
-from refute.storage.text import encodable
+from refute.storage.text import decode, encodable
 
 # Deeper than any real layout of contests, test groups or sources, and an end to link cycles.
 MAX_DEPTH = 6
@@ -75,7 +75,11 @@ class Tree:
 
     def text(self, path: Path) -> str:
         """The text of a file in any usual encoding, with Unix line ends."""
-        return encodable(_decode(self.data(path, MAX_SOURCE_CHARACTERS))).replace("\r\n", "\n")
+        data, declared = self.data(path, MAX_SOURCE_CHARACTERS), []
+        if (line := _CODING.match(data)) and encodings.search_function(line[2].decode().lower()):
+            # Programs are stored and run as UTF-8, so a `# coding:` line must be made to say so.
+            data, declared = _CODING.sub(rb"\1utf-8", data), [line[2].decode()]
+        return encodable(decode(data, *declared)).replace("\r\n", "\n")
 
     def data(self, path: Path, limit: int = MAX_TEST_BYTES) -> bytes:
         data = self._bytes(path, limit)
@@ -114,18 +118,3 @@ def shown(path: Path) -> str:
 
 def _natural(name: str) -> tuple[str, str]:
     return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name), name
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    attempts = [(data, "utf-8-sig"), (data, "cp1252")]
-    if declared := _CODING.match(data):
-        # Programs are run as UTF-8, so Python's declaration of the encoding must say so.
-        attempts.insert(0, (_CODING.sub(rb"\1utf-8", data), declared[2].decode()))
-    for content, encoding in attempts:
-        try:
-            return content.decode(encoding)
-        except (UnicodeError, LookupError):
-            continue
-    return data.decode("latin-1")
