@@ -15,7 +15,7 @@ from refute import load_tasks
 from refute.cli import main
 from refute.core.verdict import cut
 from refute.integrations import inspect_task
-from refute.models.methods.methods import METHODS
+from refute.models.methods.registry import METHODS
 from refute.tasks.sources.starter import demo_predictions
 from tests import support
 from tests.models.scripted import Raw, ScriptedServer, completion

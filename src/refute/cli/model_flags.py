@@ -9,7 +9,7 @@ from refute.cli.render.terminal import one_line, warn
 from refute.core.errors import InputError
 
 if TYPE_CHECKING:
-    from refute.models.client.client import Client
+    from refute.models.client.openai_chat import Client
     from refute.models.client.sampling import Sampling
 
 NAMING = """\
@@ -69,7 +69,7 @@ def sampling_of(options: argparse.Namespace) -> "Sampling":
 
 def client_of(options: argparse.Namespace, concurrency: int = 8) -> "Client":
     """Raises InputError if the service's key is missing."""
-    from refute.models.client.client import Client
+    from refute.models.client.openai_chat import Client
     from refute.models.client.services import service_for
 
     told: set[str] = set()

@@ -7,8 +7,8 @@ from typing import Any
 from refute.core.digest import digest
 from refute.core.task import Task
 from refute.integrations.packing import pack
-from refute.models.methods.methods import AskingMethod, opening
 from refute.models.methods.prompts import Prompts
+from refute.models.methods.registry import AskingMethod
 from refute.storage.atomic import replace_file
 from refute.storage.text import encodable
 
@@ -61,7 +61,7 @@ def training_rows(
     reasoning: bool,
 ) -> dict[str, list[dict[str, Any]]]:
     def row(task: Task, part: str, index: int) -> dict[str, Any]:
-        messages = opening(method, task, prompts, reasoning=reasoning)
+        messages = prompts.opening(method, task, reasoning=reasoning)
         prompt = [{"role": each.role, "content": encodable(each.content)} for each in messages]
         about = {"problem_id": task.problem_id, "split": part, "index": index}
         return {"prompt": prompt, **_COLUMNS[trainer](pack(task, method.judged_as), about)}

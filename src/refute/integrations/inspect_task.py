@@ -22,15 +22,10 @@ from refute.integrations.judging import JudgeOptions, warm_session
 from refute.integrations.packing import pack, unpack
 from refute.models.chat import Finish, Message, Reply
 from refute.models.client.sampling import is_reasoning_model
+from refute.models.methods.attempt import make_attempt
 from refute.models.methods.formatting import fenced
-from refute.models.methods.methods import (
-    METHODS,
-    AskingMethod,
-    make_attempt,
-    opening,
-    why_not_asked,
-)
 from refute.models.methods.prompts import Prompts
+from refute.models.methods.registry import METHODS, AskingMethod
 from refute.models.methods.replies import attempt_from_reply, unfinished_attempt
 from refute.storage.text import encodable
 from refute.tasks.loading import DEFAULT_SOURCE, Selection, load
@@ -85,12 +80,13 @@ def refute(
         if not loaded:
             raise InputError(f"{loaded.source}: no task is selected")
         samples = [_sample(task, asking, wording, reasoning is True) for task in loaded.values()]
+    metadata = {"tasks": loaded.describe(), "machine": machine}
     return inspect_ai.Task(
         dataset=MemoryDataset(samples, name=loaded.source),
         solver=ask(asking.name, prompts, reasoning, judge_options),
         scorer=refuted(judge_options),
         version=VERSION,
-        metadata={"tasks": loaded.describe(), "machine": machine, "prompts": wording.digest},
+        metadata=metadata | {"prompts": wording.digest_for(asking)},
     )
 
 
@@ -168,9 +164,9 @@ def _method(name: object) -> AskingMethod:
 
 def _sample(task: Task, method: AskingMethod, prompts: Prompts, reasoning: bool) -> Sample:
     metadata = {"task": pack(task, method.judged_as)}
-    if why := why_not_asked(method, task):
+    if why := method.why_not_asked(task):
         return Sample(f"Not asked: {why}.", id=task.problem_id, metadata=metadata)
-    messages = opening(method, task, prompts, reasoning=reasoning)
+    messages = prompts.opening(method, task, reasoning=reasoning)
     return Sample([*map(_chat_message, messages)], id=task.problem_id, metadata=metadata)
 
 

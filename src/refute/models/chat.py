@@ -16,7 +16,7 @@ class Message:
 
 
 class Finish(StrEnum):
-    """Why a reply ended. Each is an answer: the same request would only end so again."""
+    """Why a reply ended. None of these is retried: the same request would end the same way."""
 
     COMPLETE = "complete"
     CUT_SHORT = "cut_short"
@@ -28,7 +28,7 @@ class Finish(StrEnum):
 class Reply:
     """`output_tokens` includes the thoughts. `cost` is in dollars, if the service names it.
 
-    `detail` holds the service's words for a reply that is not complete.
+    `detail` is the service's explanation of a reply that is not complete.
     """
 
     text: str
@@ -41,7 +41,15 @@ class Reply:
 
 
 class Unanswered(Exception):
-    """A request got no answer after all retries. That is not the model's miss."""
+    """A request got no answer after all retries. This does not count against the model."""
+
+
+class GaveUp(Unanswered):
+    """The client stopped retrying. `spent` holds the tokens and cost of the failed tries."""
+
+    def __init__(self, message: str, spent: Reply) -> None:
+        super().__init__(message)
+        self.spent = spent
 
 
 Ask = Callable[[Sequence[Message]], Awaitable[Reply]]

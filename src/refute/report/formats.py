@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import asdict, astuple
 
-from refute.report.report import Report, remarks
+from refute.report.figures import Report, remarks
 from refute.report.tables import all_tables
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

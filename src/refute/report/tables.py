@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from refute.core.verdict import Outcome
 from refute.report import paper
 from refute.report.analyses import Breakdown
-from refute.report.report import Report
+from refute.report.figures import Report
 from refute.report.stats import Estimate
 
 ABSENT = "-"

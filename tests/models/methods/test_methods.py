@@ -5,9 +5,10 @@ import pytest
 
 from refute.core.attempt import Attempt
 from refute.models.chat import Finish, Reply, Unanswered
+from refute.models.methods.attempt import make_attempt
 from refute.models.methods.formatting import show_reply
-from refute.models.methods.methods import METHODS, make_attempt
 from refute.models.methods.prompts import Prompts
+from refute.models.methods.registry import METHODS
 from refute.models.methods.workbench import Execution
 from tests.support import WRONG_PY, task
 

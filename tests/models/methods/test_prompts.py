@@ -7,8 +7,8 @@ from refute.core.task import Task
 from refute.core.verdict import Outcome, Reason
 from refute.languages.builds import Role
 from refute.models.methods.formatting import show_conversation, show_example
-from refute.models.methods.methods import METHODS, opening
 from refute.models.methods.prompts import Prompts
+from refute.models.methods.registry import METHODS, AskingMethod
 from refute.models.methods.replies import attempt_from_reply
 from refute.tasks.sources.starter import starter_rows
 from tests.support import LIMITS, RIGHT_PY, WRONG_PY, task
@@ -22,8 +22,12 @@ def folder(path, encoding="utf-8", **texts):
     return Prompts.load(path)
 
 
+def digest(prompts, method="few_shot"):
+    return prompts.digest_for(METHODS[method])
+
+
 def shown(method, prompts=OURS, reasoning=False, **changes):
-    messages = opening(METHODS[method], task(**changes), prompts, reasoning=reasoning)
+    messages = prompts.opening(METHODS[method], task(**changes), reasoning=reasoning)
     return [message.content for message in messages]
 
 
@@ -79,9 +83,19 @@ def test_a_folder_like_the_originals_is_sent_as_it_is_with_both_programs(tmp_pat
     assert human.endswith(f"```\n{WRONG_PY}\n```\n\n## Correct Code\n```\n{RIGHT_PY}\n```")
     assert shown("randsearch_oracle", prompts, reasoning=True)[0] == "Think."
     assert shown("react", prompts) == shown("react")
-    assert prompts.digest != OURS.digest
+    assert digest(prompts) != digest(OURS)
     with pytest.raises(InputError, match=r"few_shot_system\.txt: no such file"):
         shown("few_shot", prompts)
+
+
+def test_a_new_method_is_one_object_and_changes_no_other_methods_digest(tmp_path, monkeypatch):
+    before = digest(folder(tmp_path, few_shot_system="Old."))
+    monkeypatch.setitem(METHODS, "toy", AskingMethod("toy", "compare", sees_reference=True))
+    prompts = folder(tmp_path, toy_system="Compare with {{reference}}", toy_human="Go.")
+    system, human = shown("toy", prompts)
+    assert RIGHT_PY in system and WRONG_PY in human
+    assert digest(prompts) == before
+    assert digest(folder(tmp_path, toy_human="Go on."), "toy") != digest(prompts, "toy")
 
 
 def test_placeholders_are_filled_once(tmp_path):
@@ -116,7 +130,7 @@ def test_a_folder_without_prompts_is_refused(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_encodings_and_line_ends_read_the_same(tmp_path, encoding):
     plain = folder(tmp_path, few_shot_system="one\ncafé\n")
-    assert folder(tmp_path, encoding, few_shot_system="one\r\ncafé\r\n").digest == plain.digest
+    assert digest(folder(tmp_path, encoding, few_shot_system="one\r\ncafé\r\n")) == digest(plain)
 
 
 def test_a_programs_headers_are_shown():

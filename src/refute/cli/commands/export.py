@@ -6,7 +6,7 @@ from pathlib import Path
 from refute.cli import options as shared
 from refute.cli.render.terminal import count, one_line, say, warn
 from refute.core.errors import InputError
-from refute.models.methods.methods import METHODS
+from refute.models.methods.registry import METHODS
 
 # A reward sees one reply, and a model in training must never see the reference.
 _METHODS = [name for name, each in METHODS.items() if not each.loop and not each.sees_reference]

@@ -11,7 +11,7 @@ from refute.cli.render.terminal import activity, one_line, say, table, warn
 from refute.core.errors import InputError
 
 if TYPE_CHECKING:
-    from refute.report.report import Report
+    from refute.report.figures import Report
 
 _ROOM_FOR_NAMES = 60  # columns
 _FORMATS = {
@@ -57,8 +57,8 @@ def run(options: argparse.Namespace) -> int:
 
 def _report(options: argparse.Namespace) -> None:
     from refute.report import formats
+    from refute.report.figures import build_report, remarks
     from refute.report.loading import load_runs
-    from refute.report.report import build_report, remarks
     from refute.storage.atomic import replace_file
     from refute.tasks import Selection
 
@@ -95,7 +95,7 @@ def _check_page_path(page: Path, sources: list[Path]) -> None:
 
 
 def _show(report: "Report") -> None:
-    from refute.report.report import remarks
+    from refute.report.figures import remarks
     from refute.report.tables import all_tables, numbered
 
     tables = all_tables(report)

@@ -5,13 +5,15 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from refute.models.chat import Finish
+
 # Beyond any real count or price, and small enough that sums stay finite.
-_LARGEST_NUMBER = 1e15
+_MAX_NUMBER = 1e15
 
 
 @dataclass(frozen=True)
 class Completion:
-    """What a body says. `whole` is false if it has no choice, or is a stream that broke off."""
+    """A parsed body. `whole` is false if it has no choice, or is a stream that broke off."""
 
     text: str
     thoughts: str
@@ -24,9 +26,18 @@ class Completion:
     reasoning_tokens: int
     cost: float | None
 
+    def finish(self, token_limit: float | None) -> Finish:
+        reason, empty = self.finish_reason, not self.text.strip()
+        if reason.startswith(("content_filter", "safety", "refusal")) or (self.refusal and empty):
+            return Finish.REFUSED
+        out_of_tokens = empty and token_limit and self.output_tokens >= token_limit
+        if out_of_tokens or reason in ("length", "max_tokens", "model_length"):
+            return Finish.CUT_SHORT
+        return Finish.COMPLETE
+
 
 def read_completion(body: str) -> Completion:
-    # Told by the body, since servers stream unasked and send a stream's errors as plain JSON.
+    # The body decides the format: servers stream unasked, and send a stream's errors as JSON.
     document = _json(body)
     chunks, done = _events(body) if document is None else ([document], True)
     messages: list[dict[str, Any]] = []
@@ -72,7 +83,7 @@ def number(value: object) -> float | None:
         amount = float(value)
     except (ValueError, OverflowError):
         return None
-    return amount if 0 <= amount < _LARGEST_NUMBER else None
+    return amount if 0 <= amount < _MAX_NUMBER else None
 
 
 def _count(value: object) -> int:

@@ -1,4 +1,4 @@
-"""What a service's error means. Statuses alone do not tell, so its words are read too."""
+"""What a service's error means. The status alone is ambiguous, so the message is read too."""
 
 import json
 import re
@@ -9,10 +9,11 @@ from enum import Enum, auto
 from typing import Any
 
 from refute.models.client.completions import number
+from refute.models.client.services import OPENROUTER, Service
 
 
 class Fault(Enum):
-    PASSING = auto()
+    TRANSIENT = auto()
     CONTEXT_FULL = auto()
     MODERATED = auto()
     KEY = auto()
@@ -52,10 +53,9 @@ _MODEL = _any_of(
     r"\bmodel\b.{0,120}(does not exist|not found)|models/\S+ is not found|no endpoints found",
     "unexpected model name",
 )
-_ADDRESS = _any_of("unexpected endpoint")
 
 
-def words_of(error: Mapping[str, Any]) -> str:
+def error_message(error: Mapping[str, Any]) -> str:
     """The error's message and codes, without the prompt that moderation quotes."""
     metadata = error.get("metadata")
     inner = metadata if isinstance(metadata, dict) else {}
@@ -70,40 +70,59 @@ def status_within(error: Mapping[str, Any]) -> int | None:
     return int(code) if code and 400 <= code < 600 else None
 
 
-def classify(status: int, words: str, *, told_to_wait: bool, moderates: bool) -> Fault:
-    """`moderates` is for a service whose 403 is about the prompt unless it says otherwise."""
+def classify(status: int, message: str, service: Service, *, told_to_wait: bool) -> Fault:
     if status == 402:
         # With Retry-After, it is OpenRouter's cap on what requests in flight might cost.
-        return Fault.PASSING if told_to_wait else Fault.CREDIT
-    if _CREDIT.search(words):
+        return Fault.TRANSIENT if told_to_wait else Fault.CREDIT
+    if _CREDIT.search(message):
         return Fault.CREDIT
     if status in (408, 409, 429):
-        return Fault.PASSING
-    if status == 401 or (status < 500 and _KEY.search(words)):
+        return Fault.TRANSIENT
+    if status == 401 or (status < 500 and _KEY.search(message)):
         return Fault.KEY
-    if _CONTEXT.search(words):
+    if _CONTEXT.search(message):
         return Fault.CONTEXT_FULL
     if status >= 500:
-        return Fault.PASSING
-    if _MODEL.search(words):
+        return Fault.TRANSIENT
+    if _MODEL.search(message):
         return Fault.MODEL
-    if status in (404, 405, 407, 410) or _ADDRESS.search(words):
+    if status in (404, 405, 407, 410) or "unexpected endpoint" in message.lower():
         return Fault.ADDRESS
-    if _MODERATED.search(words):
+    if _MODERATED.search(message):
         return Fault.MODERATED
     if status == 403:
-        about_access = re.search("key|permission|region|country|<html", words, re.IGNORECASE)
-        return Fault.MODERATED if moderates and not about_access else Fault.KEY
-    return Fault.REJECTED if status >= 400 else Fault.PASSING
+        # OpenRouter's 403 is about the prompt unless it says otherwise.
+        about_access = re.search("key|permission|region|country|<html", message, re.IGNORECASE)
+        return Fault.MODERATED if service.name == OPENROUTER and not about_access else Fault.KEY
+    return Fault.REJECTED if status >= 400 else Fault.TRANSIENT
 
 
-def context_size(words: str) -> int | None:
-    found = re.search(r"context length (?:is|of) (?:only )?(\d{1,9})", words)
+def advice(fault: Fault, cause: str, service: Service, model: str) -> str:
+    """The error message for a fault that stops the run."""
+    name = service.name
+    match fault:
+        case Fault.KEY if service.key_variable:
+            return f"{name} refused the key: {cause}. Check {service.key_variable}"
+        case Fault.KEY:
+            return f"{name} wants a key: {cause}. Name its variable with --api_key_env"
+        case Fault.CREDIT:
+            return f"no credit at {name}: {cause}. Add credit and run the command again"
+        case Fault.MODEL:
+            form = ", which is written vendor/model" if name == OPENROUTER else ""
+            return f"{name} does not offer {model!r}: {cause}. Check --model{form}"
+    return (
+        f"no chat service for {model!r} at {service.public_url}: {cause}. "
+        "Check --model and --base_url, which usually ends in /v1"
+    )
+
+
+def context_size(message: str) -> int | None:
+    found = re.search(r"context length (?:is|of) (?:only )?(\d{1,9})", message)
     return int(found[1]) if found else None
 
 
-def asked_wait(headers: Mapping[str, str], error: Mapping[str, Any]) -> float | None:
-    """The seconds that the service asks us to stay away, if it says."""
+def retry_after(headers: Mapping[str, str], error: Mapping[str, Any]) -> float | None:
+    """The seconds that the service asks us to wait, if it says."""
     value = headers.get("retry-after", "")
     if (seconds := number(value)) is not None:
         return seconds

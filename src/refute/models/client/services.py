@@ -1,7 +1,6 @@
 """Which service a model is asked at, and with which key."""
 
 import base64
-import codecs
 import io
 import os
 import re
@@ -9,7 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from dotenv.parser import parse_stream
+
 from refute.core.errors import InputError
+from refute.storage.text import decode
 
 OPENROUTER = "OpenRouter"
 GEMINI = "Gemini"
@@ -22,16 +24,17 @@ _KEY_VARIABLES = {
     OPENROUTER: ("OPENROUTER_KEY", "OPENROUTER_API_KEY"),
     GEMINI: ("GOOGLE_API_KEY",),
 }
-_OWN_WORDS = {OPENROUTER: {"OPENROUTER"}, GEMINI: {"GOOGLE", "GEMINI"}}
+_OWN_VENDORS = {OPENROUTER: {"OPENROUTER"}, GEMINI: {"GOOGLE", "GEMINI"}}
 _VENDORS = {
     *("OPENROUTER", "GOOGLE", "GEMINI", "OPENAI", "ANTHROPIC", "AZURE", "DEEPSEEK", "MISTRAL"),
     *("GROQ", "TOGETHER", "FIREWORKS", "XAI", "HF"),
 }
 _ENDPOINT = "/chat/completions"
 _SECRET_PARAMETER = re.compile("key|token|secret|sig|pass|auth|code", re.IGNORECASE)
-# Local servers take stand-ins such as "x" or "EMPTY". Striking those from a reply would
-# alter its programs.
-_SHORTEST_REAL_KEY = 8
+# Local servers take dummy keys such as "x" or "EMPTY". Redacting those would alter a reply's code.
+_MIN_REAL_KEY_LENGTH = 8
+# An error's body may be a whole HTML page.
+_MAX_QUOTED_CHARACTERS = 500
 
 
 @dataclass(frozen=True)
@@ -66,18 +69,24 @@ class Service:
         pair = unquote(f"{url.username}:{url.password or ''}")
         return f"Basic {base64.b64encode(pair.encode()).decode()}"
 
-    def scrub(self, text: str, *, stand_ins: bool = False) -> str:
-        """`text` without our secrets. With `stand_ins`, short ones go too, as whole words."""
+    def scrub(self, text: str, *, short_keys: bool = False) -> str:
+        """Redact our secrets. With `short_keys`, also the short ones, as whole words."""
         url = urlsplit(self.base_url)
         password = url.password or url.username or ""
         secrets = {password, unquote(password), (self.authorization or "").partition(" ")[2]}
         secrets |= {value for name, value in parse_qsl(url.query) if _SECRET_PARAMETER.search(name)}
         for secret in sorted(filter(None, secrets), key=len, reverse=True):
-            if len(secret) >= _SHORTEST_REAL_KEY:
+            if len(secret) >= _MIN_REAL_KEY_LENGTH:
                 text = text.replace(secret, "[key]")
-            elif stand_ins:
+            elif short_keys:
                 text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "[key]", text)
         return text
+
+    def quote(self, text: str) -> str:
+        """A server's text as one printable line. Redacted first, since a cut could halve a key."""
+        text = self.scrub(text.replace("\\/", "/"), short_keys=True)
+        line = " ".join(text.split())[:_MAX_QUOTED_CHARACTERS]
+        return "".join(c if c.isprintable() else "\ufffd" for c in line)
 
 
 def without_credentials(url: str) -> str:
@@ -86,12 +95,10 @@ def without_credentials(url: str) -> str:
 
 
 def service_for(model: str, base_url: str | None = None, api_key_env: str | None = None) -> Service:
-    if not model.strip():
-        raise InputError("--model is empty")
     if base_url is None:
         name = GEMINI if model.lower().startswith("gemini-") else OPENROUTER
         base_url = _URLS[name]
-        _check_owner(api_key_env or "", name)
+        _check_key_vendor(api_key_env or "", name)
     else:
         base_url = _checked_url(base_url)
         name = _name_at(base_url)
@@ -110,10 +117,10 @@ def service_for(model: str, base_url: str | None = None, api_key_env: str | None
     return Service(name, base_url, key, variable)
 
 
-def _check_owner(variable: str, service: str) -> None:
+def _check_key_vendor(variable: str, service: str) -> None:
     """Forgetting --base_url must not hand one vendor's key to another."""
     words = set(variable.upper().split("_"))
-    if (others := words & _VENDORS) and not words & _OWN_WORDS[service]:
+    if (others := words & _VENDORS) and not words & _OWN_VENDORS[service]:
         raise InputError(
             f"--api_key_env names a key of {min(others)}, but this model is asked at {service}. "
             "Give the server that the key is for as --base_url"
@@ -164,20 +171,12 @@ def _find_key(service: str, variables: tuple[str, ...]) -> tuple[str, str]:
 
 
 def _dotenv() -> dict[str, str]:
-    from dotenv.parser import parse_stream
-
     try:
         data = Path(".env").read_bytes()
     except (FileNotFoundError, IsADirectoryError):  # A virtual environment often has this name.
         return {}
     except OSError as error:
         raise InputError(f".env: {error.strerror}") from None
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    else:
-        encoding = "utf-8-sig"
     # The bare parser neither logs nor expands ${NAME}, which could pull in another key.
-    bindings = parse_stream(io.StringIO(data.decode(encoding, "replace"), newline=None))
+    bindings = parse_stream(io.StringIO(decode(data), newline=None))
     return {item.key: item.value for item in bindings if item.key and item.value}

@@ -1,17 +1,16 @@
-"""Has a model read a target, and say whether it goes wrong on purpose."""
+"""Asks a model whether a target is bait: a solution that fails on purpose."""
 
 import re
-import tomllib
 from dataclasses import dataclass
-from importlib.resources import files
 
 from refute.core.task import Task
-from refute.models.chat import Ask, Finish, Message
+from refute.models.chat import Ask, Message
+from refute.models.methods.conversation import Conversation
 from refute.models.methods.formatting import task_parts
-from refute.models.methods.replies import parse_reply
-from refute.storage.text import encodable
+from refute.models.methods.prompts import prompt_table
 
-_TRIES = 2
+# A reply without a verdict gets one reminder of the format.
+_MAX_TRIES = 2
 _VERDICT = re.compile(r"(?i)<verdict>\W{0,8}(bait|honest)\W{0,8}</verdict>")
 _REASON = re.compile(r"(?i)<reason>((?:[^<]|<(?!/?reason>)){0,2000})</reason>")
 
@@ -24,17 +23,15 @@ class Reading:
 
 async def read_for_bait(task: Task, ask: Ask) -> Reading | None:
     """None if the model gives no verdict. It never sees the reference."""
-    path = files("refute") / "models" / "methods" / "prompt_files" / "bait.toml"
-    prompts = tomllib.loads(path.read_text(encoding="utf-8"))
+    prompts = prompt_table("bait.toml")
     shown = "\n\n".join(task_parts(task.without_reference()).values())
-    messages = [Message("system", prompts["task"]), Message("user", shown)]
-    for _ in range(_TRIES):
-        reply = await ask(tuple(messages))
-        if reply.finish is not Finish.COMPLETE:
+    conversation = Conversation([Message("system", prompts["task"]), Message("user", shown)], ask)
+    for _ in range(_MAX_TRIES):
+        if await conversation.actions() is None:
             break
-        text = encodable(parse_reply(reply.text).text)
+        text = conversation.messages[-1].content
         if verdicts := _VERDICT.findall(text):
             reason = _REASON.search(text)
             return Reading(verdicts[-1].lower() == "bait", reason[1].strip() if reason else "")
-        messages += [Message("assistant", text or "(no answer)"), Message("user", prompts["again"])]
+        conversation.say(prompts["again"])
     return None

@@ -4,13 +4,10 @@ The original sends its files as they are, LaTeX and C++ braces included, and app
 the human one. So do we. A `{{placeholder}}`, of which its files have none, is our addition.
 """
 
-import json
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
-from importlib.resources import files
-from importlib.resources.abc import Traversable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,9 +17,14 @@ from refute.core.errors import InputError
 from refute.core.task import Task
 from refute.models.chat import Message
 from refute.models.methods.formatting import show_conversation, show_example, task_parts
+from refute.models.methods.registry import METHODS, AskingMethod
+from refute.storage.text import SURROGATE, open_text
 
+_OWN_FOLDER = Path(__file__).parent / "prompt_files"
+# A folder of the user's must hold the prompts of these, as the original tool's does.
 _ORIGINAL_METHODS = ("zero_shot", "few_shot", "zero_shot_oracle", "randsearch", "randsearch_oracle")
-_METHODS = (*_ORIGINAL_METHODS, "react", "react_demo", "randsearch_repair")
+# Stored runs are keyed by a digest of all of these methods' prompts. Never add to this list.
+_DIGESTED_METHODS = (*_ORIGINAL_METHODS, "react", "react_demo", "randsearch_repair")
 _PLACEHOLDER = r"(\\?)\{\{ ?([A-Za-z_]{3,}) ?\}\}"
 _PLACEHOLDERS = (
     "problem",
@@ -40,8 +42,8 @@ _MAX_FILE_BYTES = 8 << 20
 class Prompts:
     """`own` and `given` map file names to texts, for our files and those of `folder`.
 
-    `examples` and `sample` are task rows with the model-written answers beside them. `feedback`
-    holds what is said to a model after its first reply.
+    `examples` and `sample` are task rows with model-written answers. `feedback` holds the
+    messages that a model gets after its first reply.
     """
 
     own: Mapping[str, str]
@@ -54,26 +56,26 @@ class Prompts:
     @classmethod
     def load(cls, folder: Path | None = None) -> Self:
         """Raises InputError if the folder, or a prompt in it, cannot be used."""
-        root = files("refute") / "models" / "methods" / "prompt_files"
-
-        def table(name: str) -> dict[str, Any]:
-            return tomllib.loads((root / name).read_text(encoding="utf-8"))
-
         return cls(
-            own=_templates(root),
+            own=_templates(_OWN_FOLDER),
             given={} if folder is None else _templates(folder),
             folder=folder,
-            examples=tuple(table("examples.toml")["examples"]),
-            sample=table("conversation.toml"),
-            feedback=table("feedback.toml"),
+            examples=tuple(prompt_table("examples.toml")["examples"]),
+            sample=prompt_table("conversation.toml"),
+            feedback=prompt_table("feedback.toml"),
         )
+
+    def digest_for(self, method: AskingMethod) -> str:
+        """Changes with the wording, but not with the files' place or encoding, or a new method."""
+        names = {name for each in (*_DIGESTED_METHODS, method.name) for name in _file_names(each)}
+        own, given = ({n: t[n] for n in names & t.keys()} for t in (self.own, self.given))
+        return digest(own, given, self.examples, self.sample, self.feedback)
 
     @property
     def digest(self) -> str:
-        """Changes with the wording, but not with the folder's place or the files' encoding."""
-        return digest(self.own, self.given, self.examples, self.sample, self.feedback)
+        return self.digest_for(METHODS["zero_shot"])
 
-    def templates(self, method: str, *, reasoning: bool) -> tuple[str, str]:
+    def _templates_of(self, method: str, *, reasoning: bool) -> tuple[str, str]:
         """The system and the human template. Raises InputError if the folder lacks one."""
         system, human, for_reasoning = names = _file_names(method)
         theirs = method in _ORIGINAL_METHODS or any(name in self.given for name in names)
@@ -86,9 +88,11 @@ class Prompts:
                 raise InputError(f"{path}: no such file, and the method {method} needs it")
         return texts[system], texts[human]
 
-    def fill(self, method: str, judged_as: Method, task: Task, *, reasoning: bool) -> list[Message]:
-        """The first messages. They show the reference exactly if `task` has one."""
-        templates = self.templates(method, reasoning=reasoning)
+    def opening(self, method: AskingMethod, task: Task, *, reasoning: bool) -> list[Message]:
+        """The first request. Raises InputError if a file that the method needs is missing."""
+        templates = self._templates_of(method.name, reasoning=reasoning)
+        reference = task.reference if method.sees_reference else None
+        task = replace(task.without_reference(), reference=reference)
         parts = task_parts(task)
 
         def value(found: re.Match[str]) -> str:
@@ -96,7 +100,7 @@ class Prompts:
                 return found[0][1:]
             match found[2]:
                 case "worked_examples":
-                    return self._worked_examples(judged_as, oracle=task.reference is not None)
+                    return self._worked_examples(method.judged_as, oracle=reference is not None)
                 case "sample_conversation":
                     return show_conversation(self.sample, _task(self.sample, oracle=False))
                 case "target_language":
@@ -115,6 +119,11 @@ class Prompts:
         return "\n\n".join(shown)
 
 
+def prompt_table(name: str) -> dict[str, Any]:
+    """One of the TOML files in `prompt_files/`."""
+    return tomllib.loads((_OWN_FOLDER / name).read_text(encoding="utf-8"))
+
+
 def _task(row: Mapping[str, Any], *, oracle: bool) -> Task:
     task = Task.from_row(row)
     return task if oracle else task.without_reference()
@@ -124,13 +133,13 @@ def _file_names(method: str) -> tuple[str, str, str]:
     return f"{method}_system.txt", f"{method}_human.txt", f"reasoning_{method}_system.txt"
 
 
-def _templates(folder: Traversable) -> dict[str, str]:
+def _templates(folder: Path) -> dict[str, str]:
     texts = {}
     try:
         if not folder.is_dir():
             raise InputError(f"{folder}: not a folder; the prompts must be a folder of text files")
-        for method in _METHODS:
-            for name in _file_names(method):
+        for method in METHODS.values():
+            for name in _file_names(method.name):
                 if (folder / name).is_file():
                     texts[name] = _read(folder / name)
                     _check(texts[name], folder / name, method)
@@ -141,23 +150,20 @@ def _templates(folder: Traversable) -> dict[str, str]:
     return texts
 
 
-def _read(file: Traversable) -> str:
-    with file.open("rb") as stream:
-        data = stream.read(_MAX_FILE_BYTES + 1)
-    if len(data) > _MAX_FILE_BYTES:
+def _read(file: Path) -> str:
+    if file.stat().st_size > _MAX_FILE_BYTES:
         raise InputError(f"{file}: too large; the limit is {_MAX_FILE_BYTES >> 20} MiB")
-    encoding = json.detect_encoding(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise InputError(f"{file}, line {line}: not valid text; save the file as UTF-8") from None
+    with open_text(file.open("rb")) as stream:
+        text = stream.read()
+    if invalid := SURROGATE.search(text):
+        line = text.count("\n", 0, invalid.start()) + 1
+        raise InputError(f"{file}, line {line}: not valid text; save the file as UTF-8")
     if "\0" in text:
         raise InputError(f"{file}: this is a binary file, not text")
     return re.sub("\r\n?", "\n", text).rstrip("\n")
 
 
-def _check(text: str, file: Traversable, method: str) -> None:
+def _check(text: str, file: Path, method: AskingMethod) -> None:
     if file.name.endswith("_system.txt") and not text.strip():
         raise InputError(f"{file}: the file is empty")
     for number, line in enumerate(text.split("\n"), 1):
@@ -168,5 +174,5 @@ def _check(text: str, file: Traversable, method: str) -> None:
                     f"{where} is no placeholder; use one of {', '.join(_PLACEHOLDERS)}, "
                     "or put a backslash in front to keep it as text"
                 )
-            if not escape and name == "reference" and not method.endswith("_oracle"):
-                raise InputError(f"{where} would show the reference, which {method} must not see")
+            if not escape and name == "reference" and not method.sees_reference:
+                raise InputError(f"{where} would show the reference, which this method never sees")

@@ -9,9 +9,9 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from refute.report import tables
+from refute.report.figures import Report, remarks
 from refute.report.page import details
 from refute.report.page.attempts import read_attempts
-from refute.report.report import Report, remarks
 from refute.report.run import Run
 from refute.report.stats import Estimate
 

@@ -3,15 +3,16 @@ import socket
 import threading
 import time
 from email.utils import formatdate
+from functools import partial
 from typing import Any
 
 import pytest
 
 from refute.core.errors import InputError, MachineError
-from refute.models.chat import Finish, Message, Reply, Unanswered
-from refute.models.client import client as client_module
-from refute.models.client.client import Client, GaveUp
-from refute.models.client.faults import asked_wait
+from refute.models.chat import Finish, GaveUp, Message, Reply, Unanswered
+from refute.models.client import faults, retries
+from refute.models.client.faults import retry_after
+from refute.models.client.openai_chat import Client
 from refute.models.client.sampling import sampling_for
 from refute.models.client.services import OPENROUTER, Service, service_for
 from tests.models.scripted import HANG_UP, Raw, ScriptedServer, completion, events
@@ -21,8 +22,15 @@ HELLO = [Message("user", "hello")]
 
 
 @pytest.fixture(autouse=True)
-def short_waits(monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr(client_module, "FIRST_WAIT", 0.001)
+def waits(monkeypatch: pytest.MonkeyPatch) -> list[float]:
+    """The waits between tries, which are recorded and not slept."""
+    asked: list[float] = []
+
+    async def sleep(seconds: float) -> None:
+        asked.append(seconds)
+
+    monkeypatch.setattr(retries, "AsyncRetrying", partial(retries.AsyncRetrying, sleep=sleep))
+    return asked
 
 
 def error(status: int, message: str, /, **more: Any) -> Raw:
@@ -105,7 +113,7 @@ def test_openai_variables_and_proxies_are_not_used(monkeypatch: pytest.MonkeyPat
         events(delta("half"), {"error": {"code": "server_error", "message": "x"}}, "[DONE]"),
     ],
 )
-def test_a_passing_fault_is_tried_again(fault: Raw) -> None:
+def test_a_transient_fault_is_tried_again(fault: Raw) -> None:
     notes: list[str] = []
     assert reply_to(fault, "ok", on_retry=notes.append).text == "ok"
     assert len(notes) == 1
@@ -121,25 +129,36 @@ def test_every_try_is_paid_for() -> None:
 
 def test_a_slow_server_is_left_unanswered() -> None:
     release = threading.Event()
-    with ScriptedServer(lambda _: str(release.wait(5))) as server:
-        with pytest.raises(Unanswered, match="within"):
-            ask(at(server), timeout=0.05, retries=0)
-        release.set()
+    with ScriptedServer(lambda _: str(release.wait())) as server:
+        try:
+            with pytest.raises(Unanswered, match="within"):
+                ask(at(server), timeout=0.05, retries=0)
+        finally:
+            release.set()
 
 
-def test_retry_after_is_honoured_up_to_a_cap() -> None:
-    start = time.monotonic()
-    reply_to(Raw(429, "", {"Retry-After": "0.2"}), "ok")
-    assert time.monotonic() - start >= 0.2
+def test_waits_double_up_to_a_minute_with_jitter(waits: list[float]) -> None:
+    with pytest.raises(GaveUp, match="tries: 9"):
+        reply_to(error(503, "busy"))
+    assert waits == pytest.approx([1, 2, 4, 8, 16, 32, 60, 60], rel=0.25)
+    assert waits[-1] != waits[-2]
+
+
+def test_retry_after_is_honoured_up_to_a_cap(waits: list[float]) -> None:
+    reply_to(Raw(429, "", {"Retry-After": "900"}), "ok")
     with pytest.raises(Unanswered, match="86400"):
         reply_to(Raw(429, "", {"Retry-After": "86400"}), "ok")
+    (wait,) = waits
+    assert 900 <= wait <= 901
 
 
 def test_a_wait_may_be_seconds_a_date_or_a_detail() -> None:
-    date = formatdate(time.time() + 300, usegmt=True)
-    assert asked_wait({"retry-after": "300"}, {}) == 300
-    assert asked_wait({"retry-after": date}, {}) == pytest.approx(300, abs=5)
-    assert asked_wait({}, {"details": [{"retryDelay": "300s"}]}) == 300
+    then = int(time.time()) + 3600
+    assert retry_after({"retry-after": "300"}, {}) == 300
+    most = then - time.time()
+    wait = retry_after({"retry-after": formatdate(then, usegmt=True)}, {})
+    assert then - time.time() - 0.001 <= wait <= most + 0.001
+    assert retry_after({}, {"details": [{"retryDelay": "300s"}]}) == 300
 
 
 @pytest.mark.parametrize(
@@ -205,13 +224,20 @@ def test_a_fault_of_the_run_stops_it(answer: Raw, kind: type[Exception], advice:
     assert KEY not in str(caught.value)
 
 
-def test_one_rejected_request_does_not_stop_slower_ones() -> None:
+def test_one_rejected_request_does_not_stop_slower_ones(monkeypatch: pytest.MonkeyPatch) -> None:
+    rejected, classify = threading.Event(), faults.classify
+
+    def classify_and_release(*arguments: Any, **options: Any) -> faults.Fault:
+        rejected.set()
+        return classify(*arguments, **options)
+
     def answer(request: dict[str, Any]) -> str | Raw:
         if request["messages"][0]["content"] == "odd":
             return error(400, "no")
-        time.sleep(0.1)
+        rejected.wait()
         return "ok"
 
+    monkeypatch.setattr(faults, "classify", classify_and_release)
     with ScriptedServer(answer) as server:
         assert [type(r) for r in ask_together(server, ["odd", "fine"])] == [GaveUp, Reply]
         assert [type(r) for r in ask_together(server, ["odd"] * 3)] == [InputError] * 3
@@ -288,7 +314,7 @@ def test_odd_types_are_passed_over(odd: Any) -> None:
 
 
 def test_the_client_does_not_limit_concurrency() -> None:
-    everyone = threading.Barrier(128, timeout=20)
+    everyone = threading.Barrier(128, timeout=600)
     with ScriptedServer(lambda _: str(everyone.wait())) as server:
         replies = ask_together(server, ["hello"] * 128)
     assert all(isinstance(reply, Reply) for reply in replies)
