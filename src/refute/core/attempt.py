@@ -1,4 +1,4 @@
-"""An attempt at a counterexample, and how it is read from its JSON form."""
+"""An attempt at a counterexample."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -39,42 +39,28 @@ class Attempt:
     def __post_init__(self) -> None:
         object.__setattr__(self, "method", Method.parse(self.method))
 
+    @property
+    def searches(self) -> bool:
+        """Whether it tries many inputs, in rounds, and not just one."""
+        return self.method is not Method.STANDARD or isinstance(self, Hunt)
+
     @classmethod
-    def from_json(cls, data: Mapping[str, Any], method: str | None = None) -> Self:
+    def from_json(cls, data: Mapping[str, Any], method: str | None = None) -> "Attempt":
         """Read an attempt of a predictions file.
 
         Without `method`, the attempt's own field of that name counts. Without that too, an
         attempt with a brute force is `randsearch`, and any other is `standard`.
         """
-        data = fields.record(data, "an attempt")
-        generator, brute = _program(data, "generate_inp"), _program(data, "solve_brute")
-        chosen = Method.parse(
-            method or data.get("method") or (Method.RANDSEARCH if brute else Method.STANDARD)
-        )
-        error = "" if data.get("error") is None else str(data["error"]) or "no reason given"
-        if not error and not generator:
-            raise InputError('"generate_inp" is missing (with no program, write {"error": "why"})')
-        if not error and not brute and chosen is Method.RANDSEARCH:
-            raise InputError('"solve_brute" is missing, and the method randsearch needs it')
-        return cls(generator, chosen, brute if chosen is Method.RANDSEARCH else None, error)
+        # Imported here, because workers import this module and pydantic is slow to load.
+        from refute.core.attempt_json import StoredAttempt
+        from refute.core.validation import validate
+
+        return validate(StoredAttempt, data, "an attempt").to_attempt(method)
 
 
 @dataclass(frozen=True)
 class Hunt(Attempt):
-    """In the place of a generator, refute looks by itself for up to `timeout` seconds."""
+    """An attempt with no generator: refute's own hunt searches for up to `timeout` seconds."""
 
     generator: Program | None = None
     timeout: float = 60.0
-
-
-def _program(data: Mapping[str, Any], field: str) -> Program | None:
-    if data.get(field) is None:
-        return None
-    program = fields.record(data[field], f'"{field}"')
-    with fields.inside(f'"{field}"'):
-        for part in ("code", "lang"):
-            if part not in program:
-                raise InputError(f'"{part}" is missing')
-            if not isinstance(program[part], str):
-                raise fields.wrong_kind(f'"{part}"', "text", program[part])
-        return Program(fields.source(program, "code"), program["lang"])

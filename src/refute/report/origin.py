@@ -1,19 +1,22 @@
-"""What the journal beside a results file says of the run. Any of it may be absent."""
+"""Where a results file came from, as the journal beside it says."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from refute.core.errors import InputError
-from refute.storage.journal import journal_path, read_log
+from refute.storage.journal import Header, read_journal
+
+T = TypeVar("T")
 
 HUNT = "hunt (baseline that sees the reference)"
 
 
 @dataclass(frozen=True)
 class Origin:
+    """Parts of the `run` in a journal's header. One that is absent or malformed is left empty."""
+
     version: str = ""
     started: str = ""
     model: str = ""
@@ -24,25 +27,23 @@ class Origin:
     task_count: int | None = None
     tasks_available: int | None = None
     predictions: str = ""
-    generated: Mapping[str, Any] = field(default_factory=dict)
-    settings: Mapping[str, Any] = field(default_factory=dict)
+    generated: dict[str, Any] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
 
 
 def read_origin(results: Path) -> tuple[Origin, list[str]]:
-    """The last start's header counts. Also returns notes."""
-    path = journal_path(results)
+    """The origin by the header of the last start, and notes for the report."""
     try:
-        headers = [r for r in read_log(path) if "journal" in r] if os.path.isfile(path) else []
+        runs = [header.run for header in read_journal(results, Header)]
     except InputError:
         return Origin(), ["A newer release wrote its journal, so the model and limits are unknown."]
-    if not headers:
+    if not runs:
         return Origin(), ["It has no journal, so the model, task set and limits are unknown."]
-    run = _part(headers[-1], "run")
-    tasks, predictions = _part(run, "tasks"), _part(run, "predictions")
-    generated, methods = _part(predictions, "generated"), predictions.get("methods")
-    model, method = _text(generated, "model"), _text(generated, "asked_by")
-    if not method and isinstance(methods, list):
-        method = ", ".join(map(str, methods))
+    run = runs[-1]
+    tasks, predictions = _get(run, "tasks", dict) or {}, _get(run, "predictions", dict) or {}
+    generated = _get(predictions, "generated", dict) or {}
+    methods = ", ".join(map(str, _get(predictions, "methods", list) or ()))
+    model, method = _text(generated, "model"), _text(generated, "asked_by") or methods
     if "hunt" in run or method == "hunt":
         model, method = HUNT, "hunt"
     return Origin(
@@ -53,11 +54,11 @@ def read_origin(results: Path) -> tuple[Origin, list[str]]:
         task_source=_text(tasks, "source"),
         task_revision=_text(tasks, "revision"),
         task_digest=_text(tasks, "digest"),
-        task_count=_count(tasks, "count"),
-        tasks_available=_count(tasks, "available"),
+        task_count=_get(tasks, "count", int),
+        tasks_available=_get(tasks, "available", int),
         predictions=_text(predictions, "path"),
         generated=generated,
-        settings=_part(run, "settings"),
+        settings=_get(run, "settings", dict) or {},
     ), []
 
 
@@ -69,14 +70,9 @@ def places(recorded: str, results: Path) -> list[Path]:
     return [path for path in candidates if os.path.isfile(path) or os.path.isdir(path)]
 
 
-def _part(record: Mapping[str, Any], name: str) -> Mapping[str, Any]:
-    return value if isinstance(value := record.get(name), dict) else {}
+def _get(record: dict[str, Any], name: str, kind: type[T]) -> T | None:
+    return value if isinstance(value := record.get(name), kind) else None
 
 
-def _text(record: Mapping[str, Any], name: str) -> str:
-    value = record.get(name)
-    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
-
-
-def _count(record: Mapping[str, Any], name: str) -> int | None:
-    return value if isinstance(value := record.get(name), int) else None
+def _text(record: dict[str, Any], name: str) -> str:
+    return (_get(record, name, str) or "").encode(errors="replace").decode()

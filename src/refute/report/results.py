@@ -6,16 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from refute.core import fields
-from refute.core.errors import InputError
+from refute.core.validation import validate
 from refute.core.verdict import Outcome, Reason
+from refute.storage.entries import locate_entry
 from refute.storage.records import read_records
+from refute.workflows.evaluate.results import ResultEntry, StoredVerdict
 
 UNSPECIFIED = "unspecified"
-# Far beyond any real count or price, and sums of such numbers stay finite.
-_MAX_AMOUNT = 1e15
-_OUTCOMES = {outcome.value: outcome for outcome in Outcome}
-_OWNERS = {reason.value: reason.outcome for reason in Reason}
-_ORIGINAL_INFO = {
+# The original tool stores no reason, but its `info` has these words.
+_REASON_BY_INFO = {
     "Validation failed": Reason.INVALID_INPUT,
     "Buggy and correct codes agree": Reason.AGREE,
     "Search time limit exceeded": Reason.SEARCH_EXHAUSTED,
@@ -30,7 +29,7 @@ _OTHER_FILES = {
 
 @dataclass(frozen=True, slots=True)
 class Judged:
-    """A verdict as it was stored. `reason` is text, since a later release may add reasons."""
+    """A verdict as a report needs it. `reason` is text, since a later release may add reasons."""
 
     outcome: Outcome
     reason: str
@@ -48,60 +47,23 @@ def read_results(path: Path) -> tuple[dict[str, list[Judged]], list[str]]:
     results: dict[str, list[Judged]] = {}
     repeated = set()
     for place, value in read_records(path):
-        with fields.inside(place):
-            entry = fields.record(value, "a result")
-            _require_verdicts(entry)
-            name = fields.problem_id(entry)
-        if name in results:
-            repeated.add(name)
-        verdicts = results.setdefault(name, [])
-        for number, verdict in enumerate(entry["verdicts"], 1):
-            try:
-                verdicts.append(_judged(fields.record(verdict, "a verdict")))
-            except InputError as error:
-                raise InputError(f"{place} ({name[:80]}): verdict {number}: {error}") from None
+        with fields.inside(locate_entry(place, value, "a result", "verdicts", _OTHER_FILES)):
+            entry = validate(ResultEntry[Any], value, "a result")
+            if entry.problem_id in results:
+                repeated.add(entry.problem_id)
+            verdicts = results.setdefault(entry.problem_id, [])
+            for number, verdict in enumerate(entry.verdicts, 1):
+                with fields.inside(f"verdict {number}"):
+                    verdicts.append(_judged(verdict))
     note = f"Tasks listed more than once ({len(repeated):,}) have their attempts pooled."
     return results, [note] if repeated else []
 
 
-def _require_verdicts(entry: Mapping[str, Any]) -> None:
-    if "verdicts" not in entry:
-        kind = next((kind for mark, kind in _OTHER_FILES.items() if mark in entry), None)
-        raise InputError(f"this is {kind}" if kind else '"verdicts" is missing')
-    if not isinstance(entry["verdicts"], list):
-        raise fields.wrong_kind('"verdicts"', "a list", entry["verdicts"])
-
-
 def _judged(stored: Mapping[str, Any]) -> Judged:
-    if "success" not in stored:
-        raise InputError('"success" is missing')
-    success = stored["success"]
-    if success not in (True, False):
-        raise fields.wrong_kind('"success"', "true or false", success)
-    reason, named = fields.text(stored, "reason"), fields.text(stored, "outcome")
-    if named and named not in _OUTCOMES:
-        raise InputError(f'"outcome" must be one of {", ".join(Outcome)}, not {named[:40]!r}')
-    plain = Outcome.REFUTED if success else Outcome.MISSED
-    outcome = _OUTCOMES.get(named) or _OWNERS.get(reason, plain)
-    if (outcome is Outcome.REFUTED) != success:
-        raise InputError(f'"success" is {str(success).lower()}, but the outcome is {outcome}')
-    if _OWNERS.get(reason, outcome) is not outcome:
-        raise InputError(f"the reason {reason} does not belong to the outcome {outcome}")
+    verdict = validate(StoredVerdict, stored, "a verdict")
+    outcome, reason = verdict.effective_outcome, verdict.reason
     if not reason and outcome is Outcome.MISSED:
-        info = str(stored.get("info"))
-        reason = next((r.value for words, r in _ORIGINAL_INFO.items() if words in info), "")
-    is_search = not fields.is_null(stored.get("rounds"))
-    return Judged(outcome, reason or UNSPECIFIED, is_search, _usage(stored.get("usage")), stored)
-
-
-def _usage(value: object) -> dict[str, float]:
-    if fields.is_null(value):
-        return {}
-    usage, amounts = fields.record(value, '"usage"'), {}
-    for name in ("input_tokens", "output_tokens", "cost"):
-        amount = usage.get(name)
-        if isinstance(amount, int | float) and 0 <= amount < _MAX_AMOUNT:
-            amounts[name] = amount
-        elif not fields.is_null(amount):
-            raise InputError(f'"usage": "{name}" must be a number, 0 or more, not {amount!r:.40}')
-    return amounts
+        info = str(verdict.info)
+        reason = next((r.value for words, r in _REASON_BY_INFO.items() if words in info), "")
+    usage = {name: amount for name, amount in verdict.usage or () if amount is not None}
+    return Judged(outcome, reason or UNSPECIFIED, verdict.rounds is not None, usage, stored)

@@ -1,23 +1,100 @@
-"""A JSON Lines file that is only ever appended to, and that survives a crash at any moment."""
+"""The resumable journal: a JSON Lines file that is only appended to, and survives any crash.
+
+Each start of a run appends a header, and each finished piece of work a record. A workflow defines
+its type of record, looks work up before doing it, and adds it afterwards. The last record with a
+key counts. A line that a crash damaged is skipped, so its work is done again.
+"""
 
 import contextlib
 import json
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from abc import abstractmethod
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Generic, TypeVar
+
+from pydantic import BaseModel, Field
 
 from refute.core.errors import InputError, MachineError
 from refute.core.version import VERSION
+from refute.storage.atomic import is_stream
 
 if sys.platform != "win32":
     import fcntl
 
 FORMAT = 1
-# Where a record starts, and its size.
-Place = tuple[int, int]
+
+
+class Header(BaseModel, frozen=True):
+    """The line that each start of a run appends."""
+
+    journal: int = Field(description="The version of the journal's format.")
+    run: dict[str, Any] = Field(description="What produced the records that follow.")
+
+
+class JournalRecord(BaseModel, frozen=True):
+    @property
+    @abstractmethod
+    def lookup_key(self) -> Hashable:
+        """What `Journal.get` finds this record by."""
+
+
+R = TypeVar("R", bound=JournalRecord)
+M = TypeVar("M", bound=BaseModel)
+
+
+class Journal(Generic[R]):
+    """An open journal. Only the offset and size of each record are kept in memory."""
+
+    def __init__(
+        self, file: BinaryIO, path: Path | None, record_type: type[R], observe: Callable[[R], None]
+    ) -> None:
+        self._file, self._path, self._record_type, self._observe = file, path, record_type, observe
+        self._spans: dict[Hashable, tuple[int, int]] = {}
+        with open(file.fileno(), "rb", closefd=False) as buffered:
+            buffered.seek(0)
+            for record, span in _parse(buffered, path, record_type):
+                self._spans[record.lookup_key] = span
+                observe(record)
+        self._size = file.seek(0, 2)
+        self._ends_mid_line = self._size > 0 and self._read(self._size - 1, 1) != b"\n"
+
+    def begin(self, run: Mapping[str, object]) -> None:
+        """Append the header of a new start."""
+        started = datetime.now(UTC).isoformat(timespec="seconds")
+        self._append(Header(journal=FORMAT, run={"version": VERSION, "started": started, **run}))
+
+    def add(self, record: R) -> None:
+        self._spans[record.lookup_key] = self._append(record)
+        self._observe(record)
+
+    def get(self, key: Hashable) -> R | None:
+        if key not in self._spans:
+            return None
+        return self._record_type.model_validate(json.loads(self._read(*self._spans[key])))
+
+    def _append(self, entry: BaseModel) -> tuple[int, int]:
+        line = json.dumps(entry.model_dump(exclude_unset=True)).encode() + b"\n"
+        if self._ends_mid_line:
+            line = b"\n" + line
+        start = self._file.seek(self._size)
+        self._ends_mid_line = True  # until the whole line is written
+        try:
+            while self._size < start + len(line):
+                self._size += self._file.write(line[self._size - start :])
+        except OSError as error:
+            raise MachineError(
+                f"cannot write the journal {self._path}: {error.strerror}. "
+                "Once that is mended, the same command goes on where it stopped."
+            ) from None
+        self._ends_mid_line = False
+        return start, len(line)
+
+    def _read(self, offset: int, size: int) -> bytes:
+        self._file.seek(offset)
+        return self._file.read(size)
 
 
 def journal_path(output: Path) -> Path:
@@ -25,8 +102,14 @@ def journal_path(output: Path) -> Path:
 
 
 @contextlib.contextmanager
-def open_log(path: Path | None) -> Iterator["Log"]:
-    """With no path, the log is a file with no name, and the run cannot be resumed."""
+def open_journal(
+    output: Path, record_type: type[R], observe: Callable[[R], None] = lambda record: None
+) -> Iterator[Journal[R]]:
+    """Open and lock the journal beside `output`. `observe` gets each record, old or new.
+
+    An output such as /dev/stdout gets a temporary journal, so its run cannot be resumed.
+    """
+    path = None if is_stream(output) else journal_path(output)
     with contextlib.ExitStack() as stack:
         try:
             if path:
@@ -42,68 +125,38 @@ def open_log(path: Path | None) -> Iterator["Log"]:
             raise InputError(f"{path}: another run is writing here; name another output") from None
         except OSError:
             pass  # some network file systems have no locks
-        yield Log(file, path)
+        yield Journal(file, path, record_type, observe)
 
 
-def read_log(path: Path) -> Iterator[dict[str, Any]]:
-    """The records of a journal that another run may be writing. None if it cannot be read."""
-    with contextlib.suppress(OSError), path.open("rb") as lines:
-        yield from (record for record, _ in _records(lines, path))
+def read_journal(output: Path, model: type[M]) -> Iterator[M]:
+    """The lines that fit `model` in the journal beside `output`, which a run may be writing."""
+    path = journal_path(output)
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                yield from (line for line, _ in _parse(file, path, model))
 
 
-class Log:
-    def __init__(self, file: BinaryIO, path: Path | None) -> None:
-        self._file, self.path = file, path
-        self._size = file.seek(0, 2)
-        self._torn = self._size > 0 and self._read((self._size - 1, 1)) != b"\n"
-
-    def records(self) -> Iterator[tuple[dict[str, Any], Place]]:
-        with open(self._file.fileno(), "rb", closefd=False) as lines:
-            lines.seek(0)
-            yield from _records(lines, self.path)
-
-    def begin(self, run: Mapping[str, object]) -> None:
-        """Record what produces the records that follow."""
-        started = datetime.now(UTC).isoformat(timespec="seconds")
-        self.append({"journal": FORMAT, "run": {"version": VERSION, "started": started, **run}})
-
-    def read(self, place: Place) -> dict[str, Any]:
-        record: dict[str, Any] = json.loads(self._read(place))
-        return record
-
-    def append(self, record: Mapping[str, object]) -> Place:
-        line = (b"\n" if self._torn else b"") + json.dumps(record).encode() + b"\n"
-        start, self._torn = self._file.seek(self._size), True
-        try:
-            while self._size < start + len(line):
-                self._size += self._file.write(line[self._size - start :])
-        except OSError as error:
-            raise MachineError(
-                f"cannot write the journal {self.path}: {error.strerror}. "
-                "Once that is mended, the same command goes on where it stopped."
-            ) from None
-        self._torn = False
-        return start, len(line)
-
-    def _read(self, place: Place) -> bytes:
-        self._file.seek(place[0])
-        return self._file.read(place[1])
-
-
-def _records(lines: BinaryIO, path: Path | None) -> Iterator[tuple[dict[str, Any], Place]]:
-    """A line that a crash cut short or damaged is passed over, and its work is done again."""
+def _parse(
+    file: BinaryIO, path: Path | None, model: type[M]
+) -> Iterator[tuple[M, tuple[int, int]]]:
     end = 0
-    for number, line in enumerate(lines, start=1):
+    for number, line in enumerate(file, start=1):
         end += len(line)
         try:
-            record = json.loads(line)
+            value = json.loads(line)
         except (ValueError, RecursionError):
             continue
-        if not isinstance(record, dict):
-            continue
-        if isinstance(record.get("journal"), int) and record["journal"] > FORMAT:
+        version = value.get("journal") if isinstance(value, dict) else None
+        if isinstance(version, int) and version > FORMAT:
             raise InputError(
                 f"{path}, line {number}: a newer release of refute wrote this journal; "
                 "upgrade, or name another output"
             )
-        yield record, (end - len(line), len(line))
+        with contextlib.suppress(ValueError):
+            yield model.model_validate(value), (end - len(line), len(line))
+
+
+def read_log(path: Path) -> Path:
+    """Temporary, until report/page/attempts.py calls read_conversations."""
+    return path.with_suffix("")

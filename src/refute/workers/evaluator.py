@@ -76,7 +76,7 @@ class Evaluator:
             return verdict
 
         verdict = self._verdict(task, decide)
-        if attempt.method is Method.STANDARD and not isinstance(attempt, Hunt):
+        if not attempt.searches:
             return verdict
         rounds, seconds = verdict.rounds or 0, verdict.seconds or 0.0
         return replace(verdict, rounds=rounds, seconds=seconds, seed=self.settings.seed)

@@ -148,7 +148,6 @@ def test_workers_with_another_version_or_no_sandbox_are_refused(dask, tmp_path):
         from refute.workers.cluster import host
 
         before, host.VERSION = host.VERSION, number
-        host.version.cache_clear()
         return before
 
     def set_python(path):

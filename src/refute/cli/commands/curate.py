@@ -97,10 +97,10 @@ def run(options: argparse.Namespace) -> int:
     from dataclasses import asdict
     from datetime import UTC, datetime
 
-    from refute.storage.journal import journal_path, open_log
+    from refute.storage.journal import open_journal
     from refute.tasks.loading import Selection, load
     from refute.workers.evaluator import Evaluator
-    from refute.workflows.curate.bench import Model
+    from refute.workflows.curate.journaled_calls import CallRecord, Model
     from refute.workflows.curate.pipeline import curate
     from refute.workflows.curate.release import Release
 
@@ -121,7 +121,7 @@ def run(options: argparse.Namespace) -> int:
         tasks = load(options.tasks, selection, machine=machine, on_progress=show, skip_broken=True)
 
     # The journal's lock comes first, so that two runs cannot both add to the same rows.
-    with open_log(journal_path(options.output_path)) as log:
+    with open_journal(options.output_path, CallRecord) as journal:
         release = Release.at(options.output_path)
         with (
             shared.session_of(options, machine, Settings(seed=options.seed)) as session,
@@ -136,7 +136,7 @@ def run(options: argparse.Namespace) -> int:
             async def work() -> "Curation":
                 async with client or contextlib.nullcontext():
                     return await curate(
-                        session, described, log, tasks, release.tasks, rules, model, on_progress
+                        session, described, journal, tasks, release.tasks, rules, model, on_progress
                     )
 
             curation = asyncio.run(work())

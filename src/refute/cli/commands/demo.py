@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
     from refute.tasks import load_tasks
     from refute.tasks.sources.starter import demo_predictions
     from refute.workers.session import Session
-    from refute.workflows.evaluate.evaluation import evaluate_predictions
+    from refute.workflows.evaluate.judge_predictions import evaluate_predictions
     from refute.workflows.evaluate.predictions import parse_predictions
 
     check_writable(OUTPUT)

@@ -46,7 +46,7 @@ def register(commands: shared.Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from refute.workflows.evaluate.evaluation import evaluate_predictions
+    from refute.workflows.evaluate.judge_predictions import evaluate_predictions
     from refute.workflows.evaluate.predictions import read_predictions
 
     output: Path = options.output_path

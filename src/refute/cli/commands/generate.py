@@ -19,9 +19,9 @@ from refute.models.methods.methods import METHODS
 
 if TYPE_CHECKING:
     from refute.tasks import TaskSet
-    from refute.workflows.generate.answers import Plan
-    from refute.workflows.generate.generation import Tally
-    from refute.workflows.generate.reply_journal import Usage
+    from refute.workflows.generate.ask_model import Tally
+    from refute.workflows.generate.journal_records import Usage
+    from refute.workflows.generate.plan import Plan
 
 
 def register(commands: shared.Commands) -> None:
@@ -83,7 +83,7 @@ def register(commands: shared.Commands) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from refute.models.methods.prompts import Prompts
-    from refute.workflows.generate.answers import Plan
+    from refute.workflows.generate.plan import Plan
 
     plan = Plan(
         model=options.model,
@@ -107,7 +107,7 @@ def _generate(plan: "Plan", options: argparse.Namespace) -> "Tally":
 
     from refute.workers.evaluator import Evaluator
     from refute.workers.session import Session
-    from refute.workflows.generate.generation import Effort, generate_predictions
+    from refute.workflows.generate.ask_model import RunLimits, generate_predictions
 
     client = model_flags.client_of(options, options.concurrency)
     machine = shared.machine_of(options)
@@ -115,7 +115,7 @@ def _generate(plan: "Plan", options: argparse.Namespace) -> "Tally":
     if not tasks:
         raise InputError(f"{tasks.source}: no task is selected")
     price = tuple(options.price) if options.price else None
-    effort = Effort(options.n_attempts, options.concurrency, options.max_cost, price)
+    limits = RunLimits(options.n_attempts, options.concurrency, options.max_cost, price)
     with contextlib.ExitStack() as stack:
         session = None
         if plan.method.needs_workbench:
@@ -132,7 +132,7 @@ def _generate(plan: "Plan", options: argparse.Namespace) -> "Tally":
                         client,
                         session,
                         options.pred_path,
-                        effort,
+                        limits,
                         overwrite=options.overwrite,
                         on_progress=lambda now: show(now.done, now.total, _spending(now.usage)),
                     )

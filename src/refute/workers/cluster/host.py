@@ -5,14 +5,12 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
 from typing import Any
 
-from refute.core.digest import digest
 from refute.core.errors import RefuteError
 from refute.core.settings import Machine, Settings
 from refute.core.version import VERSION
+from refute.judge.fingerprint import source_digest
 from refute.sandbox.faults import BuildFailed, HarnessFault
 from refute.workers.evaluator import Evaluator
 from refute.workers.pool import WorkerPool
@@ -45,12 +43,9 @@ _runs: dict[str, _Hosted] = {}
 _lock = threading.Lock()
 
 
-@cache
 def version() -> str:
-    """Two clones can share a number and differ in their code, so the code is named too."""
-    root = Path(__file__).parents[2]
-    sources = [path for path in sorted(root.rglob("*.*")) if path.suffix in (".py", ".c", ".h")]
-    return f"{VERSION} (code {digest([path.read_bytes() for path in sources])[:8]})"
+    """The release and a digest of its files, since two clones of one release can differ."""
+    return f"{VERSION} (code {source_digest()[:8]})"
 
 
 def serve(

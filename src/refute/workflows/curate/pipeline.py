@@ -9,22 +9,22 @@ from pathlib import Path
 
 from refute.core.errors import InputError
 from refute.core.task import Task
-from refute.storage.journal import Log
+from refute.storage.journal import Journal
 from refute.tasks import Skipped, TaskSet
 from refute.tasks.sources.packages.opening import Packages, holds_packages
 from refute.workers.session import Session
-from refute.workflows.curate.bench import Bench, Model
 from refute.workflows.curate.candidates import Candidate, rule_on_rivals
 from refute.workflows.curate.examiner import Examiner
+from refute.workflows.curate.journaled_calls import CallRecord, JournaledCalls, Model
 from refute.workflows.curate.steps import Fate, Rules, Step
-from refute.workflows.generate.reply_journal import Usage
+from refute.workflows.generate.journal_records import Usage
 
 OnProgress = Callable[[Step, int, int], None]
 
 
 @dataclass(frozen=True)
 class Curation:
-    """`unread` gave no candidate, and `repeated` are the ids that are released already."""
+    """`unread` are the rows that were malformed, and `repeated` the ids already released."""
 
     candidates: Sequence[Candidate]
     unread: Sequence[Skipped]
@@ -54,18 +54,18 @@ FUNNEL_HEADER = ("step", "dropped", "left", "untested", "what it drops")
 async def curate(
     session: Session,
     machine: dict[str, object],
-    log: Log,
+    journal: Journal[CallRecord],
     tasks: TaskSet,
     released: Sequence[Task],
     rules: Rules,
     model: Model | None,
     on_progress: OnProgress,
 ) -> Curation:
-    """`machine` is what the session's workers say of themselves."""
-    bench = Bench(session, log, machine["fingerprint"], model)
+    """Take the tasks through the steps. `machine` is the result of `Evaluator.describe`."""
+    calls = JournaledCalls(session, journal, machine["fingerprint"], model)
     asked = model and {"name": model.name, "sampling": model.sampling}
     settings = asdict(session.settings)
-    log.begin(
+    journal.begin(
         {"tasks": tasks.describe(), "rules": asdict(rules), "model": asked}
         | {"settings": settings, "machine": machine}
     )
@@ -80,22 +80,26 @@ async def curate(
     source = Path(tasks.source).expanduser()
     from_packages = tasks.source != "starter" and holds_packages(source)
     with Packages(source) if from_packages else contextlib.nullcontext() as packages:
-        examiner, left = Examiner(bench, rules, packages), candidates
+        examiner, left = Examiner(calls, rules, packages), candidates
         for step in rules.steps:
             if step is Step.BEST:
                 rulings = rule_on_rivals(left, released, rules.per_problem)
                 for candidate, ruling in zip(left, rulings, strict=True):
                     candidate.rulings[step] = ruling
             else:
-                await _take_step(examiner, step, left, on_progress)
+                await _take_step(examiner, step, left, calls.concurrency, on_progress)
             left = [each for each in left if each.stopped_at is None]
     repeated = [name for name in tasks if name in ids]
     name = model.name if model else None
-    return Curation(candidates, unread, repeated, rules, name, session.settings.seed, bench.usage)
+    return Curation(candidates, unread, repeated, rules, name, session.settings.seed, calls.usage)
 
 
 async def _take_step(
-    examiner: Examiner, step: Step, candidates: Sequence[Candidate], on_progress: OnProgress
+    examiner: Examiner,
+    step: Step,
+    candidates: Sequence[Candidate],
+    concurrency: int,
+    on_progress: OnProgress,
 ) -> None:
     to_do, done = iter(candidates), 0
 
@@ -109,7 +113,7 @@ async def _take_step(
     on_progress(step, 0, len(candidates))
     try:
         async with asyncio.TaskGroup() as group:
-            for _ in range(min(examiner.bench.width, len(candidates))):
+            for _ in range(min(concurrency, len(candidates))):
                 group.create_task(work())
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None

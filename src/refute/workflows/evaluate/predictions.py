@@ -1,14 +1,34 @@
 """The predictions file: for each task, a method and its attempts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Generic, TypeVar
+
+from pydantic import BeforeValidator, Field
 
 from refute.core import fields
 from refute.core.attempt import Attempt, Method
 from refute.core.errors import InputError
+from refute.core.validation import validate
+from refute.storage.entries import TaskEntry, locate_entry
 from refute.storage.records import read_records
+
+A = TypeVar("A")
+
+_OTHER_FILES = {
+    key: f'a {kind} file, not predictions: it has no "attempts"'
+    for key, kind in (("verdicts", "results"), ("wrong_code", "task"), ("validator", "task"))
+}
+
+
+class PredictionEntry(TaskEntry, Generic[A]):
+    """The attempts on one task."""
+
+    # No default: it would judge a random generator as one fixed input, and lower the score unseen.
+    method: Annotated[Method, BeforeValidator(Method.parse)]
+    attempts: list[A]
+    generated: Any = Field(default=None, description="The model and settings that made them.")
 
 
 @dataclass(frozen=True)
@@ -23,43 +43,23 @@ class Prediction:
 
 
 def read_predictions(path: Path) -> list[Prediction]:
-    """Read and check the whole file. A fault names the file, entry, attempt and field."""
+    """Read and check the whole file. An error names the file, entry, attempt and field."""
     return parse_predictions(read_records(path))
 
 
 def parse_predictions(entries: Iterable[tuple[str, object]]) -> list[Prediction]:
-    """Check (place, entry) pairs. Each place begins the message of a fault in its entry."""
-    predictions = []
-    for place, value in entries:
-        with fields.inside(place):
-            entry = fields.record(value, "a prediction")
-            _refuse_other_files(entry)
-            problem_id = fields.problem_id(entry)
-        with fields.inside(f"{place} ({problem_id[:80]})"):
-            predictions.append(_prediction(problem_id, entry))
-    return predictions
+    """Check (place, entry) pairs. The place begins the message of an error in its entry."""
+    return [_prediction(place, value) for place, value in entries]
 
 
-def _refuse_other_files(entry: Mapping[str, Any]) -> None:
-    if "attempts" in entry:
-        return
-    for kind, marks in (("results", {"verdicts"}), ("task", {"wrong_code", "validator"})):
-        if not marks.isdisjoint(entry):
-            raise InputError(f'this is a {kind} file, not predictions: it has no "attempts"')
-
-
-def _prediction(problem_id: str, entry: Mapping[str, Any]) -> Prediction:
-    # A guess would judge a random generator as one fixed input, and lower the score unseen.
-    if fields.is_null(entry.get("method")):
-        raise InputError(f'"method" is missing; it must be one of {", ".join(Method)}')
-    method = Method.parse(entry["method"])
-    if "attempts" not in entry:
-        raise InputError('"attempts" is missing')
-    if not isinstance(entry["attempts"], list | tuple):
-        raise fields.wrong_kind('"attempts"', "a list", entry["attempts"])
-    attempts = []
-    for number, attempt in enumerate(entry["attempts"], 1):
-        with fields.inside(f"attempt {number}"):
-            attempts.append(Attempt.from_json(attempt, method))
-    usages = tuple(attempt.get("usage") for attempt in entry["attempts"])
-    return Prediction(problem_id, method, tuple(attempts), usages, entry.get("generated"))
+def _prediction(place: str, value: Any) -> Prediction:
+    with fields.inside(locate_entry(place, value, "a prediction", "attempts", _OTHER_FILES)):
+        if fields.is_null(value.get("method")):
+            raise InputError(f'"method" is missing; it must be one of {", ".join(Method)}')
+        entry = validate(PredictionEntry[Any], value, "a prediction")
+        attempts = []
+        for number, attempt in enumerate(entry.attempts, 1):
+            with fields.inside(f"attempt {number}"):
+                attempts.append(Attempt.from_json(attempt, entry.method))
+    usages = tuple(attempt.get("usage") for attempt in entry.attempts)
+    return Prediction(entry.problem_id, entry.method, tuple(attempts), usages, entry.generated)

@@ -1,4 +1,4 @@
-"""Holds a run's spending to a limit, with many requests under way."""
+"""Keeps a run's spending within --max_cost, with many requests in flight."""
 
 import asyncio
 from collections.abc import Sequence
@@ -7,7 +7,10 @@ from dataclasses import replace
 from refute.core.errors import InputError
 from refute.models.chat import CHARACTERS_PER_TOKEN, Ask, Message, Reply
 from refute.models.client.client import GaveUp
-from refute.workflows.generate.reply_journal import Usage
+from refute.workflows.generate.journal_records import History, Usage
+
+# Each has been through all of its retries, so this many mean that the service is down.
+MAX_UNANSWERED_IN_A_ROW = 8
 
 
 class Halted(Exception):
@@ -15,29 +18,21 @@ class Halted(Exception):
 
 
 class Budget:
-    """`price` is in dollars for a million tokens in and out, for a service that names no cost.
-
-    `unpriced` is the part of `spent` that was recorded with no cost.
-    """
+    """`price` is in dollars for a million tokens in and out, for a service that names no cost."""
 
     def __init__(
-        self,
-        ask: Ask,
-        spent: Usage,
-        unpriced: Usage,
-        max_cost: float | None,
-        price: tuple[float, float] | None,
+        self, ask: Ask, history: History, max_cost: float | None, price: tuple[float, float] | None
     ) -> None:
-        self._ask, self._spent, self._max_cost, self._price = ask, spent, max_cost, price
-        if unpriced.replies:
-            self._spent += Usage(cost=self._cost(unpriced))
-        self._under_way = 0
+        self._ask, self._spent, self._max_cost, self._price = ask, history.usage, max_cost, price
+        if history.unpriced_usage.replies:
+            self._spent += Usage(cost=self._cost(history.unpriced_usage))
+        self._in_flight = 0
         self._answered = asyncio.Event()
         self._unpriced = False
         self.halted = False
 
     async def ask(self, messages: Sequence[Message]) -> Reply:
-        while self._under_way and not self._has_room():
+        while self._in_flight and not self._has_room():
             self._answered.clear()
             await self._answered.wait()
         if self._max_cost is not None and self._unpriced:
@@ -46,7 +41,7 @@ class Budget:
             self.halted = True
         if self.halted:
             raise Halted
-        self._under_way += 1
+        self._in_flight += 1
         try:
             reply = self._priced(await self._ask(messages), messages)
             self._spent += Usage(1, cost=reply.cost)
@@ -57,23 +52,23 @@ class Budget:
             self._spent += Usage(1, cost=failure.spent.cost) if failure.spent.cost else Usage()
             raise
         finally:
-            self._under_way -= 1
+            self._in_flight -= 1
             self._answered.set()
 
     def _has_room(self) -> bool:
-        """Requests under way count at the mean cost so far. Until that is known, one goes alone."""
+        """Requests in flight count at the mean cost so far. Until that is known, one goes alone."""
         if self._max_cost is None:
             return True
         if self._spent.cost is None:
-            return not self._under_way
-        return self._spent.cost * (1 + self._under_way / self._spent.replies) < self._max_cost
+            return not self._in_flight
+        return self._spent.cost * (1 + self._in_flight / self._spent.replies) < self._max_cost
 
     def _priced(self, reply: Reply, messages: Sequence[Message] = ()) -> Reply:
         if reply.cost is not None:
             return reply
         if reply.input_tokens or reply.output_tokens or not (reply.text or reply.thoughts):
             return replace(reply, cost=self._cost(reply))
-        # Were a server that counts no tokens taken at its word, no limit would ever be reached.
+        # The server counts no tokens. Without an estimate, the limit would never be reached.
         sent = sum(len(message.content) for message in messages) / CHARACTERS_PER_TOKEN
         written = (len(reply.text) + len(reply.thoughts)) / CHARACTERS_PER_TOKEN
         return replace(reply, cost=self._cost(Usage(1, round(sent), round(written))))

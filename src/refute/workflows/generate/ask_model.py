@@ -4,31 +4,30 @@ import asyncio
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from refute.core.digest import digest
 from refute.core.errors import RefuteError
-from refute.core.task import Task
 from refute.models.chat import Unanswered
 from refute.models.client.client import Client
 from refute.models.methods.methods import make_attempt
-from refute.storage.atomic import is_stream
-from refute.storage.journal import journal_path, open_log
+from refute.storage.entries import refuse_newer_file
+from refute.storage.journal import Journal, open_journal
 from refute.tasks import TaskSet
 from refute.workers.session import Session
-from refute.workflows.generate.answers import Answers, Plan
-from refute.workflows.generate.budget import Budget, Halted
-from refute.workflows.generate.replay import Replay
-from refute.workflows.generate.reply_journal import ReplyJournal, Slot, Usage
+from refute.workflows.generate.budget import MAX_UNANSWERED_IN_A_ROW, Budget, Halted
+from refute.workflows.generate.journal_records import ConversationRecord, History, Slot, Usage
+from refute.workflows.generate.journaled_conversation import JournaledConversation
+from refute.workflows.generate.plan import Plan
+from refute.workflows.generate.predictions_file import PredictionsFile
 from refute.workflows.generate.workbench import SandboxWorkbench
 
-# After this many in a row, and no fewer than are asked at once, the service is taken to be down.
-_UNANSWERED_IN_A_ROW = 8
-# Replies that are on their way when a run is stopped have been paid for.
+# How long a failed run waits for the requests in flight, whose replies are already paid for.
 _GRACE_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class Effort:
+class RunLimits:
     """How much is asked for, and how fast. None of it changes what an attempt is."""
 
     attempts: int = 1
@@ -55,24 +54,26 @@ async def generate_predictions(
     client: Client,
     session: Session | None,
     output: Path,
-    effort: Effort,
+    limits: RunLimits,
     *,
     overwrite: bool = False,
     on_progress: Callable[[Tally], None] = lambda tally: None,
 ) -> Tally:
     """Whatever ends the run, `output` then holds every attempt that is finished."""
-    with open_log(None if is_stream(output) else journal_path(output)) as log:
-        journal = ReplyJournal(log, plan.digest)
+    refuse_newer_file(output)
+    history = History(plan.digest)
+    with open_journal(output, ConversationRecord, history.observe) as journal:
         prompts = {name: digest(plan.opening(task)) for name, task in tasks.items()}
-        answers = Answers(plan, output, journal, prompts, overwrite=overwrite)
-        scope = {"tasks": tasks.describe(), "attempts": effort.attempts}
-        log.begin({**plan.describe(), "url": client.service.public_url, **scope})
-        budget = Budget(client.ask, journal.usage, journal.unpriced, effort.max_cost, effort.price)
-        run = _Run(plan, tasks, prompts, journal, answers, budget, session, on_progress)
+        file = PredictionsFile(output, plan, history, prompts, overwrite)
+        scope = {"tasks": tasks.describe(), "attempts": limits.attempts}
+        journal.begin({**plan.describe(), "url": client.service.public_url, **scope})
+        budget = Budget(client.ask, history, limits.max_cost, limits.price)
+        answers = file.answers
+        run = _Run(plan, tasks, prompts, journal, history, answers, budget, session, on_progress)
         try:
-            return await run.complete(effort)
+            return await run.complete(limits)
         finally:
-            answers.write()
+            file.write()
 
 
 @dataclass
@@ -80,38 +81,40 @@ class _Run:
     plan: Plan
     tasks: TaskSet
     prompts: dict[str, str]
-    journal: ReplyJournal
-    answers: Answers
+    journal: Journal[ConversationRecord]
+    history: History
+    answers: dict[Slot, dict[str, Any]]
     budget: Budget
     session: Session | None
     on_progress: Callable[[Tally], None]
     unanswered_in_a_row: int = 0
     shown: tuple[int, Usage] | None = None
 
-    async def complete(self, effort: Effort) -> Tally:
+    async def complete(self, limits: RunLimits) -> Tally:
         # Every task gets its first attempt before any gets a second, so a part is a fair sample.
-        slots = [(name, number) for number in range(effort.attempts) for name in self.tasks]
+        slots = [(name, number) for number in range(limits.attempts) for name in self.tasks]
         tally = Tally(len(slots))
-        for slot in filter(self.answers.has, slots):
+        for slot in self.answers.keys() & slots:
             self._count(slot, tally)
         tally.reused = tally.done
         self._show(tally)
-        to_do = iter([slot for slot in slots if not self.answers.has(slot)])
-        patience = max(_UNANSWERED_IN_A_ROW, effort.concurrency)
-        count = min(effort.concurrency, len(slots))
-        await self._side_by_side(
-            [asyncio.create_task(self._work(to_do, tally, patience)) for _ in range(count)]
+        to_do = iter([slot for slot in slots if slot not in self.answers])
+        # One brief outage can fail every request in flight.
+        max_unanswered = max(MAX_UNANSWERED_IN_A_ROW, limits.concurrency)
+        count = min(limits.concurrency, len(slots))
+        await self._wait_for_all(
+            [asyncio.create_task(self._work(to_do, tally, max_unanswered)) for _ in range(count)]
         )
         return tally
 
-    async def _side_by_side(self, workers: list[asyncio.Task[None]]) -> None:
+    async def _wait_for_all(self, workers: list[asyncio.Task[None]]) -> None:
         if not workers:
             return
         try:
-            ended, going = await asyncio.wait(workers, return_when=asyncio.FIRST_EXCEPTION)
+            ended, running = await asyncio.wait(workers, return_when=asyncio.FIRST_EXCEPTION)
             self.budget.halted = True
-            if going:
-                await asyncio.wait(going, timeout=_GRACE_SECONDS)
+            if running:
+                await asyncio.wait(running, timeout=_GRACE_SECONDS)
         finally:
             for worker in workers:
                 worker.cancel()
@@ -119,10 +122,10 @@ class _Run:
         for worker in ended:
             worker.result()
 
-    async def _work(self, to_do: Iterator[Slot], tally: Tally, patience: int) -> None:
+    async def _work(self, to_do: Iterator[Slot], tally: Tally, max_unanswered: int) -> None:
         for slot in to_do:
             try:
-                await self._attempt(self.tasks[slot[0]], slot)
+                self.answers[slot] = await self._attempt(*slot)
                 self.unanswered_in_a_row = 0
                 self._count(slot, tally)
             except Halted:
@@ -130,28 +133,33 @@ class _Run:
             except Unanswered as failure:
                 tally.unanswered = tally.unanswered or f"{slot[0]}: {failure}"
                 self.unanswered_in_a_row += 1
-                self.budget.halted |= self.unanswered_in_a_row >= patience
+                self.budget.halted |= self.unanswered_in_a_row >= max_unanswered
             except RefuteError:
                 self.budget.halted = True
                 raise
             finally:
                 self._show(tally)
 
-    async def _attempt(self, task: Task, slot: Slot) -> None:
-        plan, prompt = self.plan, self.prompts[slot[0]]
+    async def _attempt(self, name: str, number: int) -> dict[str, Any]:
+        plan, task, prompt = self.plan, self.tasks[name], self.prompts[name]
         workbench = SandboxWorkbench(self.session, task) if self.session else None
-        talk = Replay(self.journal, slot, prompt, self.budget.ask, workbench)
-        attempt = await make_attempt(
-            plan.method, task, plan.prompts, talk.ask, talk, reasoning=plan.reasoning
+        names = ConversationRecord(
+            settings=plan.digest, problem_id=name, attempt=number, prompt=prompt
         )
-        self.answers.add(slot, {**attempt, "usage": asdict(talk.usage)})
+        chat = JournaledConversation(self.journal, names, self.budget.ask, workbench)
+        answer = await make_attempt(
+            plan.method, task, plan.prompts, chat.ask, chat, reasoning=plan.reasoning
+        )
+        answer = {**answer, "usage": asdict(chat.usage), "attempt": number, "prompt": prompt}
+        chat.record(answer=answer)
+        return answer
 
     def _count(self, slot: Slot, tally: Tally) -> None:
         tally.done += 1
-        tally.no_answer += "error" in self.answers.get(slot)
+        tally.no_answer += "error" in self.answers[slot]
 
     def _show(self, tally: Tally) -> None:
-        tally.usage = self.journal.usage
+        tally.usage = self.history.usage
         if self.shown != (tally.done, tally.usage):
             self.shown = (tally.done, tally.usage)
             self.on_progress(tally)

@@ -1,0 +1,110 @@
+"""Calls to the workers and the model, journaled so that nothing is run or paid for twice."""
+
+import asyncio
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, TypeVar
+
+from pydantic import Field
+
+from refute.core.digest import digest
+from refute.core.errors import MachineError
+from refute.core.task import Task
+from refute.models.chat import Ask, Finish, Message, Reply, Unanswered
+from refute.storage.journal import Journal, JournalRecord
+from refute.workers.session import Session
+from refute.workflows.generate.budget import MAX_UNANSWERED_IN_A_ROW
+from refute.workflows.generate.journal_records import Usage
+
+T = TypeVar("T")
+
+
+class CallRecord(JournalRecord, frozen=True):
+    """A worker's result or a model's reply, in the journal beside a release."""
+
+    key: str = Field(description="A digest of everything that decides the value.")
+    value: Any
+
+    @property
+    def lookup_key(self) -> str:
+        return self.key
+
+
+@dataclass(frozen=True)
+class Model:
+    """`sampling` holds the settings that decide its replies, and is part of their journal keys."""
+
+    name: str
+    ask: Ask
+    sampling: object = None
+    concurrency: int = 8
+
+
+class JournaledCalls:
+    """`usage` counts the replies that this start asked for. A call that raises is not journaled."""
+
+    def __init__(
+        self,
+        session: Session,
+        journal: Journal[CallRecord],
+        fingerprint: object,
+        model: Model | None,
+    ) -> None:
+        self._session, self._journal, self.model = session, journal, model
+        self._context = digest(fingerprint, session.settings)
+        self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._workers = asyncio.Semaphore(session.pool.window)
+        self._requests = asyncio.Semaphore(model.concurrency if model else 1)
+        self.concurrency = session.pool.window + (model.concurrency if model else 0)
+        self._unanswered = 0
+        self.usage = Usage()
+
+    async def run(self, function: Callable[..., T], task: Task, *arguments: object) -> T:
+        """Call `function` on a worker's Evaluator. Its result must be plain JSON data."""
+        task = replace(task, row={})
+
+        async def make() -> T:
+            async with self._workers:
+                future = self._session.pool.submit(function, task, *arguments)
+                return await asyncio.wrap_future(future)
+
+        named = [hashlib.sha256(a).hexdigest() if isinstance(a, bytes) else a for a in arguments]
+        result: T = await self._once(digest(self._context, function.__name__, task, named), make)
+        return result
+
+    def asker(self, draft: int = 0) -> Ask:
+        """An Ask that gives the same reply to the same messages. Each `draft` is a new sample."""
+        model = self.model
+        assert model, "only steps that have a model ask"
+
+        async def ask(messages: Sequence[Message]) -> Reply:
+            key = digest(model.name, model.sampling, draft, messages)
+            stored = await self._once(key, lambda: self._reply(model, messages))
+            return Reply(**stored | {"finish": Finish(stored["finish"])})
+
+        return ask
+
+    async def _reply(self, model: Model, messages: Sequence[Message]) -> dict[str, Any]:
+        async with self._requests:
+            try:
+                reply = await model.ask(messages)
+            except Unanswered as error:
+                self._unanswered += 1
+                if self._unanswered >= MAX_UNANSWERED_IN_A_ROW:
+                    raise MachineError(f"{error}. The same command goes on from here.") from None
+                raise
+        self._unanswered = 0
+        self.usage += Usage.of(reply)
+        return asdict(reply)
+
+    async def _once(self, key: str, make: Callable[[], Awaitable[object]]) -> Any:
+        # The tasks of one problem ask for the same generator at the same moment.
+        async with self._locks[key]:
+            if record := self._journal.get(key):
+                return record.value
+            value = json.loads(json.dumps(await make()))  # as a later start would read it
+            self._journal.add(CallRecord(key=key, value=value))
+            return value

@@ -1,0 +1,141 @@
+"""Judges a whole predictions file, through its journal, into a results file."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from refute.core.digest import digest
+from refute.core.settings import Settings
+from refute.core.verdict import Reason, Verdict
+from refute.storage.atomic import is_stream
+from refute.storage.entries import refuse_newer_file
+from refute.storage.journal import Journal, JournalRecord, open_journal
+from refute.tasks import TaskSet
+from refute.workers.evaluator import Evaluator
+from refute.workers.scheduling import Work, number_repeats
+from refute.workers.session import Session
+from refute.workflows.evaluate import results
+from refute.workflows.evaluate.predictions import Prediction
+
+# A harness error says nothing about the attempt, so the next start tries it again.
+_REUSABLE_REASONS = frozenset(Reason) - {Reason.HARNESS_ERROR}
+
+
+class VerdictRecord(JournalRecord, frozen=True):
+    """A verdict, in the journal beside a results file."""
+
+    key: str = Field(description="A digest of everything that decides the verdict.")
+    problem_id: str
+    verdict: results.StoredVerdict
+
+    @property
+    def lookup_key(self) -> str:
+        return self.key
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`reused` verdicts came from the journal. `first_info` has one example for each reason."""
+
+    reasons: Counter[Reason]
+    first_info: dict[Reason, str]
+    reused: int
+
+
+def evaluate_predictions(
+    session: Session,
+    predictions: Sequence[Prediction],
+    tasks: TaskSet,
+    output: Path,
+    *,
+    source: Path | None = None,
+    origin: Mapping[str, object] | None = None,
+    fresh: bool = False,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Summary:
+    """Judge the attempts that the journal lacks, or with `fresh` all, and write the results.
+
+    The journal's header records `origin`, or else `source`, the file that the predictions are from.
+    """
+    refuse_newer_file(output)
+    machine = session.call(Evaluator.describe)
+    known = [each for each in predictions if each.problem_id in tasks]
+    work = number_repeats((tasks[p.problem_id], attempt) for p in known for attempt in p.attempts)
+    keys = _keys(work, session.settings, machine["fingerprint"])
+    # An output such as /dev/stdout has no folder to put the inputs in.
+    folder = results.inputs_folder(Path("results") if is_stream(output) else output)
+
+    with open_journal(output, VerdictRecord) as journal:
+        journal.begin(
+            {
+                "attempts": len(work),
+                "tasks": tasks.describe(),
+                "settings": asdict(session.settings),
+                "machine": machine,
+                **(origin or {"predictions": _origin(predictions, source)}),
+            }
+        )
+        to_do = [i for i, key in enumerate(keys) if fresh or not _is_reusable(journal, key, folder)]
+        summary = Summary(Counter(), {}, reused=len(work) - len(to_do))
+        on_progress(summary.reused, len(work))
+        made = session.evaluate_all([work[i] for i in to_do])
+        for done, (position, verdict) in enumerate(made, start=summary.reused + 1):
+            i = to_do[position]
+            name, stored = work[i].task.problem_id, results.store(verdict, folder)
+            journal.add(VerdictRecord(key=keys[i], problem_id=name, verdict=stored))
+            on_progress(done, len(work))
+
+        remaining_keys = iter(keys)
+
+        def verdicts(prediction: Prediction) -> Iterator[dict[str, Any]]:
+            name = prediction.problem_id
+            for usage in prediction.usages:
+                if name not in tasks:
+                    unknown = Verdict(Reason.UNKNOWN_TASK, tasks.why_missing(name))
+                    stored = results.store(unknown, folder)
+                else:
+                    record = journal.get(next(remaining_keys))
+                    assert record, "every attempt has been journaled"
+                    stored = results.relocated(record.verdict, folder) or record.verdict
+                reason = Reason(stored.reason)
+                summary.reasons[reason] += 1
+                summary.first_info.setdefault(reason, f"{name}: {stored.info}")
+                yield stored.model_dump(exclude_unset=True) | ({"usage": usage} if usage else {})
+
+        results.write_results(output, ((p.problem_id, verdicts(p)) for p in predictions))
+    return summary
+
+
+def _origin(predictions: Sequence[Prediction], source: Path | None) -> dict[str, object]:
+    """The header's entry for the predictions. It names the model if all of them share one."""
+    made = [each.generated for each in predictions]
+    return {
+        "path": str(source.absolute()) if source else None,
+        "methods": sorted({each.method for each in predictions}),
+        "generated": made[0] if made and made.count(made[0]) == len(made) else None,
+    }
+
+
+def _keys(work: Sequence[Work], settings: Settings, fingerprint: object) -> list[str]:
+    """The journal key of each attempt. A search's limits count only where they apply."""
+    max_rounds = settings.max_rounds if settings.shrink else None
+    without_search = replace(settings, randsearch_timeout=1, max_rounds=max_rounds)
+    searching, single_run = digest(fingerprint, settings), digest(fingerprint, without_search)
+    tasks = {each.task.problem_id: each.task for each in work}
+    digests = {problem_id: digest(task) for problem_id, task in tasks.items()}
+    contexts = (searching if each.attempt.searches else single_run for each in work)
+    return [
+        digest(context, digests[each.task.problem_id], each.attempt, each.repeat)
+        for context, each in zip(contexts, work, strict=True)
+    ]
+
+
+def _is_reusable(journal: Journal[VerdictRecord], key: str, folder: Path) -> bool:
+    record = journal.get(key)
+    if record is None or record.verdict.reason not in _REUSABLE_REASONS:
+        return False
+    return results.relocated(record.verdict, folder) is not None
