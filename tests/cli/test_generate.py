@@ -14,7 +14,7 @@ import pytest
 
 from refute import load_tasks
 from refute.cli import main
-from refute.models.methods.methods import METHODS
+from refute.models.methods.registry import METHODS
 from refute.tasks.sources.starter import demo_predictions
 from tests.models.scripted import Raw, ScriptedServer, completion
 from tests.support import (
@@ -41,7 +41,7 @@ def refute(folder, *arguments, env=()):
         contextlib.redirect_stdout(output),
         contextlib.redirect_stderr(errors),
         mock.patch.dict(os.environ, env),
-        mock.patch("refute.models.client.client.FIRST_WAIT", 0.001),
+        mock.patch("refute.models.client.retries.FIRST_WAIT", 0.001),
     ):
         handler = signal.getsignal(signal.SIGTERM)
         try:

@@ -35,7 +35,7 @@ def locate_entry(
 ) -> str:
     """`place` with the entry's task id added, to begin the errors about its other fields.
 
-    An entry without the key `required` may be from another kind of file. `other_files` describes
+    An entry without the list `required` may be from another kind of file. `other_files` describes
     those kinds, each under a key that gives it away.
     """
     with fields.inside(place):
@@ -43,6 +43,8 @@ def locate_entry(
         for key, kind in other_files.items():
             if key in entry and required not in entry:
                 raise InputError(f"this is {kind}")
+        if required in entry and entry[required] is None:
+            raise fields.wrong_kind(f'"{required}"', "a list", None)
         return f"{place} ({validate(TaskEntry, entry, name).problem_id:.80})"
 
 

@@ -15,7 +15,7 @@ from refute.cli.render.terminal import count, one_line, progress, say, warn
 from refute.core.errors import InputError, MachineError
 from refute.core.settings import Settings
 from refute.models.chat import CHARACTERS_PER_TOKEN
-from refute.models.methods.methods import METHODS
+from refute.models.methods.registry import METHODS
 
 if TYPE_CHECKING:
     from refute.tasks import TaskSet

@@ -9,8 +9,8 @@ from typing import Any
 from refute.core.digest import digest
 from refute.core.errors import RefuteError
 from refute.models.chat import Unanswered
-from refute.models.client.client import Client
-from refute.models.methods.methods import make_attempt
+from refute.models.client.openai_chat import Client
+from refute.models.methods.attempt import make_attempt
 from refute.storage.entries import refuse_newer_file
 from refute.storage.journal import Journal, open_journal
 from refute.tasks import TaskSet

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from refute.core.errors import InputError
-from refute.models.chat import CHARACTERS_PER_TOKEN, Ask, Message, Reply
-from refute.models.client.client import GaveUp
+from refute.models.chat import CHARACTERS_PER_TOKEN, Ask, GaveUp, Message, Reply
 from refute.workflows.generate.journal_records import History, Usage
 
 # Each has been through all of its retries, so this many mean that the service is down.

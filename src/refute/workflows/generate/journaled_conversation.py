@@ -4,8 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeVar
 
 from refute.core.program import Program
-from refute.models.chat import Ask, Message, Reply
-from refute.models.client.client import GaveUp
+from refute.models.chat import Ask, GaveUp, Message, Reply
 from refute.models.methods.workbench import Execution, Workbench
 from refute.storage.journal import Journal
 from refute.workflows.generate.journal_records import ConversationRecord, Usage

@@ -8,8 +8,8 @@ from refute.core.digest import digest
 from refute.core.task import Task
 from refute.models.chat import Message
 from refute.models.client.sampling import Sampling
-from refute.models.methods.methods import AskingMethod, opening, why_not_asked
 from refute.models.methods.prompts import Prompts
+from refute.models.methods.registry import AskingMethod
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Plan:
             "asked_by": self.method.name,
             "sampling": asdict(self.sampling),
             "reasoning": self.reasoning,
-            "prompts": self.prompts.digest,
+            "prompts": self.prompts.digest_for(self.method),
         }
 
     @cached_property
@@ -42,6 +42,6 @@ class Plan:
 
     def opening(self, task: Task) -> list[Message]:
         """The first request's messages, or none if the task lacks what the method shows."""
-        if why_not_asked(self.method, task):
+        if self.method.why_not_asked(task):
             return []
-        return opening(self.method, task, self.prompts, reasoning=self.reasoning)
+        return self.prompts.opening(self.method, task, reasoning=self.reasoning)
