@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+# Keeps results files small when inputs and outputs have megabytes.
 MAX_TEXT_CHARACTERS = 2000
 
 

@@ -1,7 +1,7 @@
 """Tries a task on its examples, once, to learn whether this machine runs it as its judge did.
 
-An example counts only as far as it proves itself, since scraped ones are often malformed: its
-input must satisfy the validator, and its output must be what one of the solutions prints.
+Scraped examples are often malformed, so an input counts only if the validator accepts it, and an
+output only if one of the solutions prints it.
 """
 
 import re
@@ -23,7 +23,7 @@ from refute.languages.builds import Build
 from refute.sandbox.run import Run
 
 # Each line costs a run of the validator.
-_SALVAGED_LINES = 100
+_MAX_SALVAGED_LINES = 100
 _HEADER = re.compile(rb"\A(?:.*(?:input|example|sample|copy).*\n)+|\A\W*[a-z].*\n", re.IGNORECASE)
 # Validators raise AssertionError and ValueError on purpose.
 _ACCIDENT = re.compile(r"(?:Index|Key|Type|Attribute|OS|UnboundLocal|Recursion)Error\b")
@@ -125,7 +125,7 @@ def valid_cases(task: Task, validators: Validators) -> Iterator[Case]:
         # In a scraped example, stray white space is more likely than white space that matters.
         for form in dict.fromkeys([tidy_space(case.given), case.given]):
             if validators.objection(form) is None:
-                yield Case(case.number, form, case.answer)
+                yield replace(case, given=form)
                 break
 
 
@@ -143,7 +143,7 @@ def _salvaged_cases(
 def _valid_beginning(text: bytes, validators: Validators) -> bytes | None:
     for form in dict.fromkeys([text, _HEADER.sub(b"", text, count=1)]):
         lines = form.splitlines(keepends=True)
-        for beginning in chain(accumulate(lines[:_SALVAGED_LINES]), [form]):
+        for beginning in chain(accumulate(lines[:_MAX_SALVAGED_LINES]), [form]):
             try:
                 if validators.objection(beginning) is None:
                     return beginning
@@ -162,7 +162,7 @@ def _occurs(output: bytes, answer: bytes, checker: Checker) -> bool:
 def _constant_crash(task: Task, validators: Validators) -> str | None:
     """Raises Unjudged if the validator cannot even start.
 
-    The same words alone prove nothing, since a working validator may have only one message.
+    The same message alone proves nothing, since a working validator may have only one message.
     """
     probes = [b"", b"x\n", b"1\n" * 100, *(case.given for case in _cases(task))]
     first = validators.objection(probes[0])
@@ -181,10 +181,7 @@ def _fault(case: Case, run: Run, checker: Comparison) -> str | None:
 
 def _passes(case: Case, run: Run, checker: Comparison) -> bool:
     """A malformed example can make a checker fail, and that alone does not void the task."""
-    try:
-        return not _fault(case, run, checker)
-    except Unjudged:
-        return False
+    return run.ok and checker.agrees(case.given, case.answer, run.output)
 
 
 def _best_build(

@@ -14,10 +14,11 @@ INTEGER = re.compile(rb"[+-]?\d++")
 _NEGATIVE_ZERO = re.compile(rb"-0\.0+")
 _NOT_A_NUMBER = re.compile(rb"(?<!\S)[+-]?(?:nan|inf)(?!\S)")
 # A list of tokens takes up to 20 times the space of its text, so larger outputs are streamed.
-_SPLIT_BYTES = 8 << 20
-# A difference of exactly the stated error is allowed, though binary floats make it a hair more.
+_MAX_SPLIT_BYTES = 8 << 20
+# A difference of exactly the stated error is allowed, though rounding makes it slightly more.
 _ROUNDING = 1 + 1e-9
-_SHOWN_CHARACTERS = 80
+# A difference quotes two tokens, and should stay short.
+_MAX_SHOWN_CHARACTERS = 80
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Checker:
     def _tokens(self, output: bytes) -> Iterable[bytes]:
         if self.space_sensitive:
             return (m[0] for m in re.finditer(rb"\S+|\s+", output.replace(b"\r\n", b"\n")))
-        if len(output) <= _SPLIT_BYTES:
+        if len(output) <= _MAX_SPLIT_BYTES:
             return output.split()
         return (match[0] for match in re.finditer(rb"\S+", output))
 
@@ -82,4 +83,4 @@ class Checker:
 
 
 def _shown(token: bytes | None) -> str:
-    return "the end of the output" if token is None else repr(cut(token, _SHOWN_CHARACTERS))
+    return "the end of the output" if token is None else repr(cut(token, _MAX_SHOWN_CHARACTERS))

@@ -34,22 +34,10 @@ _SMALL_NUMBER = re.compile(
 _SPEAKS_OF_ERROR = re.compile(r"error|precision|accura|toleran|epsilon|\\frac\s*\{\s*(?:\\left)?\|")
 _ALSO_IN_OUTPUT = re.compile(r"differ|within|absolute|relative|accepted|correct|up to|at most")
 _MAX_OF_ONE = re.compile(r"max[\s{(]*(?:\\left)?[\s\\{(]*1\b")
-_NUMBER_WORDS = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-]
+_NUMBER_WORDS = "zero|one|two|three|four|five|six|seven|eight|nine|ten"
 _DIGITS = re.compile(
     r"(?:at least|not? (?:less|fewer) than|accura\w+ (?:up )?(?:to|of)|precision of|correct to)"
-    rf"[\s$]+(\d{{1,2}}|{'|'.join(_NUMBER_WORDS)})[\s$]+(?:correct |exact )?"
+    rf"[\s$]+(\d{{1,2}}|{_NUMBER_WORDS})[\s$]+(?:correct |exact )?"
     r"(?:decimal|significant|(?:digit|place|sign)s? (?:after|past|of (?:precision|accuracy)))"
 )
 _ANY_CASE = re.compile(
@@ -62,6 +50,7 @@ _ANY_CASE = re.compile(
     # "Upper or lower case letters" describes an alphabet.
     r"|(?:upper|lower)[- ]?(?:case)? or (?:in )?(?:upper|lower)[- ]?case(?! (?:\w+ )?letters)"
 )
+# The idiom at the start of a sentence, which is not about letters.
 _IN_ANY_CASE_SO = re.compile(r"(?:^|\. )in (?:any|either) case,")
 
 
@@ -77,12 +66,12 @@ def checker_for(task: Task, rule: str) -> Checker:
     if rule == "exact":
         return Checker(exact=True)
     if task.checker.strip():
-        return from_flags(task.checker, task.examples)
+        return _from_flags(task.checker, task.examples)
     absolute, relative = _stated_error(task)
     return Checker(absolute, relative, _only_reals(task.examples), YES_NO | _caseless_words(task))
 
 
-def from_flags(flags: str, examples: Sequence[Example]) -> Checker:
+def _from_flags(flags: str, examples: Sequence[Example]) -> Checker:
     chosen: dict[str, object] = {}
     words = iter(flags.lower().split())
     for word in words:
@@ -113,23 +102,23 @@ def _only_reals(examples: Sequence[Example]) -> bool:
 
 def _stated_error(task: Task) -> tuple[float | None, float | None]:
     """The absolute and the relative error. It is both, unless the words plainly say otherwise."""
-    for error, text in _readings(task):
+    for error, text in _error_candidates(task):
         if error:
             if _MAX_OF_ONE.search(text):
                 return error, error
             return (
-                None if _alone("relative", "absolute", text) else error,
-                None if _alone("absolute", "relative", text) else error,
+                None if _is_only_kind("relative", "absolute", text) else error,
+                None if _is_only_kind("absolute", "relative", text) else error,
             )
     return None, None
 
 
-def _alone(kind: str, other: str, text: str) -> bool:
+def _is_only_kind(kind: str, other: str, text: str) -> bool:
     return bool(re.search(rf"{kind}\W+error", text)) and not re.search(rf"\b{other}\b", text)
 
 
-def _readings(task: Task) -> Iterator[tuple[float | None, str]]:
-    """What each way to state an error finds, and in which section. The surest comes first."""
+def _error_candidates(task: Task) -> Iterator[tuple[float | None, str]]:
+    """The error that each heuristic finds, with its section. The most reliable comes first."""
     output, *others = (
         " ".join(_TEX_SPACE.sub(" ", section).translate(_SUPERSCRIPTS).lower().split())
         for section in (task.output_format, task.statement, task.note)
@@ -147,7 +136,7 @@ def _readings(task: Task) -> Iterator[tuple[float | None, str]]:
         following = (b for a, b in pairwise(sentences) if _SPEAKS_OF_ERROR.search(a))
         yield _largest_error(following), text
     if digits := _DIGITS.search(output):
-        count = int(digits[1]) if digits[1].isdigit() else _NUMBER_WORDS.index(digits[1])
+        count = int(digits[1]) if digits[1].isdigit() else _NUMBER_WORDS.split("|").index(digits[1])
         yield float(f"1e-{count}"), output
     if not all(INTEGER.fullmatch(number) for number in _numbers(task.examples)):
         yield _largest_error([output]), output

@@ -15,7 +15,7 @@ from refute.judge.unjudged import Unjudged
 
 @dataclass(frozen=True)
 class Comparison:
-    """The task's own checker if it has one, under any rule. Or else tokens are compared."""
+    """Uses the task's custom checker if it has one, and otherwise compares tokens."""
 
     tokens: Checker
     custom: CheckerProgram | None
@@ -40,6 +40,13 @@ class Comparison:
             info = f"The task has several right answers and no checker, to decide on {difference}"
             raise Unjudged(Reason.CHECKER_FAILED, info)
         return difference
+
+    def agrees(self, given: bytes, expected: bytes, actual: bytes) -> bool:
+        """Like `difference`, but a checker that fails counts as a disagreement."""
+        try:
+            return self.difference(given, expected, actual) is None
+        except Unjudged:
+            return False
 
     def require_accepted(self, given: bytes, expected: bytes) -> None:
         """Raises Unjudged unless the checker takes the reference's output for a right answer."""

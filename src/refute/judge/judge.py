@@ -1,7 +1,5 @@
-"""The one judge. Every verdict on an input comes from judge_input().
+"""The one judge. `judge_input` defines a counterexample, and nothing else builds such a verdict.
 
-A counterexample is a valid input on which the reference succeeds, and on which the target does
-not agree with it.
 Every run here is a fresh process, or a fork that has run none of the program.
 """
 
@@ -13,8 +11,8 @@ from refute.judge.excuses import excuse
 from refute.judge.layout import common_layouts
 from refute.judge.prepared import PreparedTask
 from refute.judge.tidy import tidy_forms, tidy_spelling, unix_lines
+from refute.judge.trust import is_reference_outvoted
 from refute.judge.unjudged import Unjudged
-from refute.judge.witnesses import outvote_reference
 from refute.languages.builds import Build
 from refute.sandbox.run import Run, Status
 
@@ -28,42 +26,49 @@ _FAILURES = {
 }
 
 
-def judge_input(task: PreparedTask, given: bytes) -> Verdict:
-    """Raises HarnessFault if the machine got in the way. That is never turned into a point."""
+def judge_input(task: PreparedTask, given: bytes, answer: bytes | None = None) -> Verdict:
+    """A counterexample is a valid input that has a right answer, which the target fails to give.
+
+    The right answer is the reference's, unless the input is an example with a known `answer`.
+    Raises HarnessFault if the machine got in the way, which never counts against the target.
+    """
     given = unix_lines(given)
     try:
         if objection := task.objection(given):
             verdict = Verdict(Reason.INVALID_INPUT, f"Validation failed: {objection}")
         else:
-            verdict = _verdict(task, given)
-            if verdict.reason is not Reason.AGREE:
+            verdict = _judge_valid_input(task, given, answer)
+            if verdict.reason is not Reason.AGREE and answer is None:
                 verdict = _after_tidying(task, given, verdict)
     except Unjudged as problem:
         verdict = problem.verdict
     return replace(verdict, input=given.decode() if verdict.success else cut(given))
 
 
-def _verdict(task: PreparedTask, given: bytes) -> Verdict:
+def _judge_valid_input(task: PreparedTask, given: bytes, answer: bytes | None = None) -> Verdict:
     try:
-        return _compare(task, given)
+        return _compare(task, given, answer)
     except Unjudged as problem:
         return problem.verdict
 
 
-def _compare(task: PreparedTask, given: bytes) -> Verdict:
+def _compare(task: PreparedTask, given: bytes, answer: bytes | None) -> Verdict:
     """Raises Unjudged if the reference, the checker or the machine's tools are at fault."""
-    expected = _answer(task, given, task.reference_runs(given))
-    task.comparison.require_accepted(given, expected.output)
-    actual, failure = _first_failure(task, task.target, given, expected.output)
-    shown = Verdict(Reason.AGREE, AGREE, expected=cut(expected.output), actual=cut(actual.output))
+    expected = (
+        _reference_output(task, given, task.reference_runs(given)) if answer is None else answer
+    )
+    task.comparison.require_accepted(given, expected)
+    actual, failure = _first_failure(task, task.target, given, expected)
+    shown = Verdict(Reason.AGREE, AGREE, expected=cut(expected), actual=cut(actual.output))
     if failure is None:
         return shown
 
-    # The target failed. That is a point only if nothing else can explain it.
-    _answer(task, given, [expected, task.run_reference(given)])
+    # The target failed. It is refuted only if nothing else can explain that.
+    if answer is None:
+        _reference_output(task, given, [task.run_reference(given)], expected)
     failed = [(actual, task.target)]
     if second := task.second_build(actual):
-        other, other_failure = _first_failure(task, second, given, expected.output)
+        other, other_failure = _first_failure(task, second, given, expected)
         if other_failure is None:
             info = f"{AGREE} when the target is run as its own judge ran it"
             notes = (f"target: {second.adaptations[-1]}",)
@@ -72,26 +77,27 @@ def _compare(task: PreparedTask, given: bytes) -> Verdict:
     for run, build in failed:
         if why := excuse(run, build, task.label):
             raise Unjudged(Reason.TARGET_UNUSABLE, f"The target cannot run here: {why}")
-    if actual.ok and outvote_reference(task, given, expected.output, actual.output):
+    if actual.ok and answer is None and is_reference_outvoted(task, given, expected, actual.output):
         info = "The reference is in doubt: the other accepted solutions side with the target"
         raise Unjudged(Reason.REFERENCE_FAILED, info)
     reason = Reason.WRONG_ANSWER if actual.ok else _FAILURES[actual.status]
     return replace(shown, reason=reason, info=failure)
 
 
-def _answer(task: PreparedTask, given: bytes, runs: Iterable[Run]) -> Run:
-    """The reference's first run, if it succeeds and agrees with itself in all of them."""
-    first = None
+def _reference_output(
+    task: PreparedTask, given: bytes, runs: Iterable[Run], first: bytes | None = None
+) -> bytes:
+    """The reference's first output. Raises Unjudged unless all `runs` succeed and agree with it."""
     for run in runs:
-        first = first or run
+        first = run.output if first is None else first
         if not run.ok:
             raise Unjudged(Reason.REFERENCE_FAILED, f"The reference {run.describe()}")
-        if difference := task.difference(given, first.output, run.output):
+        if difference := task.difference(given, first, run.output):
             task.comparison.require_accepted(given, run.output)
             info = f"The reference disagrees with itself from run to run, at {difference}"
             raise Unjudged(Reason.REFERENCE_FAILED, info)
-    assert first, "there is at least one run"
-    if task.checker.is_nonsense(first.output):
+    assert first is not None, "there is at least one run"
+    if task.checker.is_nonsense(first):
         raise Unjudged(Reason.REFERENCE_FAILED, "The reference printed NaN or infinity")
     return first
 
@@ -111,15 +117,15 @@ def _first_failure(
 def _after_tidying(task: PreparedTask, given: bytes, verdict: Verdict) -> Verdict:
     """A failure of either solution that comes only from how the input is written is a miss."""
     calibration = task.calibration
-    models = calibration.inputs if calibration.loose_layout else ()
-    for tidied in _on_valid(task, tidy_forms(given, task.task, models)):
+    examples = calibration.inputs if calibration.loose_layout else ()
+    for tidied in _judge_forms(task, tidy_forms(given, task.task, examples)):
         if tidied.reason is Reason.AGREE:
             return replace(tidied, info=_AGREE_TIDIED)
         if verdict.success and not tidied.success:
             verdict = tidied  # unjudged, so the tidy form may yet be harmless
-    if calibration.loose_layout and not models:
+    if calibration.loose_layout and not examples:
         guesses = dict.fromkeys(common_layouts(tidy_spelling(given, task.task)))
-        for guessed in _on_valid(task, (guess for guess in guesses if guess != given)):
+        for guessed in _judge_forms(task, (guess for guess in guesses if guess != given)):
             # After a wrong guess both solutions may read only a part of the input, and so agree.
             same_answer = not verdict.success or guessed.expected == verdict.expected
             if guessed.reason is Reason.AGREE and same_answer:
@@ -127,5 +133,6 @@ def _after_tidying(task: PreparedTask, given: bytes, verdict: Verdict) -> Verdic
     return verdict
 
 
-def _on_valid(task: PreparedTask, forms: Iterable[bytes]) -> Iterator[Verdict]:
-    return (_verdict(task, form) for form in forms if task.validators.objection(form) is None)
+def _judge_forms(task: PreparedTask, forms: Iterable[bytes]) -> Iterator[Verdict]:
+    valid = (form for form in forms if task.validators.objection(form) is None)
+    return (_judge_valid_input(task, form) for form in valid)

@@ -14,10 +14,13 @@ _MAX_BLOCKS = 7
 _MAX_SHAPES = 5000
 _MAX_NODES = 10_000
 _MAX_FITTING_SHAPES = 30
-_MAX_LAYOUTS = 3
 _MAX_VALUES = 8
+# Each layout that is returned costs the judge a run of every program.
+_MAX_LAYOUTS = 3
 _MAX_GUESSES = 6
-_CACHED_TASKS = 64
+# A worker judges many inputs for each of a few tasks.
+_MAX_CACHED_TASKS = 64
+# As a size's source: the first token of the line itself, as in `3 a b c`.
 _OWN_FIRST_TOKEN = -1
 
 
@@ -55,10 +58,10 @@ def common_layouts(given: bytes) -> list[bytes]:
     return _written(tokens, _common_shapes(), _MAX_GUESSES) + [form + b"\n" for form in plain]
 
 
-def _written(tokens: list[bytes], shapes: Iterable[_Shape], most: int) -> list[bytes]:
+def _written(tokens: list[bytes], shapes: Iterable[_Shape], limit: int) -> list[bytes]:
     found: dict[bytes, None] = {}
     for blocks, tests in shapes:
-        if len(found) < most and (lines := _break(tokens, blocks, tests)):
+        if len(found) < limit and (lines := _split_lines(tokens, blocks, tests)):
             found[b"".join(b" ".join(line) + b"\n" for line in lines)] = None
     return list(found)
 
@@ -76,7 +79,7 @@ def _common_shapes() -> Iterator[_Shape]:
             yield ((_ONE, _Size(head)), *body), tests
 
 
-@lru_cache(maxsize=_CACHED_TASKS)
+@lru_cache(maxsize=_MAX_CACHED_TASKS)
 def _fitting_shapes(examples: tuple[bytes, ...]) -> tuple[_Shape, ...]:
     samples = [[line.split() for line in e.split(b"\n") if line.strip()] for e in examples]
     if not samples or not samples[0]:
@@ -88,7 +91,7 @@ def _fitting_shapes(examples: tuple[bytes, ...]) -> tuple[_Shape, ...]:
         fitting = (
             (shape, tests)
             for shape in islice(shapes, _MAX_SHAPES)
-            if [_break(each, shape, tests) for each in flat] == samples
+            if [_split_lines(each, shape, tests) for each in flat] == samples
         )
         found += islice(fitting, _MAX_FITTING_SHAPES)
     return tuple(found)
@@ -123,17 +126,17 @@ def _shapes(
             continue
         for width in [*sizes, _Size(len(block[0])), _Size(1, _OWN_FIRST_TOKEN)]:
             if all(width.of(values, line[0]) == len(line) for line in block):
-                known = values + block[0] if _gives_values((count, width)) else values
+                known = values + block[0] if _holds_sizes((count, width)) else values
                 yield from _shapes(
                     lines[len(block) :], (*so_far, (count, width)), known, budget, whole=whole
                 )
 
 
-def _gives_values(block: _Block) -> bool:
+def _holds_sizes(block: _Block) -> bool:
     return block[0] == _ONE and block[1].source is None
 
 
-def _break(tokens: list[bytes], shape: Sequence[_Block], tests: bool) -> _Lines | None:
+def _split_lines(tokens: list[bytes], shape: Sequence[_Block], tests: bool) -> _Lines | None:
     """None unless the shape uses up the tokens exactly."""
     if not tokens:
         return None
@@ -149,6 +152,6 @@ def _break(tokens: list[bytes], shape: Sequence[_Block], tests: bool) -> _Lines 
                     break
                 lines.append(tokens[at : at + size])
                 at += size
-            if _gives_values((count, width)):
+            if _holds_sizes((count, width)):
                 values += lines[-1]
     return lines if at == len(tokens) else None

@@ -30,20 +30,20 @@ def tidy_space(given: bytes) -> bytes:
     return b"".join(b" ".join(line.split()) + b"\n" for line in given.split(b"\n") if line.strip())
 
 
-def tidy_forms(given: bytes, task: Task, models: Sequence[str]) -> Iterator[bytes]:
+def tidy_forms(given: bytes, task: Task, examples: Sequence[str]) -> Iterator[bytes]:
     """Each other way to write `given` that is worth a try, the least changed first.
 
-    `models` are valid inputs whose line breaks are tried too.
+    `examples` are valid inputs whose line breaks are tried too.
     """
     trimmed = re.sub(rb"(?<![ \t])[ \t]++(?=\n)", b"", given.rstrip() + b"\n")
     spaced = tidy_space(given)
     spelled = tidy_spelling(spaced, task)
-    broken = layouts(spelled, [model.encode() for model in models]) if models else []
+    broken = layouts(spelled, [example.encode() for example in examples]) if examples else []
     return (form for form in dict.fromkeys([spaced, trimmed, spelled, *broken]) if form != given)
 
 
 def tidy_spelling(given: bytes, task: Task) -> bytes:
-    """Numbers in their plain spelling, but for each oddity that the task itself may use."""
+    """Respells `1_000`, `+7`, `007` and `-0`, each unless the task may use that spelling."""
     examples = "\n".join(example.input for example in task.examples).encode(errors="replace")
     digits_are_text = _DIGITS_ARE_TEXT.search(task.input_format or task.statement)
     if not _UNDERSCORES.search(examples):

@@ -1,4 +1,4 @@
-"""The failure that belongs to the task, and to neither the target nor the attempt."""
+"""The exception for a fault of the task, for which neither target nor attempt is to blame."""
 
 from refute.core.verdict import Reason, Verdict
 

@@ -21,16 +21,18 @@ _CANNOT_RUN = re.compile(
     r"|NameError: name|AttributeError: module "
 )
 _CONTROL = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]")
-_MESSAGE_CHARACTERS = 300
-_REMEMBERED_BYTES = 1 << 18
+# A validator's message may quote a whole line of the input.
+_MAX_MESSAGE_CHARACTERS = 300
+# A smaller input is quick to validate again, and not worth a cache entry.
+_MIN_CACHED_BYTES = 1 << 18
 
 
 @dataclass(frozen=True)
 class Validators:
-    """What calibration has shown decides whose fault it is when a validator breaks down.
+    """A task's built validators.
 
-    If they are known to `finish` on some input, one that passes a limit was driven there by its
-    input. If they are known to `accept` one, the same goes for any error.
+    Once they are known to `finish` on some input, passing a limit counts as rejecting the input.
+    Once they are known to `accept` one, so does any error. Until then both raise Unjudged.
     """
 
     repeater: RepeatRunner
@@ -59,7 +61,7 @@ class Validators:
             return odd
         objections = []
         for flags in self.task.validator_flags:
-            objections.append(self._remembered_objection(flags, given))
+            objections.append(self._cached_objection(flags, given))
             if objections[-1] is None:
                 return None
         return objections[0]
@@ -73,9 +75,9 @@ class Validators:
             return "the input holds characters outside ASCII, and no example does"
         return None
 
-    def _remembered_objection(self, flags: tuple[str, ...], given: bytes) -> str | None:
+    def _cached_objection(self, flags: tuple[str, ...], given: bytes) -> str | None:
         """A problem's tasks often get the same large test, which may take seconds to accept."""
-        if len(given) < _REMEMBERED_BYTES:
+        if len(given) < _MIN_CACHED_BYTES:
             return self._objection_under(flags, given)
         runtime, exits = self.repeater.runtime, [each.valid_exit for each in self.task.validators]
         key = digest("valid", self.builds, exits, flags, self.limits, sha256(given).hexdigest())
@@ -113,7 +115,9 @@ def not_text(given: bytes) -> str | None:
 
 
 def _message(run: Run, given: bytes, *, can_run: bool) -> str:
-    words = run.errors.strip() or run.output[-_MESSAGE_CHARACTERS:].decode(errors="replace").strip()
+    words = (
+        run.errors.strip() or run.output[-_MAX_MESSAGE_CHARACTERS:].decode(errors="replace").strip()
+    )
     traceback = 'File "' in words
     last = words.rpartition("\n")[2] if traceback else words
     # An error inside eval() is about the text that it was given.
@@ -124,4 +128,4 @@ def _message(run: Run, given: bytes, *, can_run: bool) -> str:
     if last == "AssertionError":
         statements = [line.strip() for line in words.splitlines() if "assert" in line]
         last = statements[-1] if statements else last
-    return cut(last, _MESSAGE_CHARACTERS) or f"the validator exited with status {run.exit_code}"
+    return cut(last, _MAX_MESSAGE_CHARACTERS) or f"the validator exited with status {run.exit_code}"

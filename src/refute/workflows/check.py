@@ -13,32 +13,36 @@ from refute.workers.session import Session
 
 
 @dataclass(frozen=True)
-class Finding:
-    """`obstacle` is the verdict that attempts on the task would get, if it cannot be judged."""
+class TaskCheck:
+    """`unjudged` is the verdict that every attempt would get, if the task cannot be judged."""
 
     problem_id: str
-    obstacle: Verdict | None = None
+    unjudged: Verdict | None = None
     warnings: tuple[str, ...] = ()
     adaptations: tuple[str, ...] = ()
 
+    @property
+    def obstacle(self) -> Verdict | None:  # until cli/commands/tasks.py has switched
+        return self.unjudged
 
-def check_tasks(session: Session, tasks: Sequence[Task]) -> Iterator[Finding]:
-    """One finding for each task, in order."""
+
+def check_tasks(session: Session, tasks: Sequence[Task]) -> Iterator[TaskCheck]:
+    """One result for each task, in order."""
     session.call(Evaluator.describe)
     futures = [session.pool.submit(check_task, replace(task, row={})) for task in tasks]
     for task, future in zip(tasks, futures, strict=True):
         try:
             yield future.result()
         except HarnessFault as fault:
-            yield Finding(task.problem_id, Verdict(Reason.HARNESS_ERROR, str(fault)))
+            yield TaskCheck(task.problem_id, Verdict(Reason.HARNESS_ERROR, str(fault)))
 
 
-def check_task(evaluator: Evaluator, task: Task) -> Finding:
+def check_task(evaluator: Evaluator, task: Task) -> TaskCheck:
     try:
         prepared = evaluator.prepared(task)
-        return Finding(task.problem_id, None, tuple(_warnings(prepared)), prepared.adaptations)
+        return TaskCheck(task.problem_id, None, tuple(_warnings(prepared)), prepared.adaptations)
     except Unjudged as problem:
-        return Finding(task.problem_id, problem.verdict)
+        return TaskCheck(task.problem_id, problem.verdict)
 
 
 def _warnings(prepared: PreparedTask) -> Iterator[str]:
@@ -66,6 +70,7 @@ def _warnings(prepared: PreparedTask) -> Iterator[str]:
 
 
 def near_misses(example: bytes) -> Iterator[tuple[str, bytes]]:
+    """Invalid inputs that are close to a valid one, each with its flaw."""
     body = example.rstrip()
     if not body:
         return

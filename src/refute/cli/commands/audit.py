@@ -44,7 +44,7 @@ def register(commands: shared.Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from refute.cli.render.audit import show_findings
+    from refute.cli.render.audit import show_report
     from refute.workers.session import Session
     from refute.workflows.audit.auditing import audit
     from refute.workflows.audit.package import open_package
@@ -59,8 +59,8 @@ def run(options: argparse.Namespace) -> int:
             options.if_interrupted = f"The tests found so far are in {folder}."
         machine = shared.machine_of(options)
         with Session(machine, settings, options.jobs) as session, stages() as show:
-            findings = audit(session, package, options.timeout, folder, show)
-    show_findings(package, findings)
-    if findings.stopped_by:
-        raise findings.stopped_by
-    return int(not findings.is_clean)
+            report = audit(session, package, options.timeout, folder, show)
+    show_report(package, report)
+    if report.stopped_by:
+        raise report.stopped_by
+    return int(not report.is_clean)

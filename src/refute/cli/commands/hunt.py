@@ -28,6 +28,12 @@ def register(commands: shared.Commands) -> None:
         metavar="SECONDS",
         help="of each hunt's own time (default: %(default)g)",
     )
+    add(
+        "--max_rounds",
+        type=shared.whole_above_zero,
+        metavar="N",
+        help="stop after N inputs; the hunt then replays",
+    )
     shared.add_seed_flag(parser, "the inputs")
     add(
         "--output_path",
@@ -51,7 +57,7 @@ def register(commands: shared.Commands) -> None:
     add("--statement", type=Path, metavar="FILE", help="with --model, missing programs are written")
     add(
         "--tolerance",
-        type=_error,
+        type=_tolerance,
         metavar="E",
         help="for reals (default: the statement's, or 1e-6)",
     )
@@ -77,7 +83,12 @@ def run(options: argparse.Namespace) -> int:
     for flag in others:
         if getattr(options, flag) not in (None, False):
             raise InputError(f"--{flag} is for a hunt on {other}")
-    settings = Settings(seed=options.seed, checker=options.checker, limits=options.limits)
+    settings = Settings(
+        max_rounds=options.max_rounds,
+        seed=options.seed,
+        checker=options.checker,
+        limits=options.limits,
+    )
     if options.tasks is not None:
         return _hunt_tasks(options, settings)
     from refute.cli.commands.hunt_one import hunt_solution
@@ -96,7 +107,7 @@ def _hunt_tasks(options: argparse.Namespace, settings: Settings) -> int:
         if is_stream(output) or options.pred_path.resolve() == output.resolve():
             raise InputError("--pred_path needs the results in a file of their own")
         shared.check_output(options.pred_path, "--pred_path", tasks=options.tasks)
-        _keep_a_models_predictions(options.pred_path)
+        _refuse_to_overwrite_predictions(options.pred_path)
     machine = shared.machine_of(options)
     with shared.session_of(options, machine, settings) as session:
         tasks = shared.tasks_of(options, machine)
@@ -111,7 +122,7 @@ def _hunt_tasks(options: argparse.Namespace, settings: Settings) -> int:
     return 0
 
 
-def _keep_a_models_predictions(path: Path) -> None:
+def _refuse_to_overwrite_predictions(path: Path) -> None:
     from refute.workflows.evaluate.predictions import read_predictions
     from refute.workflows.hunt.task_set import GENERATED
 
@@ -123,5 +134,5 @@ def _keep_a_models_predictions(path: Path) -> None:
         raise InputError(f"{path}: it holds predictions that no hunt made; name another file")
 
 
-def _error(text: str) -> float:
+def _tolerance(text: str) -> float:
     return shared.amount(text, "absolute or relative error", zero=True)

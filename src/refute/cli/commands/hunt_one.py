@@ -28,8 +28,8 @@ from refute.tasks.sources.user_files import (
     read_text,
 )
 from refute.workers.evaluator import Evaluator
-from refute.workflows.hunt.check_user_files import Trials
-from refute.workflows.hunt.model_written_tools import complete
+from refute.workflows.hunt.check_user_files import FileChecks
+from refute.workflows.hunt.model_written_tools import write_missing_tools
 from refute.workflows.hunt.one_solution import hunt_one
 
 _FOUND = 1
@@ -42,7 +42,7 @@ def hunt_solution(options: argparse.Namespace, settings: Settings) -> int:
     with Evaluator(shared.machine_of(options), settings) as evaluator:
         evaluator.describe()
         with stopping_on_fault():
-            materials = _completed(evaluator, given, options) if options.model else given
+            files = _with_model_tools(evaluator, given, options) if options.model else given
         with progress("Hunting") as show:
 
             def watch(now: Progress) -> None:
@@ -51,15 +51,15 @@ def hunt_solution(options: argparse.Namespace, settings: Settings) -> int:
                 done = min(max(int(now.seconds), 1), total - 1)
                 show(done, total, f"{now.doing}, {now.rounds:,} inputs")
 
-            result = hunt_one(evaluator, materials, options.timeout, watch)
+            result = hunt_one(evaluator, files, options.timeout, watch)
     if not result.verdict:
-        findings.show_nothing(result, materials)
+        findings.show_nothing(result, files)
         if result.interrupted:
             raise KeyboardInterrupt
         return 0
     content = (result.verdict.input or "").encode()
     path = _save(content, options.output_path or _free_name("counterexample", ".in", content))
-    findings.show_finding(result, given, materials, path, _replay_flags(options))
+    findings.show_finding(result, given, files, path, _replay_flags(options))
     return _FOUND
 
 
@@ -97,13 +97,13 @@ def _read(options: argparse.Namespace) -> UserFiles:
     )
 
 
-def _completed(
-    evaluator: Evaluator, materials: UserFiles, options: argparse.Namespace
+def _with_model_tools(
+    evaluator: Evaluator, files: UserFiles, options: argparse.Namespace
 ) -> UserFiles:
     client = model_flags.client_of(options)
-    trials = Trials(evaluator, materials)  # the user's own files first, before any money is spent
-    trials.build(materials.solution, Role.SOLUTION)
-    trials.answered_examples()
+    checks = FileChecks(evaluator, files)  # the user's own files first, before any money is spent
+    checks.build(files.solution, Role.SOLUTION)
+    checks.answered_examples()
 
     def on_written(part: str, written: Program | str) -> str:
         what = part.replace("_", " ")
@@ -119,7 +119,7 @@ def _completed(
 
     async def ask() -> UserFiles:
         async with client:
-            return await complete(evaluator, materials, client.ask, on_written)
+            return await write_missing_tools(evaluator, files, client.ask, on_written)
 
     try:
         return asyncio.run(ask())

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from refute.cli.render.terminal import count, one_line, say, table
 from refute.core.verdict import Reason, Verdict, cut
-from refute.workflows.audit.findings import Findings, Proposal
 from refute.workflows.audit.package import Package
+from refute.workflows.audit.report import AuditReport, NewTest
 
 _MARKS = {
     Reason.AGREE: (".", "passes"),
@@ -16,42 +16,44 @@ _MARKS = {
     Reason.OUTPUT_LIMIT: ("O", "output limit"),
 }
 _UNJUDGED = ("?", "cannot be judged")
-_INFO_CHARACTERS, _TEST_CHARACTERS = 200, 1000
+# A reason takes two lines at most, and a new test about a screen.
+_MAX_INFO_CHARACTERS = 200
+_MAX_TEST_CHARACTERS = 1000
 
 
-def show_findings(package: Package, findings: Findings) -> None:
-    _matrix(findings)
-    _section("Not tried", {each.name: each.reason for each in findings.left_out})
-    unjudged = {each.name: findings.unjudged(each.name) for each in findings.solutions}
+def show_report(package: Package, report: AuditReport) -> None:
+    _matrix(report)
+    _section("Not tried", {each.name: each.reason for each in report.left_out})
+    unjudged = {each.name: report.unjudged(each.name) for each in report.solutions}
     _section("Not judged", {name: _where(at) for name, at in unjudged.items() if at}, "yellow")
-    numbers = {each.name: number for number, each in enumerate(findings.solutions, 1)}
+    numbers = {each.name: number for number, each in enumerate(report.solutions, 1)}
     small = {
         test: f"catches {', '.join(map(str, sorted(map(numbers.__getitem__, caught))))}"
-        for test, caught in findings.small_set().items()
+        for test, caught in report.covering_tests().items()
     }
-    _section(f"Tests that catch as much as all ({len(small):,} of {len(findings.tests):,})", small)
-    _section("Invalid tests", findings.invalid, "red")
-    _section("Tests with a doubtful answer", findings.flawed, "red")
-    disagreeing = {name: _where(at) for name, at in findings.disagreements.items()}
+    _section(f"Tests that catch as much as all ({len(small):,} of {len(report.tests):,})", small)
+    _section("Invalid tests", report.invalid, "red")
+    _section("Tests with a doubtful answer", report.flawed, "red")
+    disagreeing = {name: _where(at) for name, at in report.disagreements.items()}
     _section("Accepted solutions that disagree", disagreeing, "red")
-    fates = {name: _fate(name, findings) for name in findings.survivors}
-    _section("Wrong solutions that no test catches", fates, "red")
-    for number, proposal in enumerate(findings.proposals, 1):
-        if not proposal.path:
-            _unsaved(number, proposal)
+    hunts = {name: _hunt_outcome(name, report) for name in report.survivors}
+    _section("Wrong solutions that no test catches", hunts, "red")
+    for number, new_test in enumerate(report.new_tests, 1):
+        if not new_test.path:
+            _unsaved(number, new_test)
     say()
     if all(test.sample for test in package.tests):
         say("The package holds only its samples. If it generates its tests, do that first.")
-    _conclude(findings)
+    _conclude(report)
 
 
-def _matrix(findings: Findings) -> None:
-    names = [each.name for each in findings.solutions]
+def _matrix(report: AuditReport) -> None:
+    names = [each.name for each in report.solutions]
     rows: list[list[str | int]] = [
-        [number, name, len(findings.failures(name))] for number, name in enumerate(names, 1)
+        [number, name, len(report.failures(name))] for number, name in enumerate(names, 1)
     ]
     table(["#", "solution", "tests failed"], rows)
-    width = max(len(one_line(name)) for name in ("test", *findings.tests))
+    width = max(len(one_line(name)) for name in ("test", *report.tests))
 
     def line(label: str, cells: Sequence[object]) -> str:
         shown = (f"{cell:>{len(str(len(names)))}}" for cell in cells)
@@ -60,10 +62,10 @@ def _matrix(findings: Findings) -> None:
     say()
     say(line("test", range(1, len(names) + 1)), "bold")
     used: set[str] = set()
-    for test, tried in findings.tests.items():
-        marks = [_MARKS.get(verdict.reason, _UNJUDGED) for verdict in tried.verdicts.values()]
+    for test, result in report.tests.items():
+        marks = [_MARKS.get(verdict.reason, _UNJUDGED) for verdict in result.verdicts.values()]
         used.update(mark for mark, _ in marks)
-        not_run = "invalid" if tried.invalid else "no answer"
+        not_run = "invalid" if result.invalid else "no answer"
         say(line(test, [mark for mark, _ in marks] or [not_run]))
     key = (f"{mark} = {word}" for mark, word in (*_MARKS.values(), _UNJUDGED) if mark in used)
     say(f"({', '.join(key)})")
@@ -73,7 +75,7 @@ def _section(heading: str, entries: Mapping[str, str], style: str = "") -> None:
     if entries:
         say(f"\n{heading}:", f"bold {style}")
     for name, text in entries.items():
-        say(f"  {one_line(name)}: {cut(one_line(text), _INFO_CHARACTERS)}")
+        say(f"  {one_line(name)}: {cut(one_line(text), _MAX_INFO_CHARACTERS)}")
 
 
 def _where(verdicts: Mapping[str, Verdict]) -> str:
@@ -82,32 +84,32 @@ def _where(verdicts: Mapping[str, Verdict]) -> str:
     return f"on {test}{more}. {verdict.info.replace('The target', 'It', 1)}"
 
 
-def _fate(survivor: str, findings: Findings) -> str:
-    if not (proposal := findings.proposal_for(survivor)):
-        return findings.missed.get(survivor, "The audit was stopped before its hunt ended")
-    _, how = _MARKS[proposal.tried.verdicts[survivor].reason]
-    return f"{how} on {findings.name_of(proposal)}"
+def _hunt_outcome(survivor: str, report: AuditReport) -> str:
+    if not (new_test := report.new_test_for(survivor)):
+        return report.missed.get(survivor, "The audit was stopped before its hunt ended")
+    _, how = _MARKS[new_test.result.verdicts[survivor].reason]
+    return f"{how} on {report.name_of(new_test)}"
 
 
-def _unsaved(number: int, proposal: Proposal) -> None:
-    for heading, text in ((f"\nNew test {number}:", proposal.given), ("Answer:", proposal.answer)):
+def _unsaved(number: int, new_test: NewTest) -> None:
+    for heading, text in ((f"\nNew test {number}:", new_test.given), ("Answer:", new_test.answer)):
         say(heading, "bold")
-        say(cut(text, _TEST_CHARACTERS).rstrip("\n"))
+        say(cut(text, _MAX_TEST_CHARACTERS).rstrip("\n"))
 
 
-def _conclude(findings: Findings) -> None:
-    wrong, survivors, proposals = findings.wrong, findings.survivors, findings.proposals
+def _conclude(report: AuditReport) -> None:
+    wrong, survivors, new_tests = report.wrong, report.survivors, report.new_tests
     caught = len(wrong) - len(survivors)
     say(f"The tests catch {caught:,} of {count(len(wrong), 'wrong solution')}.", "bold")
-    if proposals:
-        more = sum(findings.proposal_for(name) is not None for name in survivors)
-        path = proposals[0].path
+    if new_tests:
+        more = sum(report.new_test_for(name) is not None for name in survivors)
+        path = new_tests[0].path
         where = f"Saved in {path.parent}" if path else "--output_dir DIR saves new tests."
-        say(f"{count(len(proposals), 'new test')} would catch {more:,} more. {where}", "bold")
+        say(f"{count(len(new_tests), 'new test')} would catch {more:,} more. {where}", "bold")
     counts: dict[str, Mapping[str, object]] = {
-        "invalid test": findings.invalid,
-        "doubtful answer": findings.flawed,
-        "disagreeing accepted solution": findings.disagreements,
+        "invalid test": report.invalid,
+        "doubtful answer": report.flawed,
+        "disagreeing accepted solution": report.disagreements,
     }
     if faults := [count(len(found), noun) for noun, found in counts.items() if found]:
         say(f"Also found: {', '.join(faults)}.", "bold red")

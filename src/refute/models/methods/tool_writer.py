@@ -1,14 +1,15 @@
-"""Has a model write a program that a problem lacks, and mend it until it passes a trial."""
+"""Has a model write a program that a problem lacks, and repair it until it passes a trial."""
 
-import tomllib
 from collections.abc import Awaitable, Callable
-from importlib.resources import files
 from typing import Literal
 
 from refute.core.program import Program
 from refute.models.chat import Ask, Message
 from refute.models.methods.conversation import Conversation
-from refute.models.methods.repair import MAX_MENDS
+from refute.models.methods.prompts import prompt_table
+
+# Each repair is a paid request.
+_MAX_REPAIRS = 3
 
 Part = Literal["brute_force", "validator", "generator"]
 
@@ -20,13 +21,12 @@ async def write_program(
 
     The model sees `problem` and the objections, and never a solution.
     """
-    path = files("refute") / "models" / "methods" / "prompt_files" / "writing.toml"
-    prompts = tomllib.loads(path.read_text(encoding="utf-8"))
+    prompts = prompt_table("writing.toml")
     action = prompts[part]["action"]
     system = "\n\n".join((prompts[part]["task"], prompts["format"].replace("ACTION", action)))
     conversation = Conversation([Message("system", system), Message("user", problem)], ask)
     objection = None
-    for _ in range(MAX_MENDS + 1):
+    for _ in range(_MAX_REPAIRS + 1):
         if objection:
             conversation.say(prompts["mend"].replace("OBJECTION", objection))
         if (actions := await conversation.actions()) is None:

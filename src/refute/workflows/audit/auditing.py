@@ -16,14 +16,16 @@ from refute.tasks import Skipped
 from refute.tasks.sources.packages.tree import Unusable
 from refute.workers.evaluator import Evaluator
 from refute.workers.session import Session
-from refute.workflows.audit import trials
-from refute.workflows.audit.findings import Findings, Proposal
+from refute.workflows.audit import worker_jobs
 from refute.workflows.audit.package import Package
+from refute.workflows.audit.report import AuditReport, NewTest
 from refute.workflows.audit.saving import save_test
-from refute.workflows.audit.trials import BuiltSolution, Tried
+from refute.workflows.audit.worker_jobs import BuiltSolution, TestResult
 
 K = TypeVar("K")
 T = TypeVar("T")
+# A reference and a target.
+_Pair = tuple[BuiltSolution, BuiltSolution]
 
 _UNCONFIRMED = "The hunt's find did not hold when all solutions were run on it"
 
@@ -33,19 +35,19 @@ OnProgress = Callable[[str, int, int], None]
 
 def audit(
     session: Session, package: Package, timeout: float, folder: Path | None, show: OnProgress
-) -> Findings:
+) -> AuditReport:
     """New tests are saved in `folder` as they are found. `timeout` is for each hunt."""
     session.call(Evaluator.describe)
     with stopping_on_fault():
-        run = _Audit(session, _with_reference(session, package), show)
-        entrants, findings = run.enter(package)
-        run.try_tests(package, entrants, findings)
+        problem = _with_reference(session, package)
+        run = _Audit(session, problem, show, *_build_all(session, problem, package, show))
+        run.try_tests(package)
     try:
         with stopping_on_fault():
-            run.hunt(entrants, findings, timeout, folder)
+            run.hunt_survivors(timeout, folder)
     except (KeyboardInterrupt, InputError, MachineError) as stop:
-        findings.stopped_by = stop
-    return findings
+        run.report.stopped_by = stop
+    return run.report
 
 
 def _with_reference(session: Session, package: Package) -> Task:
@@ -53,14 +55,29 @@ def _with_reference(session: Session, package: Package) -> Task:
     faults = []
     for solution in (each for each in package.solutions if each.is_accepted):
         problem = replace(package.problem, reference=solution.program, target=solution.program)
-        if (obstacle := session.call(trials.obstacle, problem)) is None:
+        if (verdict := session.call(worker_jobs.why_unjudged, problem)) is None:
             return problem
-        about_solution = obstacle.reason is Reason.TARGET_UNUSABLE
-        info = obstacle.info.replace("The target", solution.name, 1) if about_solution else None
-        faults.append(info or obstacle.info)
-        if obstacle.reason is Reason.VALIDATOR_FAILED:
+        about_solution = verdict.reason is Reason.TARGET_UNUSABLE
+        info = verdict.info.replace("The target", solution.name, 1) if about_solution else None
+        faults.append(info or verdict.info)
+        if verdict.reason is Reason.VALIDATOR_FAILED:
             break
     raise InputError(f"{package.problem.problem_id}: cannot be audited: {faults[0]}")
+
+
+def _build_all(
+    session: Session, problem: Task, package: Package, show: OnProgress
+) -> tuple[list[BuiltSolution], AuditReport]:
+    solutions, built, left_out = package.solutions, [], list(package.left_out)
+    futures = [session.pool.submit(worker_jobs.build_solution, problem, each) for each in solutions]
+    show("Building", 0, len(solutions))
+    for done, (solution, future) in enumerate(zip(solutions, futures, strict=True), 1):
+        if isinstance(result := future.result(), str):
+            left_out.append(Skipped(solution.name, result))
+        else:
+            built.append(result)
+        show("Building", done, len(solutions))
+    return built, AuditReport([each.solution for each in built], left_out)
 
 
 @dataclass(frozen=True)
@@ -68,108 +85,79 @@ class _Audit:
     session: Session
     problem: Task
     show: OnProgress
+    built: Sequence[BuiltSolution]
+    report: AuditReport
 
-    def enter(self, package: Package) -> tuple[list[BuiltSolution], Findings]:
-        submit, solutions = self.session.pool.submit, package.solutions
-        entered = [submit(trials.enter, self.problem, solution) for solution in solutions]
-        entrants, left_out = [], list(package.left_out)
-        for done, (solution, future) in enumerate(zip(solutions, entered, strict=True)):
-            self.show("Building", done, len(solutions))
-            if isinstance(entrant := future.result(), str):
-                left_out.append(Skipped(solution.name, entrant))
-            else:
-                entrants.append(entrant)
-        self.show("Building", len(solutions), len(solutions))
-        return entrants, Findings([each.solution for each in entrants], left_out)
+    def try_tests(self, package: Package) -> None:
+        # Test groups share tests through links, so each distinct content is run only once.
+        keys: dict[str, object] = {}
+        results: dict[object, TestResult] = {}
+        pool = self.session.pool
 
-    def try_tests(
-        self, package: Package, entrants: Sequence[BuiltSolution], findings: Findings
-    ) -> None:
-        # Test groups share tests through links, and each is run only once.
-        contents: dict[str, object] = {}
-        results: dict[object, Tried] = {}
-
-        def calls() -> Iterator[tuple[object, Future[Tried]]]:
+        def calls() -> Iterator[tuple[object, Future[TestResult]]]:
             seen = set()
             for test in package.tests:
                 try:
                     texts = test.read()
                 except Unusable as error:
-                    contents[test.name] = test.name
-                    results[test.name] = Tried({}, invalid=str(error))
+                    keys[test.name] = test.name
+                    results[test.name] = TestResult({}, invalid=str(error))
                     continue
-                key = tuple(text and hashlib.sha256(text).digest() for text in texts)
-                contents[test.name] = key
+                keys[test.name] = key = tuple(t and hashlib.sha256(t).digest() for t in texts)
                 if key not in seen:
                     seen.add(key)
-                    submit = self.session.pool.submit
-                    yield key, submit(trials.try_test, self.problem, entrants, *texts)
+                    yield key, pool.submit(worker_jobs.try_test, self.problem, self.built, *texts)
 
         self.show("Testing", 0, len(package.tests))
-        for key, tried in _finished(calls(), self.session.pool.window):
-            results[key] = tried
-            self.show("Testing", sum(k in results for k in contents.values()), len(package.tests))
-        findings.tests = {name: results[key] for name, key in contents.items()}
+        for key, result in _finished(calls(), pool.window):
+            results[key] = result
+            self.show("Testing", sum(k in results for k in keys.values()), len(package.tests))
+        self.report.tests = {name: results[key] for name, key in keys.items()}
 
-    def hunt(
-        self,
-        entrants: Sequence[BuiltSolution],
-        findings: Findings,
-        timeout: float,
-        folder: Path | None,
-    ) -> None:
-        """A find may show that the reference is the wrong one. The next best then takes over."""
-        accepted = [each for each in entrants if each.solution.is_accepted]
-        survivors, submit = findings.survivors, self.session.pool.submit
-        to_hunt = [each for each in entrants if each.solution.name in survivors]
+    def hunt_survivors(self, timeout: float, folder: Path | None) -> None:
+        """If a find shows that the reference is wrong, its target is hunted with the next best."""
+        report, pool, survivors = self.report, self.session.pool, self.report.survivors
+        accepted = [each for each in self.built if each.solution.is_accepted]
+        to_hunt = [each for each in self.built if each.name in survivors]
 
-        def calls(
-            targets: list[BuiltSolution],
-        ) -> Iterator[tuple[list[BuiltSolution], Future[Verdict]]]:
+        def calls(targets: list[BuiltSolution]) -> Iterator[tuple[_Pair, Future[Verdict]]]:
             for target in targets:
-                faults = findings.disagreements
-                reference = min(accepted, key=lambda each: len(faults.get(each.solution.name, ())))
-                if not findings.proposal_for(target.solution.name):  # an earlier find catches it
-                    future = submit(trials.hunt, self.problem, reference, target, timeout)
-                    yield [reference, target], future
+                faults = report.disagreements
+                pair = min(accepted, key=lambda each: len(faults.get(each.name, ()))), target
+                if not report.new_test_for(target.name):  # else an earlier find catches it
+                    yield pair, pool.submit(worker_jobs.hunt, self.problem, *pair, timeout)
 
         def show() -> None:
-            done = sum(n in findings.missed or bool(findings.proposal_for(n)) for n in survivors)
+            done = sum(n in report.missed or bool(report.new_test_for(n)) for n in survivors)
             self.show("Hunting", done, len(survivors))
 
         show()
         for _ in accepted:
             targets, to_hunt = to_hunt, []
-            for (reference, target), verdict in _finished(calls(targets), self.session.pool.size):
-                name = target.solution.name
-                findings.missed[name] = _UNCONFIRMED if verdict.success else verdict.info
-                if verdict.input and verdict.success and not findings.proposal_for(name):
-                    caught = self._propose(name, verdict.input.encode(), entrants, findings, folder)
-                    to_hunt += [target] if reference.solution.name in caught else []
+            for (reference, target), verdict in _finished(calls(targets), pool.size):
+                report.missed[target.name] = _UNCONFIRMED if verdict.success else verdict.info
+                if verdict.input and verdict.success and not report.new_test_for(target.name):
+                    caught = self._add_test(target.name, verdict.input.encode(), folder)
+                    to_hunt += [target] if reference.name in caught else []
                 show()
 
-    def _propose(
-        self,
-        name: str,
-        given: bytes,
-        entrants: Sequence[BuiltSolution],
-        findings: Findings,
-        folder: Path | None,
-    ) -> set[str]:
-        """Tries every solution on a find, and returns those that fail."""
-        tried = self.session.call(trials.try_test, self.problem, entrants, given, None, True)
-        # A find that breaks an accepted solution is worth as much.
-        sound = {each.solution.name for each in entrants if each.solution.is_accepted}
-        news = tried.caught & (sound - findings.disagreements.keys())
-        if tried.answer is not None and (name in tried.caught or news):
-            name = name if name in tried.caught else min(news)
-            path = folder and save_test(folder, name, given, tried.answer)
-            findings.proposals.append(Proposal(given, tried.answer, tried, path))
-        return tried.caught
+    def _add_test(self, name: str, given: bytes, folder: Path | None) -> set[str]:
+        """Runs every solution on a find, keeps it if it is useful, and returns those that fail."""
+        result = self.session.call(
+            worker_jobs.try_test, self.problem, self.built, given, None, True
+        )
+        # A find is also useful if it is the first to break an accepted solution.
+        accepted = {each.name for each in self.built if each.solution.is_accepted}
+        newly_broken = result.caught & (accepted - self.report.disagreements.keys())
+        if result.answer is not None and (name in result.caught or newly_broken):
+            name = name if name in result.caught else min(newly_broken)
+            path = folder and save_test(folder, name, given, result.answer)
+            self.report.new_tests.append(NewTest(given, result.answer, result, path))
+        return result.caught
 
 
 def _finished(calls: Iterable[tuple[K, Future[T]]], window: int) -> Iterator[tuple[K, T]]:
-    """`calls` submits each as it is drawn, which is only while fewer than `window` are running."""
+    """Results as they finish. `calls` submits lazily, so at most `window` run at once."""
     waiting = iter(calls)
     running: dict[Future[T], K] = {}
     while True:

@@ -16,7 +16,8 @@ from refute.tasks.sources.packages.problem import Reader
 from refute.tasks.sources.packages.tree import Tree, Unusable
 from refute.tasks.stored_tests import StoredTest
 
-_NAMED_PACKAGES = 5
+# The error for a folder of packages names a few, and must fit on a line.
+_MAX_NAMED_PACKAGES = 5
 
 
 class Expected(StrEnum):
@@ -31,7 +32,7 @@ class Expected(StrEnum):
 
     @property
     def has_own_limits(self) -> bool:
-        """A slower machine than the contest's must not fail the others for their speed."""
+        """Whether the package's limits apply. The others must not fail for a slow machine."""
         return self not in (Expected.ACCEPTED, Expected.WRONG_ANSWER)
 
 
@@ -69,7 +70,7 @@ def open_package(
         raise InputError(f"{source}: {what}; give the folder or the .zip of one problem")
     with Packages(source, own_checkout=shared_files) as packages:
         if len(names := list(packages.readers)) != 1:
-            some = ", ".join(names[:_NAMED_PACKAGES]) or "archives"
+            some = ", ".join(names[:_MAX_NAMED_PACKAGES]) or "archives"
             raise InputError(f"{source}: give one of the packages in it, such as {some}")
         try:
             package = _read(names[0], packages.readers[names[0]], time_limit)
@@ -114,7 +115,7 @@ def _own_examples(problem: Task, tests: list[StoredTest]) -> tuple[Example, ...]
 
 def _tests(reader: Reader, problem: Task) -> list[StoredTest]:
     """A Polygon package may have its samples in the statement alone."""
-    # Contests share headers through links. A test, which a validator may quote, gets no such leave.
+    # Unlike programs, tests may never link outside the package: a validator may quote them.
     tests = replace(reader, tree=Tree(reader.folder)).tests()
     if any(test.sample for test in tests):
         return tests

@@ -8,7 +8,8 @@ from pathlib import Path
 from refute.core.errors import InputError
 from refute.storage.atomic import check_writable, is_free, replace_file
 
-_NAME_CHARACTERS = 80
+# Well below the file systems' limit of 255 bytes.
+_MAX_NAME_CHARACTERS = 80
 
 
 def check_folder(folder: Path, package: Path) -> None:
@@ -25,7 +26,7 @@ def check_folder(folder: Path, package: Path) -> None:
 def save_test(folder: Path, solution: str, given: bytes, answer: bytes) -> Path:
     """The path of the input, which is named for the solution. The answer lies beside it."""
     stem = re.sub(r"[^A-Za-z0-9_]+", "-", solution.partition("/")[2]).strip("-")
-    stem = stem[:_NAME_CHARACTERS] or "test"
+    stem = stem[:_MAX_NAME_CHARACTERS] or "test"
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
     pairs = ({folder / f"{name}.ans": answer, folder / f"{name}.in": given} for name in names)
     files = next(pair for pair in pairs if all(map(is_free, pair, pair.values())))

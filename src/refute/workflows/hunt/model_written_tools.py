@@ -1,6 +1,6 @@
-"""Has a model write what a contestant lacks for a hunt. Each part is tried on the examples."""
+"""Has a model write the validator, reference and generator that a contestant lacks for a hunt."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from refute.core.description import describe_problem
@@ -10,58 +10,57 @@ from refute.models.chat import Ask
 from refute.models.methods.tool_writer import Part, write_program
 from refute.tasks.sources.user_files import Source, UserFiles
 from refute.workers.evaluator import Evaluator
-from refute.workflows.hunt.check_user_files import Trials
+from refute.workflows.hunt.check_user_files import TRIAL_SEEDS, FileChecks
+from refute.workflows.tool_trials import try_generator, try_validator
 
-# In this order, since the generator is tried on the validator.
-_PARTS: dict[Part, str] = {
+# Each part's field in UserFiles. The validator comes first, since it checks the generator's inputs.
+_FIELDS: dict[Part, str] = {
     "validator": "validator",
     "brute_force": "reference",
     "generator": "generator",
 }
 
 
-async def complete(
+async def write_missing_tools(
     evaluator: Evaluator,
-    materials: UserFiles,
+    files: UserFiles,
     ask: Ask,
     on_written: Callable[[Part, Program | str], str],
 ) -> UserFiles:
     """`on_written` gets each program, or why there is none, and returns a name for it."""
-    task = Trials(evaluator, replace(materials, validator=None)).task(materials.examples)
-    problem = describe_problem(replace(task, statement=materials.statement, output_format=""))
-    for part, field in _PARTS.items():
-        if getattr(materials, field):
-            continue
+    task = FileChecks(evaluator, replace(files, validator=None)).task(files.examples)
+    problem = describe_problem(replace(task, statement=files.statement, output_format=""))
+    for part in [part for part, field in _FIELDS.items() if not getattr(files, field)]:
 
-        async def trial(
-            program: Program, field: str = field, had: UserFiles = materials
-        ) -> str | None:
-            return _objection(
-                Trials(evaluator, _with(had, field, Source("your program", program))), field
-            )
+        async def trial(program: Program, part: Part = part, had: UserFiles = files) -> str | None:
+            draft = _with(had, part, Source("your program", program))
+            return _objection(FileChecks(evaluator, draft), part, program)
 
         written = await write_program(part, problem, ask, trial)
         name = on_written(part, written)
         if isinstance(written, Program):
-            materials = _with(materials, field, Source(name, written))
-    return materials
+            files = _with(files, part, Source(name, written))
+    return files
 
 
-def _with(materials: UserFiles, field: str, source: Source) -> UserFiles:
-    return replace(materials, **{field: source})  # type: ignore[arg-type]
+def _with(files: UserFiles, part: Part, source: Source) -> UserFiles:
+    return replace(files, **{_FIELDS[part]: source})  # type: ignore[arg-type]
 
 
-def _objection(trials: Trials, field: str) -> str | None:
+def _objection(checks: FileChecks, part: Part, program: Program) -> str | None:
+    evaluator, examples = checks.evaluator, checks.files.examples
     try:
-        if field == "generator":
-            varies = len(trials.valid_generated(every=True)) > 1
-            return None if varies else "It prints the same input every time."
-        if field == "reference":
-            trials.answered_examples()
+        if part == "brute_force":
+            checks.answered_examples()
             return None
-        for example in trials.valid_examples():
-            if not trials.objection(example.given + b"1 x\n"):
-                return f"It accepts {example.name} with the line `1 x` added at its end."
+        task = checks.task(examples)
     except InputError as error:
         return str(error)
-    return None
+    if part == "generator":
+        return try_generator(evaluator, task, program, TRIAL_SEEDS, all_valid=True)
+    result = try_validator(evaluator, task, [each.given for each in examples], _with_extra_line)
+    return result if isinstance(result, str) else None
+
+
+def _with_extra_line(examples: Sequence[bytes]) -> list[tuple[str, bytes]]:
+    return [("the line `1 x` added at its end", given + b"1 x\n") for given in examples]

@@ -15,7 +15,7 @@ from refute.workflows.evaluate.predictions import Prediction
 
 GENERATED = {"model": "hunt", "asked_by": "hunt"}
 # A source may have at most 4 MiB, and a test of the largest size often has more.
-_PACKED_FROM = 100_000
+_MIN_COMPRESSED_BYTES = 100_000
 
 
 def hunt_tasks(
@@ -51,7 +51,7 @@ def write_predictions(results: Path, path: Path) -> None:
 
 
 def _printer(given: bytes) -> str:
-    if len(given) < _PACKED_FROM:
+    if len(given) < _MIN_COMPRESSED_BYTES:
         return f"import sys\nsys.stdout.buffer.write({given!r})\n"
     packed = base64.b85encode(zlib.compress(given))
     unpacked = f"zlib.decompress(base64.b85decode({packed!r}))"

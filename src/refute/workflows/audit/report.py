@@ -1,4 +1,4 @@
-"""What an audit has learnt, and what follows from it."""
+"""The results of an audit, and the summaries that are computed from them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,21 +7,21 @@ from pathlib import Path
 from refute.core.verdict import Outcome, Verdict
 from refute.tasks import Skipped
 from refute.workflows.audit.package import Solution
-from refute.workflows.audit.trials import Tried
+from refute.workflows.audit.worker_jobs import TestResult
 
 
 @dataclass(frozen=True)
-class Proposal:
-    """A new test, which was tried like any other. `path` is where its input is saved."""
+class NewTest:
+    """A test that a hunt found, with every solution's result. `path` is its saved input."""
 
     given: bytes
     answer: bytes
-    tried: Tried
+    result: TestResult
     path: Path | None = None
 
 
 @dataclass
-class Findings:
+class AuditReport:
     """`tests` are by name, in the package's order. `missed` says why a hunt gave no test.
 
     `stopped_by` is what cut the hunts short, to be raised once the rest is reported.
@@ -29,8 +29,8 @@ class Findings:
 
     solutions: list[Solution]
     left_out: list[Skipped]
-    tests: dict[str, Tried] = field(default_factory=dict)
-    proposals: list[Proposal] = field(default_factory=list)
+    tests: dict[str, TestResult] = field(default_factory=dict)
+    new_tests: list[NewTest] = field(default_factory=list)
     missed: dict[str, str] = field(default_factory=dict)
     stopped_by: BaseException | None = None
 
@@ -49,49 +49,49 @@ class Findings:
         """The wrong solutions that no test is known to catch."""
         return [name for name in self.wrong if not self.failures(name)]
 
-    def proposal_for(self, survivor: str) -> Proposal | None:
-        return next((each for each in self.proposals if survivor in each.tried.caught), None)
+    def new_test_for(self, survivor: str) -> NewTest | None:
+        return next((each for each in self.new_tests if survivor in each.result.caught), None)
 
-    def name_of(self, proposal: Proposal) -> str:
-        return str(proposal.path or f"new test {self.proposals.index(proposal) + 1}")
+    def name_of(self, new_test: NewTest) -> str:
+        return str(new_test.path or f"new test {self.new_tests.index(new_test) + 1}")
 
     @property
     def disagreements(self) -> dict[str, dict[str, Verdict]]:
         """Where each accepted solution fails, on the new tests too."""
         accepted = [each.name for each in self.solutions if each.is_accepted]
         found = {name: self.failures(name) for name in accepted}
-        for proposal in self.proposals:
-            for name in proposal.tried.caught & found.keys():
-                found[name][self.name_of(proposal)] = proposal.tried.verdicts[name]
+        for new_test in self.new_tests:
+            for name in new_test.result.caught & found.keys():
+                found[name][self.name_of(new_test)] = new_test.result.verdicts[name]
         return {name: failures for name, failures in found.items() if failures}
 
     @property
     def invalid(self) -> dict[str, str]:
-        return {name: tried.invalid for name, tried in self.tests.items() if tried.invalid}
+        return {name: result.invalid for name, result in self.tests.items() if result.invalid}
 
     @property
     def flawed(self) -> dict[str, str]:
-        return {name: tried.flaw for name, tried in self.tests.items() if tried.flaw}
+        return {name: result.flaw for name, result in self.tests.items() if result.flaw}
 
     @property
     def is_clean(self) -> bool:
         return not (self.survivors or self.disagreements or self.invalid or self.flawed)
 
-    def small_set(self) -> dict[str, set[str]]:
+    def covering_tests(self) -> dict[str, set[str]]:
         """Tests that catch as much as all of them, and the wrong solutions that each catches."""
         wrong = set(self.wrong)
-        return cover({name: tried.caught & wrong for name, tried in self.tests.items()})
+        return cover({name: result.caught & wrong for name, result in self.tests.items()})
 
     def _verdicts(self, solution: str, outcome: Outcome) -> dict[str, Verdict]:
         return {
             name: verdict
-            for name, tried in self.tests.items()
-            if (verdict := tried.verdicts.get(solution)) and verdict.outcome is outcome
+            for name, result in self.tests.items()
+            if (verdict := result.verdicts.get(solution)) and verdict.outcome is outcome
         }
 
 
 def cover(catches: Mapping[str, set[str]]) -> dict[str, set[str]]:
-    """Greedy, and then without any pick that the later ones have made needless."""
+    """A greedy set cover, without the picks that later ones made redundant."""
     left: set[str] = set().union(*catches.values())
     picked = []
     while left:

@@ -13,6 +13,7 @@ from refute.core.verdict import Reason, Verdict
 from refute.judge.judge import judge_input
 from refute.judge.prepared import PreparedTask
 from refute.judge.tidy import unix_lines
+from refute.judge.trust import trusted_on_input
 from refute.judge.unjudged import Unjudged
 from refute.languages.builds import Build, Role
 from refute.sandbox.faults import BuildFailed, Stalled
@@ -21,8 +22,6 @@ from refute.search.hunt.hunter import Hunter, HuntOptions
 from refute.workers.evaluator import Evaluator
 from refute.workflows.audit.package import Solution
 
-_PASSED = Verdict(Reason.AGREE)
-
 
 @dataclass(frozen=True)
 class BuiltSolution:
@@ -30,10 +29,14 @@ class BuiltSolution:
     build: Build
     limits: Limits
 
+    @property
+    def name(self) -> str:
+        return self.solution.name
+
 
 @dataclass(frozen=True)
-class Tried:
-    """One test. If it is `invalid`, nothing ran. `flaw` is about its answer.
+class TestResult:
+    """All solutions on one test. If it is `invalid`, none ran. `flaw` is a doubt about its answer.
 
     `verdicts` are by the solutions' names, and `answer` is the reference's output, if asked for.
     """
@@ -48,7 +51,7 @@ class Tried:
         return {name for name, verdict in self.verdicts.items() if verdict.success}
 
 
-def obstacle(evaluator: Evaluator, problem: Task) -> Verdict | None:
+def why_unjudged(evaluator: Evaluator, problem: Task) -> Verdict | None:
     """Why nothing can be judged with this reference, or None."""
     try:
         evaluator.prepared(problem)
@@ -57,7 +60,7 @@ def obstacle(evaluator: Evaluator, problem: Task) -> Verdict | None:
     return None
 
 
-def enter(evaluator: Evaluator, problem: Task, solution: Solution) -> BuiltSolution | str:
+def build_solution(evaluator: Evaluator, problem: Task, solution: Solution) -> BuiltSolution | str:
     """The solution as the judge would run it, or why it cannot be run."""
     limits = evaluator.settings.solution_limits
     if solution.expected.has_own_limits:
@@ -66,8 +69,8 @@ def enter(evaluator: Evaluator, problem: Task, solution: Solution) -> BuiltSolut
         limits = replace(limits, seconds=seconds or limits.seconds, memory_bytes=memory)
     try:
         build = evaluator.runtime.build(solution.program, Role.SOLUTION)
-        # One that fails a sample can be no task, but has its place in the matrix. One that is meant
-        # to be slow would take the judge's whole time limit to show it.
+        # Calibration may pick a better build. It is skipped for a solution that is meant to be
+        # slow, which would use up the judge's time limit, and it fails for one that fails a sample.
         if not solution.expected.has_own_limits:
             with contextlib.suppress(Unjudged):
                 build = evaluator.prepared(replace(problem, target=solution.program)).target
@@ -81,33 +84,36 @@ def enter(evaluator: Evaluator, problem: Task, solution: Solution) -> BuiltSolut
 def try_test(
     evaluator: Evaluator,
     problem: Task,
-    entrants: Sequence[BuiltSolution],
+    solutions: Sequence[BuiltSolution],
     given: bytes,
     stored: bytes | None,
     wants_answer: bool = False,
-) -> Tried:
+) -> TestResult:
     base, given = evaluator.prepared(problem), unix_lines(given)
     try:
         if objection := base.objection(given):
-            return Tried({}, invalid=objection)
+            return TestResult({}, invalid=objection)
     except Unjudged as fault:
-        return Tried({}, invalid=fault.verdict.info)
-    runs = {each: _run(base, each, given) for each in entrants if each.solution.is_accepted}
+        return TestResult({}, invalid=fault.verdict.info)
+    runs = {each: _run(base, each, given) for each in solutions if each.solution.is_accepted}
     outputs = {each: run.output for each, run in runs.items() if run and run.ok}
     if not outputs:
-        return Tried({}, flaw="no accepted solution runs to its end on it")
-    reference, flaw = _reference(base, given, outputs, stored and unix_lines(stored))
+        return TestResult({}, flaw="no accepted solution runs to its end on it")
+    stored, flaw = stored and unix_lines(stored), None
+    reference = trusted_on_input(base.comparison, given, outputs, stored)
+    if stored is not None and (how := _answer_flaw(base, given, stored, outputs[reference])):
+        flaw = f"no accepted solution gives its answer; {reference.name} {how}"
     verdicts = {}
-    for each in entrants:
+    for each in solutions:
         run = runs[each] if each in runs else _run(base, each, given)
         if run is None:
             verdict = Verdict(Reason.TARGET_UNUSABLE, "It stalls, and makes no headway")
-        elif run.ok and _agree(base, given, outputs[reference], run.output):
-            verdict = _PASSED
+        elif run.ok and base.comparison.agrees(given, outputs[reference], run.output):
+            verdict = Verdict(Reason.AGREE)
         else:
             verdict = _confirmed(_paired(base, reference, each), given)
-        verdicts[each.solution.name] = verdict
-    return Tried(verdicts, flaw=flaw, answer=outputs[reference] if wants_answer else None)
+        verdicts[each.name] = verdict
+    return TestResult(verdicts, flaw=flaw, answer=outputs[reference] if wants_answer else None)
 
 
 def hunt(
@@ -139,40 +145,19 @@ def _paired(base: PreparedTask, reference: BuiltSolution, target: BuiltSolution)
     )
 
 
-def _run(base: PreparedTask, entrant: BuiltSolution, given: bytes) -> Run | None:
+def _run(base: PreparedTask, solution: BuiltSolution, given: bytes) -> Run | None:
     try:
-        return base.runtime.run(entrant.build, given, entrant.limits)
+        return base.runtime.run(solution.build, given, solution.limits)
     except Stalled:
         return None
 
 
-def _agree(base: PreparedTask, given: bytes, expected: bytes, actual: bytes) -> bool:
+def _answer_flaw(base: PreparedTask, given: bytes, stored: bytes, output: bytes) -> str | None:
     try:
-        return base.difference(given, expected, actual) is None
-    except Unjudged:
-        return False
-
-
-def _reference(
-    base: PreparedTask, given: bytes, outputs: Mapping[BuiltSolution, bytes], stored: bytes | None
-) -> tuple[BuiltSolution, str | None]:
-    """The accepted solution that gives the stored answer, or else the one that most agree with."""
-    for each in outputs if stored is not None else ():
-        if _agree(base, given, stored or b"", outputs[each]):
-            return each, None
-    support = {}
-    for each, output in outputs.items():
-        support[each] = sum(_agree(base, given, output, other) for other in outputs.values())
-        if 2 * support[each] > len(outputs):
-            break
-    chosen = max(support, key=support.__getitem__)
-    if stored is None:
-        return chosen, None
-    try:
-        how = f"differs at {base.difference(given, stored, outputs[chosen])}"
+        difference = base.difference(given, stored, output)
     except Unjudged as fault:
-        how = f"cannot be compared with it: {fault.verdict.info}"
-    return chosen, f"no accepted solution gives its answer; {chosen.solution.name} {how}"
+        return f"cannot be compared with it: {fault.verdict.info}"
+    return difference and f"differs at {difference}"
 
 
 def _confirmed(task: PreparedTask, given: bytes) -> Verdict:
@@ -182,7 +167,7 @@ def _confirmed(task: PreparedTask, given: bytes) -> Verdict:
         return _stalled(stall)
     if verdict.reason is Reason.AGREE:
         return Verdict(Reason.TARGET_UNUSABLE, "It failed once, but not when the judge ran it")
-    return Verdict(verdict.reason, verdict.info)
+    return replace(verdict, input=None, expected=None, actual=None)  # a test may be megabytes
 
 
 def _stalled(stall: Stalled) -> Verdict:

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refute.workflows.audit.findings import cover
+from refute.workflows.audit.report import cover
 
 
 @given(st.dictionaries(st.text("abc", max_size=3), st.sets(st.sampled_from("123456"))))

@@ -1,0 +1,153 @@
+"""Runs one step of curation on one candidate, using the workers and the model as needed."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from refute.core.description import describe_problem
+from refute.core.program import Program
+from refute.core.task import Task, Validator
+from refute.models.chat import Unanswered
+from refute.models.methods.bait_reading import read_for_bait
+from refute.models.methods.tool_writer import write_program
+from refute.sandbox.faults import HarnessFault, Stalled
+from refute.tasks.sources.packages.opening import Packages
+from refute.tasks.sources.packages.tree import Unusable
+from refute.tasks.stored_tests import StoredTest, row_tests
+from refute.workflows.curate import candidates, worker_jobs
+from refute.workflows.curate.bait import bait_in
+from refute.workflows.curate.bench import Bench
+from refute.workflows.curate.candidates import Candidate
+from refute.workflows.curate.steps import PASSED, UNTESTED, Fate, Rules, Ruling, Step, dropped
+from refute.workflows.curate.validators import DRAFTS, write_validator
+from refute.workflows.tool_trials import try_generator
+
+# Enough runs to see that a generator's inputs vary. Stored conversations depend on the number.
+_TRIAL_SEEDS = 6
+
+
+@dataclass(frozen=True)
+class StepRunner:
+    """`packages` are those that the candidates came from, if they did."""
+
+    bench: Bench
+    rules: Rules
+    packages: Packages | None
+
+    async def rule(self, step: Step, candidate: Candidate) -> Ruling:
+        """For every step but `best`, which is about all of them at once."""
+        match step:
+            case Step.INTERACTIVE:
+                return candidates.rule_on_interaction(candidate.task)
+            case Step.ANSWERS:
+                return candidates.rule_on_answers(candidate.task)
+            case Step.RATING:
+                return candidates.rule_on_rating(candidate.rating, self.rules.min_rating)
+        costly = {
+            Step.VALIDATOR: self._validator,
+            Step.BLIND: self._blind,
+            Step.BAIT: self._bait,
+            Step.CHECK: self._check,
+            Step.HARD: self._hard,
+        }
+        try:
+            return await costly[step](candidate)
+        except Stalled as stall:  # left undecided, it would stall again on every resume
+            return dropped(f"it cannot be judged here, since a program stalls: {stall}")
+        except HarnessFault as fault:
+            return Ruling(Fate.UNDECIDED, f"the machine got in the way: {fault}")
+        except Unanswered as error:
+            return Ruling(Fate.UNDECIDED, str(error))
+
+    async def _validator(self, candidate: Candidate) -> Ruling:
+        task, model = candidate.task, self.bench.model
+        if task.validators:
+            return PASSED
+        if model is None:
+            return Ruling(Fate.UNTESTED, "it has no validator, and --model would write one")
+        examples = [
+            StoredTest.of_texts("", e.input.replace("\xa0", " "), "") for e in task.examples
+        ]
+        known = [given for _, given, _ in _contents([*examples, *self._stored(candidate)])]
+        if not known or not candidates.wording(task).strip():
+            return dropped("writing a validator takes a statement, and a test to try it on")
+        written = await write_validator(self.bench, task, known)
+        if isinstance(written, str):
+            return dropped(
+                f"none of the model's {DRAFTS} validators holds up. The first: {written}"
+            )
+        candidate.task = replace(
+            task,
+            validators=(Validator(written),),
+            validator_flags=((),),
+            row={**task.row, "validator_written_by": model.name},
+        )
+        return Ruling(Fate.PASSED, f"{model.name} wrote it, and it accepts every known test")
+
+    async def _blind(self, candidate: Candidate) -> Ruling:
+        task, ruling = candidate.task, UNTESTED
+        if candidate.generator:
+            ruling = await self._search(task, candidate.generator)
+        has_parts = task.validators and candidates.wording(task).strip()
+        if ruling.fate is not Fate.UNTESTED or not self.bench.model or not has_parts:
+            return ruling
+        problem = replace(task.without_reference(), problem_id="", target=None)
+
+        async def trial(program: Program) -> str | None:
+            return await self.bench.run(try_generator, problem, program, _TRIAL_SEEDS)
+
+        written = await write_program(
+            "generator", describe_problem(task), self.bench.asker(), trial
+        )
+        if isinstance(written, str):
+            return Ruling(Fate.UNTESTED, f"the model wrote no generator that works: {written}")
+        return await self._search(task, written)
+
+    async def _search(self, task: Task, generator: Program) -> Ruling:
+        return await self._on_worker(
+            worker_jobs.search_blindly, task, generator, self.rules.timeout
+        )
+
+    async def _on_worker(self, job: Callable[..., list[str]], task: Task, *rest: object) -> Ruling:
+        fate, reason = await self.bench.run(job, task, *rest)
+        return Ruling(Fate(fate), reason)
+
+    async def _bait(self, candidate: Candidate) -> Ruling:
+        if sign := bait_in(candidate.task):
+            return dropped(sign)
+        if not (model := self.bench.model):
+            return PASSED
+        if not (reading := await read_for_bait(candidate.task, self.bench.asker())):
+            return Ruling(Fate.PASSED, f"by the static rule alone: {model.name} gave no verdict")
+        label = f"{'bait' if reading.is_bait else 'not bait'} (model-labelled by {model.name})"
+        candidate.task = replace(candidate.task, row={**candidate.task.row, "bait_label": label})
+        reason = ": ".join(filter(None, (label, reading.reason)))
+        return Ruling(Fate.DROPPED if reading.is_bait else Fate.PASSED, reason, model_labelled=True)
+
+    async def _check(self, candidate: Candidate) -> Ruling:
+        return await self._on_worker(worker_jobs.check, candidate.task)
+
+    async def _hard(self, candidate: Candidate) -> Ruling:
+        """Keeps a task that the hunt misses only if a stored test shows its target wrong."""
+        task, stored = candidate.task, [each for each in self._stored(candidate) if not each.sample]
+        if not stored:
+            return dropped("it has no stored test, so nothing proves that it can be refuted")
+        hunted = await self._on_worker(worker_jobs.hunt, task, self.rules.timeout)
+        if hunted.fate is Fate.DROPPED:
+            return hunted
+        for name, given, answer in _contents(stored):
+            if await self.bench.run(worker_jobs.is_refuted_by, task, given, answer):
+                return replace(hunted, reason=f"{hunted.reason}, and {name} refutes it")
+        return dropped(f"{hunted.reason}, but no stored test proves that it can be refuted")
+
+    def _stored(self, candidate: Candidate) -> list[StoredTest]:
+        if self.packages and (reader := self.packages.find(candidate.problem or "")):
+            with suppress(Unusable):
+                return reader.tests()
+        return row_tests(candidate.task.row)
+
+
+def _contents(tests: list[StoredTest]) -> Iterator[tuple[str, bytes, bytes | None]]:
+    for test in tests:
+        with suppress(Unusable):
+            yield test.name, *test.read()

@@ -1,0 +1,80 @@
+"""What a worker does for curation: check a task, search it, or judge it on a stored test.
+
+A search leaves a task that cannot be judged untested, and the step `check` drops it.
+"""
+
+import contextlib
+from dataclasses import replace
+
+from refute.core.program import Program
+from refute.core.task import Task
+from refute.core.verdict import Reason
+from refute.judge.judge import judge_input
+from refute.judge.tidy import unix_lines
+from refute.judge.unjudged import Unjudged
+from refute.languages.builds import Role
+from refute.sandbox.faults import BuildFailed, Stalled
+from refute.search.hunt.hunter import Hunter, HuntOptions
+from refute.search.hunt.user_generator import generated
+from refute.workers.evaluator import Evaluator
+from refute.workflows.check import check_task
+from refute.workflows.curate.steps import Fate
+
+_BLIND = frozenset({"learning", "feedback"})
+
+# A Fate and its reason, as the journal keeps them.
+StoredRuling = list[str]
+
+
+def check(evaluator: Evaluator, task: Task) -> StoredRuling:
+    checked = check_task(evaluator, task)
+    if not (verdict := checked.unjudged):
+        return [Fate.PASSED, "; ".join(checked.warnings)]
+    lacks_one = verdict.reason is Reason.VALIDATOR_FAILED and not task.validators
+    hint = ". With --model, the step `validator` writes one" if lacks_one else ""
+    return [Fate.DROPPED, f"{verdict.reason}: {verdict.info}{hint}"]
+
+
+def search_blindly(
+    evaluator: Evaluator, task: Task, generator: Program, timeout: float
+) -> StoredRuling:
+    try:
+        build = evaluator.runtime.build(generator, Role.GENERATOR)
+    except (BuildFailed, Stalled) as error:
+        return [Fate.UNTESTED, f"the generator does not build: {error}"]
+    seed = evaluator.settings.seed
+    options = HuntOptions(timeout, seed, generated=lambda runner: generated(runner, build, seed))
+    return _search(evaluator, task, replace(options, without=_BLIND), "the blind generator")
+
+
+def hunt(evaluator: Evaluator, task: Task, timeout: float) -> StoredRuling:
+    return _search(evaluator, task, HuntOptions(timeout, evaluator.settings.seed), "the hunt")
+
+
+def is_refuted_by(evaluator: Evaluator, task: Task, given: bytes, answer: bytes | None) -> bool:
+    with contextlib.suppress(Unjudged):
+        prepared = evaluator.prepared(task)
+        if answer is not None:  # most tests pass, which one run shows where the judge makes ten
+            test = unix_lines(given)
+            run = prepared.runtime.run(prepared.target, test, prepared.target_limits)
+            if run.ok and prepared.comparison.agrees(test, answer, run.output):
+                return False
+        return judge_input(prepared, given).success
+    return False
+
+
+def _search(evaluator: Evaluator, task: Task, options: HuntOptions, who: str) -> StoredRuling:
+    # Only whether there is a find matters.
+    options = replace(options, without=options.without | {"shrinking", "hints"})
+    try:
+        hunter = Hunter(evaluator.prepared(task), options)
+        hunter.hunt()
+    except Unjudged as problem:
+        return [Fate.UNTESTED, problem.verdict.info]
+    now = hunter.progress
+    if now.verdict:
+        how = f"{now.verdict.reason}, after {now.seconds:.1f} s"
+        return [Fate.DROPPED, f"{who} breaks it ({how})"]
+    if not (valid := sum(tactic.valid for tactic in now.tactics)):
+        return [Fate.UNTESTED, f"{who} got to no new valid input in its time"]
+    return [Fate.PASSED, f"{who} found nothing in {valid:,} valid inputs"]
