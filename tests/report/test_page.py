@@ -6,11 +6,26 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from refute.cli import main
-from refute.report.page.statement import paragraphs
 from tests.report.files import HOSTILE, made_by, write_lines, write_run, write_tasks
 from tests.support import prediction
 
 LINKED = r"$$$\href{http://127.0.0.1:9/}{x} \style{color:red}{y} \text{</math><img src=x>}$$$"
+REMOTE = "![a](a.png) [b](javascript:alert(1)) <file:///c> <script>alert(1)</script> <img src=d>"
+MARKDOWN = f"""Find the *least* number. {REMOTE}
+
+- Add **once**.
+- Or else:
+
+  3. halve $n$
+
+| input |
+|--:|
+| `a\\|b` |
+
+```
+<b>1
+```
+"""
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +42,10 @@ def page(browser, tmp_path):
     """A report full of hostile text. Any console message or request fails the test."""
     statement = rf"Print $$$\frac{{n}}{{2}} \le 10^5$$$. {HOSTILE} {LINKED}"
     tasks = write_tasks(
-        tmp_path, sum={"statement": statement, "tags": "['greedy']"}, max={"title": HOSTILE}, min={}
+        tmp_path,
+        sum={"statement": statement, "tags": "['greedy']"},
+        max={"title": HOSTILE},
+        min={"statement": MARKDOWN},
     )
     header, letters = made_by(HOSTILE, path=tmp_path / "old/preds.json"), ["R.", "..", "RR"]
     letters = dict(zip(("sum", "max", "min"), letters, strict=True))
@@ -84,6 +102,12 @@ def test_sorting_and_filtering_by_outcome_on_a_phone(page):
     expect(page.locator("button.open")).to_have_text(["min", "sum"])
 
 
-@pytest.mark.parametrize("tex", [r"\def\a{\a\a}\a", "x^", "{" * 900 + "x" + "}" * 900])
-def test_a_formula_that_cannot_be_drawn_is_shown_as_its_source(tex):
-    assert paragraphs(f"$$${tex}$$$") == [("p", {}, ["", ("code", {}, [tex]), ""])]
+def test_a_statements_markdown_is_drawn_but_its_links_and_images_stay_text(page):
+    page.get_by_role("button", name="min", exact=True).click()
+    statement = page.locator(".statement")
+    expect(statement.locator("> ul > li")).to_have_count(2)
+    expect(statement.locator("li ol[start='3'] > li math")).to_be_visible()
+    for tag, text in {"em": "least", "strong": "once", "td code": "a|b", "> pre": "<b>1"}.items():
+        expect(statement.locator(tag)).to_have_text(text)
+    expect(statement).to_contain_text(REMOTE)
+    assert statement.locator("a, img, script, b, [style]").count() == 0

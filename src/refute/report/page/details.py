@@ -16,7 +16,7 @@ from refute.core.task import Task
 from refute.core.verdict import cut
 from refute.report import columns
 from refute.report.page.attempts import MAX_PROGRAM_CHARACTERS
-from refute.report.page.statement import paragraphs
+from refute.report.page.statement import statement_nodes
 from refute.report.results import Judged
 from refute.report.run import Run, all_tasks
 
@@ -102,7 +102,7 @@ def _task(task: Task) -> dict[str, Any]:
     }
     return {
         "sections": [
-            (heading, paragraphs(cut(text, _MAX_STATEMENT_CHARACTERS)))
+            (heading, statement_nodes(cut(text, _MAX_STATEMENT_CHARACTERS)))
             for heading, text in parts.items()
             if text.strip()
         ],

@@ -1,4 +1,4 @@
-"""TeX as a tree of MathML that can only ever draw a formula."""
+"""TeX as a tree of MathML, limited to elements and attributes that only draw."""
 
 import html
 import re
@@ -11,7 +11,8 @@ from latex2mathml.converter import convert_to_element
 # Text, or (tag, attributes, children). The page makes elements from these, and parses no markup.
 Node: TypeAlias = "str | tuple[str, dict[str, str], list[Node]]"
 
-_MAX_CHARACTERS = 2000
+# Deeper trees would overflow the stack of the JSON encoder.
+MAX_DEPTH = 60
 # Macros can expand without end.
 _DEFINITION = re.compile(r"\\(?:(?:re)?new(?:command|environment)|[egx]?def|let|Declare)(?![a-z])")
 _TAGS = frozenset(
@@ -29,7 +30,7 @@ _VALUE = re.compile(r"[a-z-]+|\d(?:\.\d+)?(?:em)?")
 def formula(tex: str, *, block: bool = False) -> Node:
     """What cannot be converted is shown as its source."""
     source: Node = ("code", {}, [tex])
-    if len(tex) > _MAX_CHARACTERS or _DEFINITION.search(tex):
+    if _DEFINITION.search(tex):
         return source
     try:
         return _allowed(convert_to_element(tex, display="block" if block else "inline"), 0)
@@ -38,7 +39,7 @@ def formula(tex: str, *, block: bool = False) -> Node:
 
 
 def _allowed(element: Element, depth: int) -> Node:
-    if depth > 60:
+    if depth > MAX_DEPTH:
         raise RecursionError
     attributes = {
         name: value
