@@ -72,7 +72,9 @@ def _explain(error: Mapping[str, Any], name: str) -> str:
     subject = ": ".join(path).replace(": entry ", ", entry ") or name
     kind, context, value = error["type"], error.get("ctx", {}), error["input"]
     if isinstance(cause := context.get("error"), InputError):
-        return ": ".join([*path[:-1], str(cause)])
+        # A sentence that begins with the field's name needs only the place of the field.
+        parents = path[:-1] if path and str(cause).startswith(path[-1]) else path
+        return ": ".join([*parents, str(cause)]).replace(": entry ", ", entry ")
     if kind == "value_error":
         return f"{subject} {cause}"
     if kind == "missing":
