@@ -9,7 +9,7 @@ from pathlib import Path
 
 from refute import Judge, Reason
 from refute.tasks import Selection
-from refute.tasks.sources.kattis import package_folders, package_tasks
+from refute.tasks.sources.packages.listing import package_folders, package_tasks
 
 
 def main() -> None:

@@ -22,7 +22,7 @@ import sys
 from refute.core.errors import RefuteError
 from refute.tasks.sources.hub import download as hub
 from refute.tasks import load_tasks
-hub.PATIENCE_SECONDS = float(sys.argv[1])
+hub.TIMEOUT_SECONDS = float(sys.argv[1])
 try:
     tasks = load_tasks(*sys.argv[2:])
     print(tasks.revision, *tasks)
@@ -88,7 +88,7 @@ class Hub(ThreadingHTTPServer):
         self.requests, self.status, self.hang_on = [], None, None
         self.closing = threading.Event()
 
-    def load(self, *source, patience=30, **env):
+    def load(self, *source, timeout=30, **env):
         ours = {k: v for k, v in os.environ.items() if not k.startswith(("HF_", "HUGGING"))}
         ours |= {
             "HF_ENDPOINT": f"http://127.0.0.1:{self.server_port}",
@@ -97,7 +97,7 @@ class Hub(ThreadingHTTPServer):
             "HF_HUB_DOWNLOAD_TIMEOUT": "300",
             "no_proxy": "127.0.0.1",
         }
-        command = [sys.executable, "-c", CLIENT, str(patience), *source]
+        command = [sys.executable, "-c", CLIENT, str(timeout), *source]
         done = subprocess.run(
             command, env=ours | env, cwd=self.home, capture_output=True, text=True, timeout=60
         )
@@ -172,7 +172,7 @@ def test_trouble_is_reported_with_a_pointer_to_other_sources(hub, trouble, cause
         vars(hub).update(trouble)
     else:
         hub.stop()
-    message = hub.load(patience=1.5 if cause == "did not answer" else 30)
+    message = hub.load(timeout=1.5 if cause == "did not answer" else 30)
     assert message.startswith("MachineError")
     assert cause in message
     assert "--tasks" in message

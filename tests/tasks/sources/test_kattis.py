@@ -12,8 +12,8 @@ from refute.core.task import CheckerProtocol, CustomChecker, Example
 from refute.tasks import Selection, load_tasks
 from refute.tasks.loading import load
 from refute.tasks.sources.files.writer import write_tasks
-from refute.tasks.sources.kattis import package_folders, package_tasks
 from refute.tasks.sources.packages.languages import is_python_2
+from refute.tasks.sources.packages.listing import package_folders, package_tasks
 from tests.tasks.files import listed, put
 
 RIGHT = "print(2 * int(input()))\n"

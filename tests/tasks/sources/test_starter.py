@@ -21,9 +21,8 @@ from refute.core.attempt import Attempt, Method
 from refute.core.task import Task
 from refute.core.verdict import Outcome, Reason
 from refute.tasks.sources import starter
-from refute.tasks.sources.starter import demo_predictions, starter_rows
+from refute.tasks.sources.starter import FOLDER, demo_predictions, starter_rows
 
-FOLDER = Path(starter.__file__).with_name("starter_set")
 ROWS = {row["problem_id"]: row for row in starter_rows()}
 DEMO = tomllib.loads((FOLDER / "demo.toml").read_text())
 COUNTEREXAMPLES = tomllib.loads(
@@ -107,10 +106,11 @@ def test_row_is_a_whole_task(problem_id):
 
 def test_stray_files_are_ignored(tmp_path, monkeypatch):
     shutil.copytree(FOLDER / "print-shop", tmp_path / "print-shop")
+    shutil.copy(FOLDER / "validator_template.py", tmp_path)
     for folder in (tmp_path, tmp_path / "print-shop", tmp_path / "print-shop" / "examples"):
         (folder / "__pycache__").mkdir(exist_ok=True)
         (folder / ".DS_Store").write_bytes(b"\xff")
-    monkeypatch.setattr(starter, "_root", lambda: tmp_path)
+    monkeypatch.setattr(starter, "FOLDER", tmp_path)
     assert starter_rows() == [ROWS["print-shop"]]
 
 

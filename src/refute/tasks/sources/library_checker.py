@@ -29,6 +29,15 @@ _EMPTY_SAMPLES = re.compile(r"^#+ *Sample\s*\Z", re.MULTILINE)
 
 
 class LibraryChecker(Reader):
+    SETTINGS_FILE = "info.toml"
+    FIXTURE_FOLDERS = ("test",)
+
+    @classmethod
+    def recognises(cls, folder: Path) -> bool:
+        """Other tools use the name info.toml too."""
+        parts = (folder / "sol", folder / "task.md")
+        return super().recognises(folder) and any(map(os.path.lexists, parts))
+
     @cached_property
     def _info(self) -> Mapping[str, Any]:
         try:
@@ -60,7 +69,7 @@ class LibraryChecker(Reader):
         }
 
     def references(self) -> dict[str, Program]:
-        """The recorded answers are this one's."""
+        """Only correct.cpp, since hash.json records the hashes of its answers."""
         return {_REFERENCE: self._tool("reference", f"sol/{_REFERENCE}")}
 
     def shared_part(self, name: str) -> Task:
@@ -90,7 +99,7 @@ class LibraryChecker(Reader):
         )
 
     def tests(self) -> list[StoredTest]:
-        """Those that its generate.py has left in in/, and the ones written by hand."""
+        """The fixed tests in gen/, and those that generate.py has written to in/."""
         paths = [*self.tree.entries(self.folder / "gen"), *self.tree.entries(self.folder / "in")]
         inputs = {path.stem: path for path in paths if path.suffix == ".in"}
         answers = self.folder / "out"

@@ -44,10 +44,12 @@ _ASKS_FOR_GROUP = re.compile(r"validator\s*\.\s*(?:group|testset)|--group|--test
 
 
 class Polygon(Reader):
+    SETTINGS_FILE = "problem.xml"
+
     @cached_property
     def _xml(self) -> Element:
         text = self.tree.text(self.folder / "problem.xml")
-        if "<!ENTITY" in text:  # A few of these can stand for gigabytes.
+        if "<!ENTITY" in text:  # Nested entities can expand to gigabytes.
             raise Unusable("problem.xml declares entities")
         try:
             return fromstring(text.lstrip())
@@ -139,7 +141,7 @@ class Polygon(Reader):
         return float(text) if re.fullmatch(r"[1-9][0-9]{0,15}", text) else None
 
     def _validator_flags(self, validators: tuple[Validator, ...]) -> tuple[tuple[str, ...], ...]:
-        """One that does not ask for its group gets no arguments, and so runs in faster ways."""
+        """No arguments unless a validator reads its group, since they rule out the fast paths."""
         if not any(_ASKS_FOR_GROUP.search(validator.program.code) for validator in validators):
             return ((),)
         testset = ("--testset", self._testset.get("name", "tests"))

@@ -9,7 +9,8 @@ from refute.core.errors import InputError
 from refute.core.task import Task
 from refute.tasks.dates import read_day
 from refute.tasks.selection import Listing
-from refute.tasks.sources.dumps.mapping import Dump
+from refute.tasks.source import TaskSource
+from refute.tasks.sources.dumps.mapping import Dump, read_mapping
 from refute.tasks.sources.dumps.problems import shared_columns
 from refute.tasks.sources.dumps.reading import Reading, identifier
 from refute.tasks.sources.dumps.submissions import Best, Sieve, Submission
@@ -71,3 +72,10 @@ def _tasks(
             if not row["date"] and (day := read_day(target.date, "date")):
                 row["date"] = day.isoformat()
         yield Task.from_row(row)
+
+
+SOURCE = TaskSource(
+    "the .toml mapping of a dump",
+    lambda request: request.path.suffix.lower() == ".toml",
+    lambda request: list_dump(request.name, read_mapping(request.name), request.on_progress),
+)

@@ -21,7 +21,7 @@ class Snapshot:
 
 @dataclass(frozen=True)
 class HubCache:
-    """One data set's files, and for each revision a note of which they are and their hashes."""
+    """One data set's files, and for each revision an index of their names and hashes."""
 
     folder: Path
 
@@ -32,8 +32,8 @@ class HubCache:
     def find(self, revision: str) -> Snapshot | None:
         """The snapshot last stored for a revision, unless it is absent or damaged."""
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-            note = json.loads(self._note_path(revision).read_bytes())
-            commit, hashes = str(note["commit"]), note["files"]
+            index = json.loads(self._index_path(revision).read_bytes())
+            commit, hashes = str(index["commit"]), index["files"]
             files = tuple((name, self.file_path(commit, name)) for name in hashes)
             if files and all(_sha256(path) == hashes[name] for name, path in files):
                 return Snapshot(commit, files)
@@ -41,10 +41,10 @@ class HubCache:
 
     def store(self, revision: str, snapshot: Snapshot) -> None:
         hashes = {name: _sha256(path) for name, path in snapshot.files}
-        with replace_file(self._note_path(revision)) as file:
+        with replace_file(self._index_path(revision)) as file:
             file.write(json.dumps({"commit": snapshot.commit, "files": hashes}).encode())
 
-    def _note_path(self, revision: str) -> Path:
+    def _index_path(self, revision: str) -> Path:
         return self.folder / f"{quote(revision, safe='')}.json"
 
 

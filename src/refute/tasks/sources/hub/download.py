@@ -16,9 +16,8 @@ from refute.storage.records import check_size
 from refute.tasks.sources.files import parquet
 from refute.tasks.sources.hub.cache import HubCache, Snapshot
 
-NAME = re.compile(r"(\w[\w.-]{0,95}/\w[\w.-]{0,95})(?:@(\S{1,80}))?", re.ASCII)
-# The Hub answers in under a second. This is how long it may stay silent.
-PATIENCE_SECONDS = 8.0
+# How long the Hub may stay silent before the cached copy is used, or loading stops.
+TIMEOUT_SECONDS = 8.0
 
 # The Hub converts the main branch of every public data set to parquet on this branch.
 _CONVERTED = "refs/convert/parquet"
@@ -30,13 +29,13 @@ def fetch(repo: str, revision: str, on_progress: Callable[[str], None]) -> Snaps
     from huggingface_hub import constants
 
     cache = HubCache(Path(constants.HF_ASSETS_CACHE, "refute", repo.replace("/", "--")))
-    kept = cache.find(revision)
-    if kept and kept.commit == revision:
-        return kept
+    cached = cache.find(revision)
+    if cached and cached.commit == revision:
+        return cached
     try:
         commit, names = _list_split(repo, revision)
-        if kept and kept.commit == commit:
-            return kept
+        if cached and cached.commit == commit:
+            return cached
         snapshot = cache.find(commit)
         if snapshot is None:
             snapshot = Snapshot(commit, tuple((n, cache.file_path(commit, n)) for n in names))
@@ -46,10 +45,10 @@ def fetch(repo: str, revision: str, on_progress: Callable[[str], None]) -> Snaps
             cache.store(commit, snapshot)
         cache.store(revision, snapshot)
     except RefuteError as error:
-        if kept is None:
+        if cached is None:
             raise
-        on_progress(f"{repo}: {error}; using the cached copy of commit {kept.commit[:12]}")
-        return kept
+        on_progress(f"{repo}: {error}; using the cached copy of commit {cached.commit[:12]}")
+        return cached
     return snapshot
 
 
@@ -92,17 +91,17 @@ def _list_files(repo: str, revision: str, may_be_absent: bool = False) -> tuple[
 
     def ask() -> None:
         try:
-            info = HfApi().dataset_info(repo, revision=revision, timeout=PATIENCE_SECONDS)
+            info = HfApi().dataset_info(repo, revision=revision, timeout=TIMEOUT_SECONDS)
             if not isinstance(info.sha, str):
                 raise ValueError("its answer names no commit")
             answer.set_result((info.sha, [str(file.rfilename) for file in info.siblings or ()]))
         except Exception as error:
             answer.set_exception(error)
 
-    # A name lookup or a server that trickles is beyond the client's time-out; a thread is not.
+    # The client's timeout covers neither a DNS lookup nor a slow trickle, so wait on a thread.
     threading.Thread(target=ask, daemon=True).start()
     try:
-        return answer.result(PATIENCE_SECONDS)
+        return answer.result(TIMEOUT_SECONDS)
     except errors.RevisionNotFoundError:
         if may_be_absent:
             return "", []
@@ -135,7 +134,7 @@ def _chunks(repo: str, commit: str, name: str) -> Iterator[bytes]:
             "GET",
             hf_hub_url(repo, name, repo_type="dataset", revision=commit),
             headers=build_hf_headers(),
-            timeout=PATIENCE_SECONDS,
+            timeout=TIMEOUT_SECONDS,
             follow_redirects=True,
         ) as response:
             hf_raise_for_status(response)
@@ -160,7 +159,7 @@ def _explained(error: Exception) -> RefuteError:
     if isinstance(error, errors.HfHubHTTPError):
         return MachineError(f"{hub} answered with HTTP status {error.response.status_code}")
     if "Timeout" in type(error).__name__:
-        return MachineError(f"{hub} did not answer within {PATIENCE_SECONDS:g} seconds")
+        return MachineError(f"{hub} did not answer within {TIMEOUT_SECONDS:g} seconds")
     if isinstance(error, ValueError | TypeError | KeyError):
         return MachineError(f"{hub} gave an answer that cannot be understood ({error})")
     return MachineError(f"{hub} cannot be reached ({error})")

@@ -28,6 +28,8 @@ _EXPECTED = re.compile(r"@EXPECTED_RESULTS@:.*(?i:WRONG|TIME|ERROR|OUTPUT)")
 
 
 class Kattis(Reader):
+    SETTINGS_FILE = "problem.yaml"
+
     @cached_property
     def _package(self) -> Package:
         return Package.read(self.folder, self.tree)
@@ -102,3 +104,11 @@ class Kattis(Reader):
         if program.lang not in _SOLUTION_LANGUAGES:
             raise Unusable(f"it is in {program.lang}")
         return program
+
+
+class KattisWithoutSettings(Kattis):
+    """The oldest packages have no problem.yaml."""
+
+    @classmethod
+    def recognises(cls, folder: Path) -> bool:
+        return os.path.lexists(folder / "submissions") and os.path.lexists(folder / "data")

@@ -14,7 +14,7 @@ from pathlib import Path
 from refute.tasks.sources.kattis import metadata
 from refute.tasks.sources.kattis.package import Package
 from refute.tasks.sources.packages import languages
-from refute.tasks.sources.packages.discovery import is_package
+from refute.tasks.sources.packages.formats import format_of
 from refute.tasks.sources.packages.tree import Unusable
 
 
@@ -43,7 +43,7 @@ def _same_contest(package: Package) -> Iterator[Package]:
     if not contest or not package.tree.holds(package.folder.parent):
         return
     for folder in package.tree.entries(package.folder.parent):
-        if not os.path.islink(folder) and is_package(folder):
+        if not os.path.islink(folder) and format_of(folder):
             with suppress(Unusable):
                 other = Package.read(folder, package.tree)
                 if metadata.contest(other) == contest:

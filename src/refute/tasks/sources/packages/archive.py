@@ -1,29 +1,38 @@
-"""Unpacks a zip archive from a stranger, so that nothing lands outside one folder."""
+"""Unpacking an untrusted zip archive of packages, so that nothing lands outside one folder."""
 
 import contextlib
 import errno
 import os
+import re
 import shutil
 import stat
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from refute.core.errors import MachineError
+from refute.core.errors import InputError, MachineError
 from refute.core.fields import MAX_SOURCE_CHARACTERS
+from refute.storage.text import encodable
+from refute.tasks.sources.packages.discovery import Found, discover
+from refute.tasks.sources.packages.formats import format_of
 from refute.tasks.sources.packages.tree import Unusable
 
+# These keep a small archive from filling the disk or using up its inodes.
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_ENTRIES = 100_000
-_MAX_LINK_BYTES = 4096
-_MAX_LEVELS = 50
+_MAX_LINK_BYTES = 4096  # PATH_MAX on Linux.
+_MAX_LEVELS = 50  # Making and removing folders is recursive.
+
+# Polygon names an archive as in `sum-19$linux.zip`, with the revision and the platform.
+_POLYGON_ENDING = re.compile(r"-\d+\$(?:linux|windows)$")
 
 
 @contextlib.contextmanager
-def unpacked(path: Path, largest: int = MAX_SOURCE_CHARACTERS) -> Iterator[Path]:
-    """A temporary folder with the archive's files. Raises Unusable if the archive is refused.
+def unpacked(path: Path, largest: int = MAX_SOURCE_CHARACTERS) -> Iterator[Found]:
+    """The archive's packages, in a temporary folder. Raises Unusable if it gives none.
 
     A file of over `largest` bytes gets its size, but not its content.
     """
@@ -40,7 +49,19 @@ def unpacked(path: Path, largest: int = MAX_SOURCE_CHARACTERS) -> Iterator[Path]
             raise Unusable(f"it cannot be unpacked: {error.strerror or error}") from None
         except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError) as error:
             raise Unusable(f"it is not a zip archive, or a damaged one: {error}"[:200]) from None
-        yield root
+        yield _packages(path, root)
+
+
+def _packages(path: Path, root: Path) -> Found:
+    try:
+        found = discover(root)
+    except InputError as error:
+        raise Unusable(str(error).removeprefix(f"{root}: ")) from None
+    if not found.packages:
+        raise Unusable("it holds only other archives; unpack it first")
+    name = encodable(_POLYGON_ENDING.sub("", path.stem)).strip()
+    packages = {name: root} if format_of(root) else found.packages
+    return replace(found, packages=packages, archives={})
 
 
 def _unpack(archive: zipfile.ZipFile, root: Path, largest: int) -> None:

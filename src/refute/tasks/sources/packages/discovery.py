@@ -4,11 +4,12 @@ import os
 from collections import Counter, deque
 from contextlib import suppress
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from pathlib import Path
 
 from refute.core.errors import InputError
 from refute.storage.text import encodable
+from refute.tasks.sources.packages.formats import format_of, formats
+from refute.tasks.sources.packages.problem import Reader
 from refute.tasks.sources.packages.tree import MAX_DEPTH, Tree, Unusable
 from refute.tasks.task_set import Skipped
 
@@ -16,22 +17,22 @@ from refute.tasks.task_set import Skipped
 _VENDORED = frozenset(
     {"example", "examples", "skel", "skeleton", "template", "templates", "third_party", "vendor"}
 )
-# A slip such as `--tasks /` should end soon. Packages themselves are not searched.
+# A mistake such as `--tasks /` should end soon. Packages themselves are not searched.
 _MAX_FOLDERS = 20_000
-
-
-class Format(Enum):
-    KATTIS = auto()
-    POLYGON = auto()
-    LIBRARY_CHECKER = auto()
 
 
 @dataclass(frozen=True)
 class Found:
+    """The folder of each package, and the path of each archive, by name."""
+
     tree: Tree
     packages: dict[str, Path]
     skipped: tuple[Skipped, ...] = ()
     archives: dict[str, Path] = field(default_factory=dict)
+
+    def readers(self) -> dict[str, Reader]:
+        folders = self.packages.items()
+        return {name: kind(path, self.tree) for name, path in folders if (kind := format_of(path))}
 
 
 def discover(folder: Path, *, own_checkout: bool = False) -> Found:
@@ -40,16 +41,16 @@ def discover(folder: Path, *, own_checkout: bool = False) -> Found:
     With `own_checkout`, the links of a lone package may lead to the contest around it.
     """
     root = Path(os.path.realpath(folder))
-    if is_package(root):
+    if format_of(root):
         return Found(Tree(_surroundings(root) if own_checkout else root), {_name(root.name): root})
     tree = Tree(root)
     paths, archives, skipped = _search(tree, folder)
     if not paths and not archives:
         detail = f" ({skipped[0].name}: {skipped[0].reason})" if skipped else ""
+        marks = " or ".join(dict.fromkeys(reader.SETTINGS_FILE for reader in formats()))
         raise InputError(
             f"{folder}: no problem packages here: no folder within {MAX_DEPTH} levels has a "
-            f"problem.yaml, a problem.xml or an info.toml{detail}. "
-            "For a task file, give the file's own path"
+            f"{marks}{detail}. For a task file, give the file's own path"
         )
     own = [path for path in paths if not _vendor_folder(root, path)] or paths
     for path in sorted(set(paths) - set(own)):
@@ -62,30 +63,12 @@ def discover(folder: Path, *, own_checkout: bool = False) -> Found:
     return Found(tree, dict(sorted(named.items())), tuple(skipped), zipped)
 
 
-def format_of(folder: Path) -> Format | None:
-    def has(*names: str) -> bool:
-        return all(os.path.lexists(folder / name) for name in names)
-
-    if has("problem.yaml"):
-        return Format.KATTIS
-    if has("problem.xml"):
-        return Format.POLYGON
-    if has("info.toml", "sol") or has("info.toml", "task.md"):
-        return Format.LIBRARY_CHECKER
-    # The oldest packages have no problem.yaml.
-    return Format.KATTIS if has("submissions", "data") else None
-
-
-def is_package(folder: Path) -> bool:
-    return format_of(folder) is not None
-
-
 def _search(tree: Tree, given: Path) -> tuple[list[Path], list[Path], list[Skipped]]:
     found, archives, skipped = [], [], []
     queue, seen = deque([Path()]), {tree.boundary}
     while queue:
         place = queue.popleft()
-        if is_package(tree.boundary / place):
+        if format_of(tree.boundary / place):
             found.append(place)
             continue
         try:
@@ -95,7 +78,7 @@ def _search(tree: Tree, given: Path) -> tuple[list[Path], list[Path], list[Skipp
             continue
         for entry in entries:
             is_folder = os.path.isdir(entry)
-            # macOS adds a folder to its archives, with a shadow of every other one.
+            # macOS adds a folder to its archives, which repeats the name of every other one.
             if entry.name == "__MACOSX" or not (is_folder or entry.suffix.lower() == ".zip"):
                 continue
             if not tree.holds(entry):
@@ -114,9 +97,8 @@ def _search(tree: Tree, given: Path) -> tuple[list[Path], list[Path], list[Skipp
 
 
 def _vendor_folder(root: Path, path: Path) -> str | None:
-    # Library Checker tests its own tools on broken problems.
-    if path.parent.name == "test" and format_of(root / path) is Format.LIBRARY_CHECKER:
-        return "test"
+    if (reader := format_of(root / path)) and path.parent.name in reader.FIXTURE_FOLDERS:
+        return path.parent.name
     return next((part for part in path.parts[:-1] if part.lower() in _VENDORED), None)
 
 
@@ -136,7 +118,7 @@ def _surroundings(package: Path) -> Path:
     with suppress(OSError):
         if parent in above and any(
             entry.name in ("contest.yaml", "problems.yaml")
-            or (entry != package and is_package(entry))
+            or (entry != package and format_of(entry))
             for entry in parent.iterdir()
         ):
             return parent

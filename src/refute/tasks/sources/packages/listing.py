@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,12 +10,14 @@ from typing import TYPE_CHECKING
 from refute.core.errors import InputError
 from refute.core.settings import Machine
 from refute.core.task import Example, Task
-from refute.storage.text import encodable
 from refute.tasks.rows import task_row
 from refute.tasks.selection import Listing, Selection, select
-from refute.tasks.sources.packages.discovery import Format, Found, discover, format_of
-from refute.tasks.sources.packages.problem import Problem, Reader, read_problem
-from refute.tasks.sources.packages.tree import Tree, Unusable
+from refute.tasks.source import TaskSource
+from refute.tasks.sources.packages.archive import unpacked
+from refute.tasks.sources.packages.discovery import Found, discover
+from refute.tasks.sources.packages.opening import holds_packages
+from refute.tasks.sources.packages.problem import Problem, read_problem
+from refute.tasks.sources.packages.tree import Unusable
 from refute.tasks.task_set import Skipped, TaskSet
 
 # Enough to outvote a copy of the reference. Each is stored in every row.
@@ -24,9 +25,6 @@ _MAX_OTHER_CORRECT = 4
 
 if TYPE_CHECKING:
     from refute.judge.references import Reference
-
-# Polygon names an archive as in `sum-19$linux.zip`, with the revision and the platform.
-_POLYGON_ENDING = re.compile(r"-\d+\$(?:linux|windows)$")
 
 
 def list_packages(
@@ -80,10 +78,7 @@ def package_folders(folder: Path) -> dict[str, Path]:
 
 
 def _read(found: Found, verdict: str) -> tuple[dict[str, Problem], list[Skipped]]:
-    problems = {
-        name: read_problem(name, reader_for(path, found.tree), verdict)
-        for name, path in found.packages.items()
-    }
+    problems = {name: read_problem(name, each, verdict) for name, each in found.readers().items()}
     skipped = list(found.skipped)
     for place, archive in found.archives.items():
         try:
@@ -99,36 +94,8 @@ def _read(found: Found, verdict: str) -> tuple[dict[str, Problem], list[Skipped]
 
 
 def _read_archive(path: Path, verdict: str) -> tuple[dict[str, Problem], list[Skipped]]:
-    from refute.tasks.sources.packages.archive import unpacked
-
-    with unpacked(path) as root:
-        return _read(found_in_archive(path, root), verdict)
-
-
-def found_in_archive(path: Path, root: Path) -> Found:
-    """The packages of an archive that is unpacked at `root`. Raises Unusable if there is none."""
-    try:
-        found = discover(root)
-    except InputError as error:
-        raise Unusable(str(error).removeprefix(f"{root}: ")) from None
-    if not found.packages:
-        raise Unusable("it holds only other archives; unpack it first")
-    name = encodable(_POLYGON_ENDING.sub("", path.stem)).strip()
-    packages = {name: root} if format_of(root) else found.packages
-    return replace(found, packages=packages, archives={})
-
-
-def reader_for(folder: Path, tree: Tree) -> Reader:
-    # The package `kattis` offers this module's functions, so it cannot be imported above.
-    from refute.tasks.sources.kattis.problem import Kattis
-    from refute.tasks.sources.library_checker import LibraryChecker
-    from refute.tasks.sources.polygon import Polygon
-
-    if format_of(folder) is Format.POLYGON:
-        return Polygon(folder, tree)
-    if format_of(folder) is Format.LIBRARY_CHECKER:
-        return LibraryChecker(folder, tree)
-    return Kattis(folder, tree)
+    with unpacked(path) as found:
+        return _read(found, verdict)
 
 
 class _References:
@@ -179,3 +146,10 @@ class _References:
         other_correct = tuple(dict.fromkeys(others))[:_MAX_OTHER_CORRECT]
         row = task_row(replace(draft, reference=chosen.program, other_correct=other_correct))
         return Task.from_row({**row, "correct_name": name})
+
+
+SOURCE = TaskSource(
+    "a folder or .zip of problem packages",
+    lambda request: holds_packages(request.path),
+    lambda asked: list_packages(asked.path, machine=asked.machine, on_progress=asked.on_progress),
+)

@@ -7,8 +7,7 @@ from typing import Self
 
 from refute.core.errors import InputError
 from refute.tasks.sources.packages.archive import unpacked
-from refute.tasks.sources.packages.discovery import Found, discover
-from refute.tasks.sources.packages.listing import found_in_archive, reader_for
+from refute.tasks.sources.packages.discovery import discover
 from refute.tasks.sources.packages.problem import Reader
 from refute.tasks.sources.packages.tree import MAX_TEST_BYTES, Unusable
 
@@ -18,9 +17,9 @@ def holds_packages(source: Path) -> bool:
 
 
 class Packages:
-    """Those of a folder or an archive, by the names that their tasks have in `problem`.
+    """The packages of a folder or an archive, by the name in their tasks' `problem` column.
 
-    An archive within a folder is unpacked only once a name is missing.
+    Archives inside a folder are unpacked only when a name is not found outside them.
     """
 
     def __init__(self, source: Path, *, own_checkout: bool = False) -> None:
@@ -33,7 +32,7 @@ class Packages:
         if os.path.isdir(self._source):
             found = discover(self._source, own_checkout=self._own_checkout)
             self._archives = list(found.archives.values())
-            self._add(found)
+            self.readers = found.readers()
             return self
         try:
             self._unpack(self._source)
@@ -52,9 +51,6 @@ class Packages:
         return self.readers.get(name)
 
     def _unpack(self, archive: Path) -> None:
-        root = self._stack.enter_context(unpacked(archive, MAX_TEST_BYTES))
-        self._add(found_in_archive(archive, root))
-
-    def _add(self, found: Found) -> None:
-        for name, folder in found.packages.items():
-            self.readers.setdefault(name, reader_for(folder, found.tree))
+        found = self._stack.enter_context(unpacked(archive, MAX_TEST_BYTES))
+        for name, reader in found.readers().items():
+            self.readers.setdefault(name, reader)

@@ -1,4 +1,4 @@
-"""One package's tasks, complete but for the reference, which takes running code to choose."""
+"""Reading one package into draft tasks. They have no reference yet: choosing it runs code."""
 
 import os
 from abc import ABC, abstractmethod
@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import ClassVar
 
 from refute.core.errors import InputError
 from refute.core.program import Program
@@ -23,12 +24,21 @@ Solutions = dict[str, Callable[[], Program]]
 class Reader(ABC):
     """A package in some format. Every method may raise Unusable."""
 
+    # The file that marks a folder as a package of this format.
+    SETTINGS_FILE: ClassVar[str]
+    # A package directly inside a folder of such a name is a fixture of the format's own tools.
+    FIXTURE_FOLDERS: ClassVar[tuple[str, ...]] = ()
+
     folder: Path
     tree: Tree
 
+    @classmethod
+    def recognises(cls, folder: Path) -> bool:
+        return os.path.lexists(folder / cls.SETTINGS_FILE)
+
     @abstractmethod
     def solutions(self, verdict: str) -> Solutions:
-        """How to read each solution, by its file name. Verdicts have their Kattis names."""
+        """A function that reads each solution, by file name. `verdict` is named as in Kattis."""
 
     @abstractmethod
     def shared_part(self, name: str) -> Task:
@@ -36,7 +46,7 @@ class Reader(ABC):
 
     @abstractmethod
     def tests(self) -> list[StoredTest]:
-        """Those that lie in the package, and not those that are yet to be generated."""
+        """The tests stored in the package, without those that have yet to be generated."""
 
     def may_fail(self, name: str, program: Program) -> bool:
         """Whether the package allows this accepted solution to fail."""
@@ -51,7 +61,7 @@ class Reader(ABC):
         return found
 
     def answer_hashes(self) -> tuple[str, ...] | None:
-        """If the reference is to answer the examples: the SHA-256 of each answer, where known."""
+        """None if the examples have answers. Else the SHA-256 of each, or "" if unknown."""
         return None
 
     def _test(self, name: str, given: Path, answer: Path, *, sample: bool) -> StoredTest:

@@ -1,0 +1,6 @@
+def read_int(name, low, high):
+    return read_ints(name, 1, low, high)[0]
+
+
+for _ in range(read_int("t", 1, 10_000)):
+    read_ints("n and m", 2, 1, 10**12)
