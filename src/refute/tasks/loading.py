@@ -77,8 +77,8 @@ def _without_bad_dates(listing: Listing) -> Listing:
 
 
 def _source_for(request: Request) -> TaskSource:
-    source: TaskSource
-    for source in map(resolve_name, SOURCES):
+    for entry in SOURCES:
+        source: TaskSource = resolve_name(entry)
         if source.accepts(request):
             return source
     raise InputError(f"{request.name}: no such file or folder; {usage()}")

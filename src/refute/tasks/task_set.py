@@ -2,12 +2,23 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 from refute.core.digest import digest
 from refute.core.task import Task
 from refute.tasks.names import Names
+
+# Stored results hold the digest, so it must never change for an existing task. These are the
+# fields that it has always covered, each with the name under which it is hashed.
+_DIGEST_NAMES = {"other_correct": "witnesses"} | {
+    name: name
+    for name in (
+        *("problem_id", "target", "reference", "validators", "validator_flags", "examples"),
+        *("checker", "custom_checker", "several_answers", "time_limit_ms", "memory_limit_mb"),
+        *("statement", "input_format", "output_format", "note"),
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -20,13 +31,13 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Broken:
-    """Stands for a row of a file that cannot be read."""
+    """A placeholder for a row that cannot be read."""
 
     reason: str
 
 
 class TaskSet(Mapping[str, Task]):
-    """Tasks by id, in the source's order. A lookup forgives letter case and numeric ids."""
+    """Tasks by id, in the source's order. A lookup tolerates other case and numeric ids."""
 
     def __init__(
         self,
@@ -63,8 +74,8 @@ class TaskSet(Mapping[str, Task]):
 
     @cached_property
     def digest(self) -> str:
-        """Names the loaded tasks, whatever their order, file format and unknown columns."""
-        return digest(sorted(digest(task) for task in self._tasks.values()))
+        """A hash of the tasks, the same for any order, file format and unknown columns."""
+        return digest(sorted(_task_digest(task) for task in self._tasks.values()))
 
     def describe(self) -> dict[str, object]:
         """What a journal records of the set. `available` counts the tasks left out too."""
@@ -82,7 +93,7 @@ class TaskSet(Mapping[str, Task]):
         return self._names.find(problem_id) in self._deselected
 
     def why_missing(self, problem_id: object) -> str:
-        """A sentence on an id that is not in the set: the reason, or the nearest names."""
+        """Why an id is not in the set, or else the closest ids, as a sentence for the user."""
         name = self._names.find(problem_id)
         if name in self._deselected:
             return f"{name} is in {self._source}, but not in the selection"
@@ -112,3 +123,10 @@ class TaskSet(Mapping[str, Task]):
 
     def __repr__(self) -> str:
         return f"<TaskSet of {len(self)} from {self._source!r}, {len(self._skipped)} skipped>"
+
+
+def _task_digest(task: Task) -> str:
+    """A field that is added to Task later counts only where it is set."""
+    values = {field.name: getattr(task, field.name) for field in fields(task) if field.compare}
+    hashed = (name for name, value in values.items() if name in _DIGEST_NAMES or value)
+    return digest({_DIGEST_NAMES.get(name, name): values[name] for name in hashed})
