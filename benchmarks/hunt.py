@@ -13,8 +13,9 @@ from refute import Task, Verdict, load_tasks
 from refute.core.settings import Machine, Settings
 from refute.judge.prepared import PreparedTask
 from refute.judge.unjudged import Unjudged
-from refute.search.hunt import text_mutation as blind
-from refute.search.hunt.hunter import Hunter, HuntOptions, Progress
+from refute.search.hunt import text_mutation
+from refute.search.hunt.hunter import Hunter
+from refute.search.hunt.options import HuntOptions, Progress
 from refute.tasks.sources.kattis import package_tasks
 from refute.workers.evaluator import Evaluator
 
@@ -22,17 +23,22 @@ MOMENTS = (1, 10, 60)
 
 
 def hunt(task: PreparedTask, options: argparse.Namespace) -> tuple[Verdict, Progress]:
-    terms = HuntOptions(
-        options.timeout, options.seed, without=frozenset(["hints", *options.without])
+    hunt_options = HuntOptions(
+        options.timeout,
+        options.seed,
+        options.max_rounds,
+        without=frozenset(["hints", *options.without]),
     )
     if options.plain:
         examples = [given.encode() for given in task.calibration.inputs]
-        terms = replace(
-            terms,
-            generated=lambda _: blind.changed_examples(examples, random.Random(options.seed)),
-            without=terms.without | {"feedback", "learning"},
+        hunt_options = replace(
+            hunt_options,
+            generated=lambda _: text_mutation.changed_examples(
+                examples, random.Random(options.seed)
+            ),
+            without=hunt_options.without | {"feedback", "learning"},
         )
-    hunter = Hunter(task, terms)
+    hunter = Hunter(task, hunt_options)
     return hunter.hunt(), hunter.progress
 
 
@@ -42,6 +48,7 @@ def main() -> None:
     parser.add_argument("--solutions", default="wrong_answer", choices=["wrong_answer", "accepted"])
     parser.add_argument("--timeout", type=float, default=60)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--max_rounds", type=int)
     parser.add_argument("--plain", action="store_true", help="only change tokens of the examples")
     parser.add_argument("--without", nargs="+", default=[], metavar="TACTIC")
     parser.add_argument("--show", action="store_true", help="print every find whole")
@@ -74,6 +81,8 @@ def main() -> None:
                 found if verdict.success else tried,
                 flush=True,
             )
+            if options.show:
+                print("  rules:", "; ".join(progress.rules))
             if verdict.success and (options.show or options.solutions == "accepted"):
                 print(f"  {verdict.to_json()}")
     refuted = [verdict for verdict in verdicts if verdict.success]

@@ -14,6 +14,7 @@ LIMITS = Limits(seconds=2, memory_bytes=1024 * MIB, output_bytes=16 * MIB)
 # For the other limits. A virtual machine can take seconds to fill memory for the first time.
 UNHURRIED = Limits(seconds=60, memory_bytes=512 * MIB, output_bytes=16 * MIB)
 QUICK = Settings(randsearch_timeout=3, solution_limits=LIMITS, generator_limits=LIMITS)
+UNHURRIED_SETTINGS = Settings(solution_limits=UNHURRIED, generator_limits=UNHURRIED)
 
 RIGHT_PY = "input(); print(sum(map(int, input().split())))"
 WRONG_PY = "input(); print(sum(map(int, input().split())) % 2**31)"

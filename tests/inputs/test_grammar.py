@@ -6,16 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refute.inputs import edits, graphs
+from refute.inputs import edits, graph_shapes
 from refute.inputs.builder import Builder
 from refute.inputs.model import Model
 from refute.inputs.notation import Clock, Name
 from refute.inputs.parser import parse
 from refute.inputs.rules.polygons import Convex
 from refute.inputs.sources.examples.inference import infer
-from refute.inputs.sources.examples.lines import Reader
+from refute.inputs.sources.examples.lines import LineReader
 from refute.inputs.sources.examples.references import with_references
-from refute.inputs.values import Palette, constants
+from refute.inputs.values import Distributions, constants
 from refute.search.hunt.mutation import Mutator
 
 # Examples; an input of another size that fits; one whose count is wrong.
@@ -51,9 +51,9 @@ FORMATS = {
 
 def builder_for(examples, seed=0):
     texts = [example.encode() for example in examples]
-    grammar = infer(texts, Reader(frozenset(), {}))[0]
+    grammar = infer(texts, LineReader(frozenset(), {}))[0]
     model = Model(grammar, [parse(grammar, text) for text in texts])
-    return Builder(model, Palette(random.Random(seed), [17]))
+    return Builder(model, Distributions(random.Random(seed), [17]))
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -88,9 +88,9 @@ WORDS = st.sampled_from(
 def test_any_examples_have_a_grammar_that_reads_them(examples):
     texts = ["".join(" ".join(line) + "\n" for line in lines) for lines in examples]
     builder = builder_for(texts)
-    wild = replace(builder.plan(4, 100), wild=frozenset(builder.model.grammar.fields))
+    unbounded = replace(builder.plan(4, 100), unbounded=frozenset(builder.model.grammar.fields))
     mutator, samples = Mutator(builder), builder.model.samples * 3
-    built = [builder.build(builder.plan(4, 100)), builder.build(wild)]
+    built = [builder.build(builder.plan(4, 100)), builder.build(unbounded)]
     built += [*map(mutator.mutant, samples), *map(mutator.larger, samples)]
     assert all(builder.model.samples)
     assert all(case.text[-1:] in b"\n" for case in built if case)
@@ -99,8 +99,8 @@ def test_any_examples_have_a_grammar_that_reads_them(examples):
 @given(st.integers(1, 40), st.integers(0, 60), st.integers())
 def test_a_connected_graph_is_connected_and_simple(vertices, extra, seed):
     count = min(vertices - 1 + extra, vertices * (vertices - 1) // 2)
-    edges = graphs.graph(vertices, count, random.Random(seed), connected=True)
-    assert graphs.is_connected(edges, vertices)
+    edges = graph_shapes.graph(vertices, count, random.Random(seed), connected=True)
+    assert graph_shapes.is_connected(edges, vertices)
     assert len({frozenset(edge) for edge in edges if edge[0] != edge[1]}) == count == len(edges)
     assert all(0 <= end < vertices for edge in edges for end in edge)
 
@@ -116,7 +116,7 @@ def test_a_tree_stays_a_tree_when_an_edge_is_contracted():
     builder = builder_for(["4\n1 2\n2 3\n4 2\n", "3\n3 1\n2 3\n", "2\n2 1\n", "2\n1 2\n"])
     case = builder.model.samples[0]
     columns = edits.contracted(builder.model, case, case.spans[0], range(1))
-    assert builder.mend(columns).text == b"3\n1 2\n3 1\n"
+    assert builder.repair(columns).text == b"3\n1 2\n3 1\n"
 
 
 def test_constants_are_read_as_programs_and_statements_write_them():
@@ -131,7 +131,7 @@ def test_a_name_or_a_time_reads_back_as_its_number(notation, value):
 
 
 def test_a_declared_name_is_held_as_its_row_in_its_own_test():
-    text, reader = b"2\n2\nann\nbo\nbo ann\n3\ncyd\nbo\nann\nann bo\n", Reader(frozenset(), {})
+    text, reader = b"2\n2\nann\nbo\nbo ann\n3\ncyd\nbo\nann\nann bo\n", LineReader(frozenset(), {})
     reader.names = True
     grammar = with_references(infer([text], reader)[0], [text])
     case = parse(grammar, text)

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refute.inputs.bounds import Domain
-from refute.inputs.rules import lists, networks, polygons, tables
-from refute.inputs.rules.rule import Rows
+from refute.inputs.rows import Rows
+from refute.inputs.rules import graphs, lists, polygons, tables, tuples
 
 
 def turn(a, b, c):
@@ -46,9 +46,9 @@ def are_apart(starts, ends):
 
 RULES = {
     polygons.Convex(0, 1): is_convex,
-    networks.Parents(0, 1, 0, one_root=True): leads_to_the_top,
-    networks.Acyclic(0, 1): has_no_circle,
-    lists.Apart(0, 1, strictly=True): are_apart,
+    graphs.Parents(0, 1, 0, one_root=True): leads_to_the_top,
+    graphs.Acyclic(0, 1): has_no_circle,
+    tuples.Apart(0, 1, strictly=True): are_apart,
     lists.Changing(0): lambda a, _: all(x != y for x, y in pairwise(a)),
     lists.Ranks(0, 1, 1): lambda a, _: sorted(a) == list(range(1, len(a) + 1)),
     lists.Total(0, None, 50, at_most=True): lambda a, _: sum(a) <= 50,

@@ -3,21 +3,23 @@ from dataclasses import replace
 
 import pytest
 
-from refute import Task
 from refute.core.attempt import Hunt
 from refute.execution.coverage import instrument
 from refute.judge.judge import judge_input
 from refute.languages.builds import Role
 from refute.sandbox.faults import Stalled
-from refute.search.hunt.hunter import Hunter, HuntOptions
+from refute.search.hunt.hunter import Hunter
 from refute.search.hunt.learner import Learner
-from refute.search.hunt.pacing import Pace
+from refute.search.hunt.options import HuntOptions
+from refute.search.hunt.throttle import Throttle
 from refute.search.shrinker import Shrinker
 from refute.search.task_runner import Failure, TaskRunner
+from tests.search.problems import INTS, READ, problem
 from tests.support import LIMITS, RIGHT_PY, STRICT, cpp, cpp_task, task
 
-READ = "import sys\nrows = [line.split(' ') for line in sys.stdin.read().split('\\n')[:-1]]\n"
-INTS = READ + "rows = [list(map(int, row)) for row in rows]\n"
+# Far more than any of these hunts needs. It makes them replay, so that speed cannot matter.
+ENOUGH = HuntOptions(timeout=600, max_rounds=10**6)
+UNSHRUNK = replace(ENOUGH, without=frozenset({"shrinking", "hints"}))
 TREE = f"""{INTS}(n,), *edges = rows
 assert 2 <= n <= 1000 and len(edges) == n - 1
 group = list(range(n + 1))
@@ -119,25 +121,14 @@ PROBLEMS = {
 }
 
 
-def problem(example, validator, wrong_when, **changes):
-    return Task.from_row(
-        {
-            "problem_id": "p",
-            "example_input": example,
-            "example_output": "False",
-            "wrong_code": f"{READ}print({wrong_when})",
-            "wrong_code_lang": "Python 3",
-            "correct_python": "print(False)",
-            "validator": validator,
-        }
-        | changes
-    )
+def hunt(evaluator, task, options=ENOUGH, **changes):
+    return Hunter(evaluator.prepared(task), replace(options, **changes)).hunt()
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_the_hunt_finds_the_bug_and_shrinks_it_to_the_fewest_tokens(evaluator, name):
     *parts, fewest = PROBLEMS[name]
-    verdict = evaluator.evaluate(problem(*parts), Hunt(timeout=60), 0)
+    verdict = hunt(evaluator, problem(*parts))
     assert verdict.reason == "wrong_answer" and verdict.rounds
     assert len(verdict.input.split()) == fewest
 
@@ -208,8 +199,7 @@ STRICT_FORMATS = {
 
 @pytest.mark.parametrize("name", STRICT_FORMATS)
 def test_the_hunt_reaches_long_inputs_of_a_strict_format(evaluator, name):
-    terms = HuntOptions(without=frozenset({"shrinking", "hints"}))
-    verdict = Hunter(evaluator.prepared(problem(*STRICT_FORMATS[name])), terms).hunt()
+    verdict = hunt(evaluator, problem(*STRICT_FORMATS[name]), UNSHRUNK)
     assert verdict.reason == "wrong_answer"
 
 
@@ -221,24 +211,24 @@ def test_an_input_that_passes_a_limit_is_shrunk_too(evaluator, failing, reason):
     code = f"input(); a = list(map(int, input().split()))\nif 77 in a:\n {failing}\nprint(sum(a))"
     prepared = evaluator.prepared(task(wrong_code=code))
     found = judge_input(prepared, b"6\n500 4 77 9 1000 3\n")
-    shrunk = Hunter(prepared, HuntOptions()).shrunk(found)
+    shrunk = Hunter(prepared, ENOUGH).shrunk(found)
     assert (found.reason, shrunk.reason, shrunk.input) == (reason, reason, "1\n77\n")
 
 
 def test_slow_inputs_are_let_through_seldom_and_quick_ones_always():
-    pace, short, long = Pace(random.Random(0)), b"1\n", b"1 2 3 4 5 6\n"
-    pace.note([short] * 50, 0.005)
-    pace.note([long], 0.1)
-    pace.note([short, long], 0.1)
-    assert all(pace.allows(short) for _ in range(1000))
-    assert 2 < sum(pace.allows(long * 9) for _ in range(1000)) < 30
+    throttle, short, long = Throttle(random.Random(0)), b"1\n", b"1 2 3 4 5 6\n"
+    throttle.record([short] * 50, 0.005)
+    throttle.record([long], 0.1)
+    throttle.record([short, long], 0.1)
+    assert all(throttle.allows(short) for _ in range(1000))
+    assert 2 < sum(throttle.allows(long * 9) for _ in range(1000)) < 30
 
 
 def test_it_learns_reals_from_a_checktestdata_validator(evaluator):
     ctd = "INT(1, 9, n) NEWLINE REP(n) FLOATP(-5, 5, 0, 4) NEWLINE END EOF"
     wrong_when = "-5 < float(rows[1][0]) < -4.999"
     task = problem("2\n1.5\n0.25\n", ctd, wrong_when, validator_lang="ctd")
-    verdict = evaluator.evaluate(task, Hunt(), 0)
+    verdict = hunt(evaluator, task)
     assert verdict.success and verdict.input.startswith("1\n-4.999")
 
 
@@ -250,8 +240,7 @@ def test_a_real_must_be_off_by_more_than_two_right_answers_could_be(evaluator, e
         "example_output": "0.5",
         "checker": "tokens float_tolerance 1e-4",
     }
-    terms = HuntOptions(60 if is_found else 1, without=frozenset({"shrinking"}))
-    assert Hunter(evaluator.prepared(task(**changes)), terms).hunt().success == is_found
+    assert hunt(evaluator, task(**changes), UNSHRUNK, max_rounds=100).success == is_found
 
 
 def test_signs_that_a_validator_lets_through_by_mistake_are_not_tried(evaluator):
@@ -262,31 +251,34 @@ def test_signs_that_a_validator_lets_through_by_mistake_are_not_tried(evaluator)
     wrong_when = "any(row[0] not in ('+', '-', '?') for row in rows[1:])"
     prepared = evaluator.prepared(problem("3\n+ 4\n- 7\n+ 9\n", validator, wrong_when))
     assert judge_input(prepared, b"1\n0 4\n").success
-    verdict = Hunter(prepared, HuntOptions(2)).hunt()
-    assert verdict.reason == "search_exhausted" and verdict.rounds > 100
+    verdict = Hunter(prepared, replace(ENOUGH, max_rounds=2000)).hunt()
+    assert verdict.reason == "search_exhausted" and verdict.rounds == 2000
 
 
 def test_an_overflow_is_found_and_its_line_is_named(evaluator):
-    verdict = evaluator.evaluate(cpp_task(cpp("int")), Hunt(), 0)
+    verdict = hunt(evaluator, cpp_task(cpp("int")))
     assert verdict.success and len(verdict.input.split()) == 4
     assert verdict.info.endswith("signed integer overflow in line 7")
 
 
 def test_a_right_target_is_not_refuted_and_dead_lines_are_listed(evaluator):
     code = f"{RIGHT_PY}\nif len('') > 0:\n    print(0)"
-    hunter = Hunter(evaluator.prepared(task(wrong_code=code)), HuntOptions(4, lists_lines=True))
+    hunter = Hunter(
+        evaluator.prepared(task(wrong_code=code)),
+        replace(ENOUGH, max_rounds=2000, lists_unreached=True),
+    )
     verdict = hunter.hunt()
-    assert verdict.reason == "search_exhausted" and verdict.rounds > 100
+    assert verdict.reason == "search_exhausted" and verdict.rounds == 2000
     assert hunter.progress.unreached == [3]
 
 
 def test_a_task_with_no_example_is_hunted_from_guesses(evaluator):
-    assert evaluator.evaluate(task(example_input=None), Hunt(), 0).success
+    assert hunt(evaluator, task(example_input=None)).success
 
 
 def test_an_endless_loop_on_a_small_input_is_found(evaluator):
     code = "n = int(input())\nwhile n == 1: pass\nprint(sum(map(int, input().split())))"
-    assert evaluator.evaluate(task(wrong_code=code), Hunt(), 0).reason == "time_limit"
+    assert hunt(evaluator, task(wrong_code=code)).reason == "time_limit"
 
 
 def test_a_target_that_sleeps_is_no_find_and_the_hunt_goes_on(evaluator):
@@ -297,17 +289,17 @@ def test_a_target_that_sleeps_is_no_find_and_the_hunt_goes_on(evaluator):
 
     code = "import time; n = int(input()); time.sleep(99 * (n == 1)); print(6)"
     prepared = evaluator.prepared(task(wrong_code=code))
-    terms = HuntOptions(30, generated=inputs, without=frozenset({"learning", "shrinking"}))
-    hunter = Hunter(prepared, terms)
+    hunt_options = HuntOptions(600, generated=inputs, without=frozenset({"learning", "shrinking"}))
+    hunter = Hunter(prepared, hunt_options)
     assert hunter.hunt().reason == "wrong_answer"
-    hunter = Hunter(prepared, replace(terms, generated=lambda _: iter([b"1\n1\n"])))
+    hunter = Hunter(prepared, replace(hunt_options, generated=lambda _: iter([b"1\n1\n"])))
     with pytest.raises(Stalled):
         hunter.hunt()
 
 
 def test_a_validator_that_hangs_on_bad_input_does_not_stop_the_hunt(evaluator):
     validator = f"try: exec({STRICT!r})\nexcept Exception:\n    while True: pass"
-    verdict = evaluator.evaluate(task(validator=validator), Hunt(timeout=6), 0)
+    verdict = evaluator.evaluate(task(validator=validator), Hunt(timeout=600), 0)
     assert verdict.reason == "wrong_answer"
 
 
@@ -316,7 +308,7 @@ def test_ctrl_c_keeps_what_was_found(evaluator):
         if progress.doing == "shrinking":
             raise KeyboardInterrupt
 
-    hunter = Hunter(evaluator.prepared(task()), HuntOptions(), watch)
+    hunter = Hunter(evaluator.prepared(task()), ENOUGH, watch)
     assert hunter.hunt().success and hunter.progress.interrupted
 
 
@@ -327,12 +319,12 @@ def test_a_shrunk_input_is_valid_minimal_and_fails_in_the_same_way(evaluator, wi
         "input(); a = list(map(int, input().split())); 1 / min(a); print(sum(a) + (max(a) > 700))"
     )
     prepared, rng = evaluator.prepared(task(wrong_code=code, validator=STRICT)), random.Random(0)
-    with TaskRunner(prepared) as gate:
-        builder, _ = Learner(gate, rng, 60, checked=True).learn([b"3\n1 2 3\n"])
+    with TaskRunner(prepared, replays=True) as runner:
+        builder = Learner(runner, rng, 60).learn([b"3\n1 2 3\n"]).builder
         for length in (1, 7, 300):
             values = [rng.randint(1, 10**9) for _ in range(length)]
             given = f"{length}\n{' '.join(map(str, values))}\n".encode()
-            shrinker = Shrinker(gate, builder if with_grammar else None, given, Failure.WRONG, 99)
+            shrinker = Shrinker(runner, builder if with_grammar else None, given, Failure.WRONG, 99)
             shrinker.run()
             assert shrinker.best[-1] == b"1\n701\n"
 
@@ -354,5 +346,5 @@ def test_a_fault_while_shrinking_keeps_the_find(evaluator, monkeypatch):
         raise Stalled("asleep")
 
     monkeypatch.setattr(Shrinker, "run", stall)
-    verdict = Hunter(evaluator.prepared(task(wrong_code="print(6)")), HuntOptions(2)).hunt()
+    verdict = Hunter(evaluator.prepared(task(wrong_code="print(6)")), ENOUGH).hunt()
     assert verdict.reason == "wrong_answer" and verdict.actual == "6\n"

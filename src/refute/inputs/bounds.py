@@ -10,12 +10,15 @@ from dataclasses import dataclass, field
 from refute.inputs.case import ABSENT_NAMES, Case
 from refute.inputs.grammar import Grammar, Kind, Scope
 
-# Stands for no bound at all.
+# Stands for no bound.
 FAR = 10**2000
+# How far a bound may lie from the value that it follows, as in r <= n - 1.
 _OFFSETS = range(-2, 3)
-# Up to this many values are remembered one by one.
-_FEW = 100
-_ENOUGH_FOR_A_STEP = 6
+# This many values show a field's alphabet and step.
+_MAX_REMEMBERED = 100
+# Fewer distinct values than these often share a divisor by chance. Sizes show fewer values.
+_VALUES_FOR_A_STEP = 6
+_SIZES_FOR_A_STEP = 4
 
 Links = tuple[tuple[int, int], ...]
 
@@ -87,15 +90,16 @@ class Bounds:
         for i, _, scope in case.values():
             for side in self._sides[i]:
                 side.see(scope[i], scope, neighbours[i])
-            if len(self._values[i]) < _FEW:
+            if len(self._values[i]) < _MAX_REMEMBERED:
                 self._values[i].add(scope[i])
 
-    def reach(self, field: int, value: int) -> None:
+    def see_size(self, field: int, value: int) -> None:
         """A valid input, too large to look at, had this value."""
         high = self._sides[field][1]
         high.most = max(high.most, value)
 
     def loosen(self) -> None:
+        """Widens the bounds as far as is safe with no validator to ask."""
         loose = self._grammar.fields.keys() - self._grammar.sizes  # no size, and no row's number
         for i, (low, high) in self._sides.items():
             if self._grammar.fields[i].source:
@@ -108,7 +112,7 @@ class Bounds:
                 at |= {-FAR, FAR} if gap in (-1, 0) else set()
 
     def largest(self, field: int) -> int:
-        """That a valid input has had."""
+        """The largest value that a valid input has had."""
         return max(self._sides[field][1].most, 0)
 
     def refuse(self, field: int, value: int, scope: Scope) -> None:
@@ -139,6 +143,8 @@ class Bounds:
             above = tuple((other, gap) for other, gap in above if gap >= 0)
         low = max(low, 0) if self._grammar.fields[i].notation else low
         step = math.gcd(*(value - values[0] for value in values))
-        sure = len(values) >= (4 if i in self._grammar.sizes else _ENOUGH_FOR_A_STEP)
+        sure = len(values) >= (
+            _SIZES_FOR_A_STEP if i in self._grammar.sizes else _VALUES_FOR_A_STEP
+        )
         step = step if sure or values == [-1, 1] else 1
         return Domain(low, high, above, below, step, values[0] % step)

@@ -7,15 +7,16 @@ from dataclasses import dataclass, field, replace
 
 from refute.inputs.bounds import Domain
 from refute.inputs.case import Case
+from refute.inputs.edge_lists import EdgeList, GraphGuess
 from refute.inputs.grammar import Body, Choice, Columns, Field, Kind, Repeat, Scope
 from refute.inputs.model import Model
 from refute.inputs.notation import Name
-from refute.inputs.rules.networks import Edges, Guess
-from refute.inputs.rules.rule import Rows, Rule
-from refute.inputs.values import Palette, Source
+from refute.inputs.rows import Rows
+from refute.inputs.rules.rule import Rule
+from refute.inputs.values import Distribution, Distributions
 
 # An input of this many values takes about a second to make.
-MOST_VALUES = 2_100_000
+MAX_VALUES = 2_100_000
 # A letter or a keyword is a position in a list, and there is nothing beyond its bounds.
 _COUNTED = (Kind.NUMBER, Kind.LENGTH)
 
@@ -28,46 +29,47 @@ class TooLarge(Exception):
 class Plan:
     """How to fill an input. A size is drawn up to its cap, or with `exact` is its cap.
 
-    The `wild` fields and the `waived` rules disregard what is known, to learn more. So does a
-    `guess`, which fills two fields of a list as it likes.
+    To learn more, the `unbounded` fields go past their known bounds, the `waived` rules are not
+    imposed, and a `guess` fills two fields with a graph. `arranges` is the chance that a list is
+    put in an extreme order.
     """
 
-    sources: dict[int, Source]
+    sources: dict[int, Distribution]
     caps: dict[int, int] = field(default_factory=dict)
     exact: frozenset[int] = frozenset()
-    wild: frozenset[int] = frozenset()
+    unbounded: frozenset[int] = frozenset()
     waived: frozenset[Rule] = frozenset()
     arranges: float = 0.0
-    most_values: int = MOST_VALUES
-    guess: Guess | None = None
+    max_values: int = MAX_VALUES
+    guess: GraphGuess | None = None
 
 
 class Builder:
-    def __init__(self, model: Model, palette: Palette) -> None:
-        self.model, self.palette, self.rng = model, palette, palette.rng
+    def __init__(self, model: Model, distributions: Distributions) -> None:
+        self.model, self.distributions, self.rng = model, distributions, distributions.rng
 
     def plan(self, size: int, budget: int, fixed: Mapping[int, int] | None = None) -> Plan:
         """Lists of up to `size` rows, with about `budget` values in all, and some sizes `fixed`."""
-        model, rng, palette, fixed = self.model, self.rng, self.palette, fixed or {}
-        shared, together = palette.source(size), rng.choice((0.3, 0.8, 1))
+        model, rng, distributions, fixed = self.model, self.rng, self.distributions, fixed or {}
+        shared, together = distributions.source(size), rng.choice((0.3, 0.8, 1))
         sources = {
-            i: shared if rng.random() < together else palette.source(size)
+            i: shared if rng.random() < together else distributions.source(size)
             for i in model.grammar.fields
         }
         for i, each in model.grammar.fields.items():
             if each.kind is Kind.WORD and rng.random() < 0.8:
-                sources[i] = palette.small(len(each.words))
+                sources[i] = distributions.small(len(each.words))
             elif each.kind is Kind.LETTER and rng.random() < 0.3:
-                sources[i] = palette.scattered(sources[i])
+                sources[i] = distributions.scattered(sources[i])
             elif isinstance(each.notation, Name) and rng.random() < 0.6:
-                sources[i] = palette.spelt(each.notation)
+                sources[i] = distributions.names(each.notation)
             elif each.decimals and rng.random() < 0.6:
-                sources[i] = palette.rounded(sources[i], 10 ** rng.randint(0, each.decimals))
+                sources[i] = distributions.rounded(sources[i], 10 ** rng.randint(0, each.decimals))
         caps = {}
-        for count, network in model.networks.items():
-            if count in fixed and network.vertices not in fixed:
+        for count, graph in model.graphs.items():
+            if count in fixed and graph.vertices not in fixed:
                 least, most = math.isqrt(2 * fixed[count]) + 2, fixed[count] + 1
-                fixed = {**fixed, network.vertices: rng.choice((least, most // 2 + 2, most))}
+                fixed = {**fixed, graph.vertices: rng.choice((least, most // 2 + 2, most))}
         for i in sorted(model.sizes | model.labels):
             if i in model.sizes or i in fixed or rng.random() < 0.7:
                 cap = size if rng.random() < 0.7 else round(size ** rng.random())
@@ -84,31 +86,31 @@ class Builder:
             caps,
             exact,
             arranges=arranges,
-            most_values=min(20 * budget + 5000, MOST_VALUES),
+            max_values=min(20 * budget + 5000, MAX_VALUES),
         )
 
     def build(self, plan: Plan, old: Columns | None = None) -> Case | None:
         """`old` values are used up first, as far as they fit. None if it grows too large."""
-        making = _Making(self, plan, old or {})
+        filler = _Filler(self, plan, old or {})
         try:
-            making.fill(self.model.grammar.body)
+            filler.fill(self.model.grammar.body)
         except TooLarge:
             return None
-        return Case(self.model.grammar, making.columns)
+        return Case(self.model.grammar, filler.columns)
 
-    def mend(self, old: Columns) -> Case | None:
+    def repair(self, old: Columns) -> Case | None:
         """With counts, bounds and rules made to hold again."""
-        small = self.palette.small()
-        most = min(5 * sum(map(len, old.values())) + 500, MOST_VALUES)
+        small = self.distributions.small()
+        most = min(5 * sum(map(len, old.values())) + 500, MAX_VALUES)
         return self.build(
-            Plan(dict.fromkeys(self.model.grammar.fields, small), most_values=most), old
+            Plan(dict.fromkeys(self.model.grammar.fields, small), max_values=most), old
         )
 
     def all_tiny(self, width: int, size: int) -> Iterator[Case]:
         """Every input whose fields take their `width` smallest values, and sizes `size`."""
         choices: list[list[int]] = []  # [choice, how many there are]
 
-        def source(options: int) -> Source:
+        def source(options: int) -> Distribution:
             def choose(low: int, high: int) -> int:
                 low = max(low, min(-(options // 3), high - options + 1))
                 at = next(asked)
@@ -121,8 +123,8 @@ class Builder:
         sizes = self.model.grammar.sizes
         plan = Plan({i: source(size if i in sizes else width) for i in self.model.grammar.fields})
         while True:
-            asked = iter(range(MOST_VALUES))
-            if not (case := self.build(replace(plan, most_values=200))):
+            asked = iter(range(MAX_VALUES))
+            if not (case := self.build(replace(plan, max_values=200))):
                 return
             yield case
             while choices and choices[-1][0] + 1 >= choices[-1][1]:
@@ -132,18 +134,18 @@ class Builder:
             choices[-1][0] += 1
 
 
-class _Making:
+class _Filler:
     def __init__(self, builder: Builder, plan: Plan, old: Columns) -> None:
-        self._model, self._palette, self._plan, self._old = (
+        self._model, self._distributions, self._plan, self._old = (
             builder.model,
-            builder.palette,
+            builder.distributions,
             plan,
             old,
         )
         self._rng: random.Random = builder.rng
         self._domains = builder.model.domains
         self._scope = Scope()
-        self._room = plan.most_values
+        self._room = plan.max_values
         self.columns: Columns = {i: [] for i in builder.model.grammar.fields}
 
     def fill(self, body: Body) -> None:
@@ -159,7 +161,7 @@ class _Making:
     def _limits(self, i: int, domain: Domain) -> tuple[int, int]:
         low, high = domain.within(self._scope)
         spec = self._model.grammar.fields[i]
-        if i in self._plan.wild and spec.kind in _COUNTED and not spec.source:
+        if i in self._plan.unbounded and spec.kind in _COUNTED and not spec.source:
             return min(2 * low, 0), 2 * abs(high) + 9
         return low, high
 
@@ -167,26 +169,26 @@ class _Making:
         plan, domain = self._plan, self._domains[i]
         old, at = self._old.get(i, ()), len(self.columns[i])
         if at < len(old):
-            if not (domain.above or domain.below) or i in plan.wild:
+            if not (domain.above or domain.below) or i in plan.unbounded:
                 return old[at]
             low, high = domain.within(self._scope, links_only=True)
             return min(max(old[at], low), high)
         low, high = self._limits(i, domain)
-        if (network := self._model.networks.get(i)) and i in plan.caps and i not in plan.exact:
-            vertices = self._scope[network.vertices]
-            least, most = network.edge_counts(vertices)
+        if (graph := self._model.graphs.get(i)) and i in plan.caps and i not in plan.exact:
+            vertices = self._scope[graph.vertices]
+            least, most = graph.edge_counts(vertices)
             room = max(plan.caps[i], 2 * min(vertices, 10)) + self._rng.choice((0, least))
             low = max(low, least, 0)
             value = self._rng.randint(low, max(low, min(high, most, room)))
         elif i in plan.caps:
             low, cap = max(low, 0), plan.caps[i]
-            cap = cap if i in plan.wild else min(max(cap, low), high)
+            cap = cap if i in plan.unbounded else min(max(cap, low), high)
             value = cap if i in plan.exact else cap - int((cap - low + 1) * self._rng.random() ** 2)
         else:
             value = plan.sources[i](low, high)
             if domain.choices:
                 return domain.choices[value]
-        return value if domain.step == 1 or i in plan.wild else domain.stepped(value, low)
+        return value if domain.step == 1 or i in plan.unbounded else domain.stepped(value, low)
 
     def _repeat(self, repeat: Repeat) -> None:
         count = repeat.count.of(self._scope)
@@ -206,11 +208,10 @@ class _Making:
                 self.fill(repeat.body)
         if starts and count:
             # Among random pairs, a graph with no edge twice is hard to come by unless it is sparse.
-            network = None if self._old else self._model.network_of(repeat)
-            is_dense = network and network.is_simple and count >= self._scope[network.vertices]
+            graph = None if self._old else self._model.graph_of(repeat)
+            is_dense = graph and graph.is_simple and count >= self._scope[graph.vertices]
             shaped = pair and (is_dense or self._rng.random() < self._plan.arranges)
-            graph = Edges(*pair, connected=self._rng.random() < 0.5) if pair and shaped else None
-            self._impose(rules or [], graph, count, starts)
+            self._impose(rules or [], pair if shaped else None, count, starts)
 
     def _column(self, i: int, count: int) -> list[int]:
         domain, at = self._domains[i], len(self.columns[i])
@@ -223,27 +224,25 @@ class _Making:
         (low, high), source = self._limits(i, domain), self._plan.sources[i]
         drawn = [source(low, high) for _ in range(count - len(column))]
         if len(drawn) > 1 and self._rng.random() < self._plan.arranges:
-            drawn = self._palette.arrange(drawn, low, high)
+            drawn = self._distributions.arrange(drawn, low, high)
         if domain.choices:
             drawn = [domain.choices[value] for value in drawn]
-        elif domain.step > 1 and i not in self._plan.wild:
+        elif domain.step > 1 and i not in self._plan.unbounded:
             drawn = [domain.stepped(value, low) for value in drawn]
         return column + drawn
 
-    def _impose(self, rules: list[Rule], graph: Edges | None, count: int, starts: Scope) -> None:
+    def _impose(
+        self, rules: list[Rule], edge: tuple[int, int] | None, count: int, starts: Scope
+    ) -> None:
         columns = {i: self.columns[i][start:] for i, start in starts.items()}
         rows = Rows(count, columns, dict(self._scope), self._domains)
-        if (
-            graph
-            and not self._plan.waived
-            and not self._model.grammar.structural & {graph.one, graph.other}
-        ):
-            graph.impose(rows, self._rng)
+        if edge and not self._plan.waived and self._model.grammar.structural.isdisjoint(edge):
+            EdgeList(*edge).fill(rows, self._rng, connected=self._rng.random() < 0.5)
         for rule in rules:
             if rule not in self._plan.waived and not rule.holds(rows):
                 rule.impose(rows, self._rng)
         if (guess := self._plan.guess) and guess.applies_to(rows):
-            guess.impose(rows, self._rng)
+            guess.fill(rows, self._rng)
         for i, start in starts.items():
             self.columns[i][start:] = rows.columns[i]
         for i, value in rows.scope.items():

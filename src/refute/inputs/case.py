@@ -7,7 +7,7 @@ from functools import cached_property
 
 from refute.inputs.grammar import GAP, Body, Choice, Columns, Field, Grammar, Repeat, Scope
 
-# So many rows, from 0 down, stand for names that nothing has declared.
+# This many row numbers, from 0 down, stand for names that no list has declared.
 ABSENT_NAMES = 3
 
 
@@ -29,7 +29,7 @@ class Span:
 
 
 class Case:
-    """The columns agree with their counts, and are not changed."""
+    """An input that fits a grammar. It is immutable: an edit copies the columns."""
 
     def __init__(self, grammar: Grammar, columns: Columns) -> None:
         self.grammar, self.columns = grammar, columns
@@ -39,6 +39,7 @@ class Case:
 
     @cached_property
     def weight(self) -> int:
+        """The number of values in it."""
         return sum(map(len, self.columns.values()))
 
     @cached_property
@@ -104,6 +105,10 @@ class Case:
         column = self.columns[field][:]
         column[position] = value
         return Case(self.grammar, {**self.columns, field: column})
+
+
+def text_of(given: Case | bytes) -> bytes:
+    return given if isinstance(given, bytes) else given.text
 
 
 class _Writer:

@@ -1,19 +1,19 @@
 """Takes rows out of an input or repeats them, and keeps its counts and its labels in step.
 
 Lists with the same count change together, as do the rows and columns of a square table. What an
-edit cannot follow, Builder.mend() puts right afterwards.
+edit cannot follow, Builder.repair() puts right afterwards.
 """
 
 from collections.abc import Callable, Iterator
 
 from refute.inputs.case import Case, Span
 from refute.inputs.grammar import Choice, Columns, Field, Repeat, nodes
-from refute.inputs.graphs import Components
+from refute.inputs.graph_shapes import Components
 from refute.inputs.model import Model
 
 
 class _Draft:
-    """Changes are given by their places in the case, and made all at once."""
+    """Collects changes by their places in the original case, and applies them all at once."""
 
     def __init__(self, model: Model, case: Case) -> None:
         self.model, self.case, self.columns = model, case, case.copy()
@@ -25,8 +25,8 @@ class _Draft:
             if count.a == size and count.form == "a" and span.places.get(size) == place:
                 yield span
 
-    def take(self, span: Span, first: int, end: int, times: int) -> None:
-        """These rows stand so many times: 0 or 2."""
+    def repeat_rows(self, span: Span, first: int, end: int, times: int) -> None:
+        """Drops these rows, or with `times` 2 doubles them."""
         for field in span.rows:
             self._parts.setdefault(field, []).append((span.part(field, first, end), times))
 
@@ -35,7 +35,7 @@ class _Draft:
         for span in self.counted_by(size, place):
             rows = amount * span.repeat.count.factor
             start = max(min(first * span.repeat.count.factor, span.length - rows), 0)
-            self.take(span, start, min(start + rows, span.length), times)
+            self.repeat_rows(span, start, min(start + rows, span.length), times)
 
     def labelled_by(self, size: int, place: int) -> Iterator[tuple[int, slice]]:
         for span in self.case.spans:
@@ -50,7 +50,7 @@ class _Draft:
             self.columns[field][part] = map(name, self.columns[field][part])
 
     def first_label(self, size: int) -> int:
-        """0 or 1."""
+        """Whether the things that `size` counts are numbered from 0 or from 1."""
         gaps = [gap for d in self.model.domains.values() for i, gap in d.below if i == size]
         return int(max(gaps, default=0) >= 0)
 
@@ -125,9 +125,9 @@ def contracted(model: Model, case: Case, span: Span, rows: range) -> Columns | N
     for other in draft.counted_by(size, place):
         for row in range(other.length) if other.repeat.id not in model.edges else ():
             if row + base - other.repeat.count.offset not in names:
-                draft.take(other, row, row + 1, 0)
+                draft.repeat_rows(other, row, row + 1, 0)
     for row in rows:
-        draft.take(span, row, row + 1, 0)
+        draft.repeat_rows(span, row, row + 1, 0)
     if (counter := _size_of(span)) and counter[0] != size:
         draft.columns[counter[0]][counter[1]] -= len(rows)
     return draft.done()

@@ -7,18 +7,20 @@ from itertools import islice
 
 from refute.inputs.bounds import FAR, Bounds, Domain
 from refute.inputs.case import Case
+from refute.inputs.edge_lists import edge_fields
 from refute.inputs.grammar import Count, Grammar, Repeat
-from refute.inputs.rules.candidates import candidates, is_uncommon, merged
-from refute.inputs.rules.lists import Distinct, DistinctRows, Ranks, Total, Unequal
-from refute.inputs.rules.networks import Edges, edge_fields
-from refute.inputs.rules.rule import Rows, Rule
-from refute.inputs.rules.tables import Once
+from refute.inputs.rows import Rows
+from refute.inputs.rules.rule import ListSample, Prior, Rule, candidates, merged
 
-_TRIALS, _CHANCE, _MOST_LISTS = 60, 0.05, 8
+# With no validator, a doubtful rule stands if under this share of scrambled examples keep it.
+_MAX_CHANCE = 0.05
+# Enough scrambles to measure that share, of enough lists to make chance unlikely.
+_SCRAMBLES = 60
+_MAX_SCRAMBLED_LISTS = 8
 
 
 @dataclass(frozen=True)
-class Network:
+class GraphSize:
     """A graph whose number of edges is stated after the field that numbers its `vertices`."""
 
     vertices: int
@@ -32,7 +34,7 @@ class Network:
 
 
 class Model:
-    """`rules` and `edges` are by the id of a repeat, and `networks` by the field that counts edges.
+    """`rules` and `edges` are by the id of a repeat, and `graphs` by the field that counts edges.
 
     `labels` are the fields that bound others. `sizes` cannot grow unless the input does.
     """
@@ -44,7 +46,7 @@ class Model:
         self.rules: dict[int, list[Rule]] = {}
         self.edges: dict[int, tuple[int, int]] = {}
         self.labels: frozenset[int] = frozenset()
-        self.networks: dict[int, Network] = {}
+        self.graphs: dict[int, GraphSize] = {}
         self.sizes = grammar.sizes
         self._broken: set[tuple[int, Rule]] = set()
         self._standing: dict[int, list[Rule]] = {}
@@ -61,11 +63,11 @@ class Model:
         for case in valid:
             self._test_rules(case)
         self.rules = {i: merged(standing) for i, standing in self._standing.items()}
-        self.networks = dict(self._networks())
-        connected = {each.vertices for each in self.networks.values() if each.is_connected}
+        self.graphs = dict(self._graphs())
+        connected = {each.vertices for each in self.graphs.values() if each.is_connected}
         self.sizes = self.grammar.sizes | connected
 
-    def _networks(self) -> Iterator[tuple[int, Network]]:
+    def _graphs(self) -> Iterator[tuple[int, GraphSize]]:
         for repeat in self.grammar.repeats:
             pair, count, rules = self.edges.get(repeat.id), repeat.count.a, self.rules[repeat.id]
             if not pair or count not in self.grammar.fields or repeat.count != Count(count):
@@ -73,8 +75,9 @@ class Model:
             assert count is not None
             bounding = (i for i, _ in self.domains[pair[1]].below if i in self.labels)
             for vertices in (i for i in bounding if i in self.grammar.neighbours[count]):
-                is_simple = DistinctRows(pair, in_any_order=True) in rules
-                yield count, Network(vertices, Edges(*pair) in rules, is_simple)
+                is_connected = any(rule.connects(pair) for rule in rules)
+                is_simple = any(rule.forbids_parallel(pair) for rule in rules)
+                yield count, GraphSize(vertices, is_connected, is_simple)
 
     def refresh(self) -> None:
         domains = self.domains = self.bounds.domains()
@@ -87,47 +90,56 @@ class Model:
             self.edges = edges
             self._guess_rules()
 
-    def reach(self, case: Case) -> None:
+    def see_sizes(self, case: Case) -> None:
         """Of a valid input that is too large to look at, only the sizes count."""
         for i in self.sizes:
-            self.bounds.reach(i, max(case.columns[i], default=0))
+            self.bounds.see_size(i, max(case.columns[i], default=0))
         self.refresh()
 
     def loosen(self, rng: random.Random) -> None:
-        """For when nobody can be asked: sizes and values go down to 1, and labels stay labels.
+        """For when there is no validator: sizes and values go down to 1, and labels stay labels.
 
-        An uncommon rule stands only if random values would seldom have kept it as the examples do.
+        A doubtful rule stands only if random values would seldom have kept it as the examples do.
         """
         self.bounds.loosen()
         self.refresh()
         for i, standing in self._standing.items():
             spans = ((c, s) for c in self.samples for s in c.spans if s.repeat.id == i and s.length)
-            seen = [Rows.of(*each, self.domains) for each in islice(spans, _MOST_LISTS)]
-            trials = [[rows.scrambled(rng) for rows in seen] for _ in range(_TRIALS)]
-            if len(seen) == 1:  # one list has some sum
-                standing[:] = [
-                    r for r in standing if not isinstance(r, Total) or r.stated is not None
-                ]
-            # A few values mostly differ by chance. Declared names and permutations must differ.
-            ranked = {r.field for r in standing if isinstance(r, Ranks)}
-            is_long = any(rows.length > 3 for rows in seen)
-            needed = self.grammar.sources.keys() | (ranked if is_long else set())
-            distinct = [r for r in standing if isinstance(r, Distinct) and r.field not in needed]
-            for rule in [*filter(is_uncommon, standing), *distinct]:
-                if sum(all(map(rule.holds, trial)) for trial in trials) > _TRIALS * _CHANCE:
+            seen = [Rows.of(*each, self.domains) for each in islice(spans, _MAX_SCRAMBLED_LISTS)]
+            trials = [[rows.scrambled(rng) for rows in seen] for _ in range(_SCRAMBLES)]
+            doubtful = [r for r in standing if r.needs_evidence(self.grammar, seen, standing)]
+            for rule in doubtful:
+                if sum(all(map(rule.holds, t)) for t in trials) > _SCRAMBLES * _MAX_CHANCE:
                     standing.remove(rule)
+            standing[:] = [rule for rule in standing if not rule.is_vacuous(seen)]
         self.test_rules(self.samples)
 
-    def doubtful_rules(self) -> list[frozenset[Rule]]:
-        """Ever larger sets: the uncommon ones, all but those that are most often true, and all."""
-        rules = [rule for each in self.rules.values() for rule in each]
-        likely = (Unequal, Edges, Once, DistinctRows)
-        names = {Distinct(i) for i in self.grammar.sources}
-        unlikely = (rule for rule in rules if not isinstance(rule, likely) and rule not in names)
-        return [frozenset(filter(is_uncommon, rules)), frozenset(unlikely), frozenset(rules)]
+    def all_rules(self) -> list[Rule]:
+        return [rule for each in self.rules.values() for rule in each]
 
-    def network_of(self, repeat: Repeat) -> Network | None:
-        return self.networks.get(repeat.count.ids[0]) if repeat.count.ids else None
+    def describe_rules(self) -> list[str]:
+        """The fields are called a, b, c and so on, in the order in which they are read."""
+        names = {
+            i: chr(ord("a") + n % 26) + "'" * (n // 26) for n, i in enumerate(self.grammar.fields)
+        }
+        return [rule.describe(names) for rule in self.all_rules()]
+
+    def doubtful_rules(self) -> list[frozenset[Rule]]:
+        """Ever larger sets: the uncommon rules, all but the likely ones, and all."""
+        rules = self.all_rules()
+        return [frozenset(r for r in rules if r.prior(self.grammar) <= prior) for prior in Prior]
+
+    def with_value(self, case: Case, field: int, position: int, value: int) -> Case:
+        """Changes one value, and what the rules tie to it."""
+        changed = case.with_value(field, position, value)
+        for repeat, rules in self.rules.items():
+            for rule in rules:
+                if (kept := rule.keep(case, changed, repeat, field, position)) is not changed:
+                    return kept
+        return changed
+
+    def graph_of(self, repeat: Repeat) -> GraphSize | None:
+        return self.graphs.get(repeat.count.ids[0]) if repeat.count.ids else None
 
     def largest(self, field: int) -> int:
         return self.bounds.largest(field)
@@ -138,7 +150,7 @@ class Model:
             own = [(case, span) for case, span in spans if span.repeat is repeat]
             longest = max(own, key=lambda each: each[1].length, default=None)
             first = Rows.of(*longest, self.domains) if longest and longest[1].length else None
-            found = dict.fromkeys(candidates(self.grammar, repeat, first) if first else ())
+            found = candidates(ListSample(self.grammar, repeat, first)) if first else []
             self._standing[repeat.id] = [r for r in found if (repeat.id, r) not in self._broken]
         for case in self.samples:
             self._test_rules(case)

@@ -8,7 +8,8 @@ import string
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-LONGEST_NAME = 100
+# A longer word is text, and no name.
+MAX_NAME_LENGTH = 100
 _CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
 _CLOCK = re.compile(r"[0-9]{2}(?::[0-5][0-9]){1,2}")
 
@@ -22,14 +23,14 @@ class Name:
 
     @classmethod
     def of(cls, tokens: Collection[str]) -> "Name | None":
-        is_name = all(t[:1].isalpha() and t.isascii() and len(t) <= LONGEST_NAME for t in tokens)
+        is_name = all(t[:1].isalpha() and t.isascii() and len(t) <= MAX_NAME_LENGTH for t in tokens)
         first = _alphabet(token[:1] for token in tokens)
         rest = _alphabet(letter for token in tokens for letter in token[1:])
         return cls(first, rest or first) if is_name else None
 
     @property
     def pattern(self) -> str:
-        return f"[{re.escape(self.first)}][{re.escape(self.rest)}]{{0,{LONGEST_NAME}}}"
+        return f"[{re.escape(self.first)}][{re.escape(self.rest)}]{{0,{MAX_NAME_LENGTH}}}"
 
     def up_to(self, length: int) -> int:
         """How many names have at most this length."""
@@ -37,7 +38,7 @@ class Name:
 
     def spell(self, value: int) -> str:
         value, many, length = max(value, 0), len(self.first), 0
-        while value >= many and length < LONGEST_NAME:
+        while value >= many and length < MAX_NAME_LENGTH:
             value, many, length = value - many, many * len(self.rest), length + 1
         letters, value = [], min(value, many - 1)
         for _ in range(length):

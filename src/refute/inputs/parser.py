@@ -8,7 +8,7 @@ from refute.inputs.case import Case
 from refute.inputs.grammar import GAP, Body, Choice, Columns, Field, Grammar, Kind, Repeat
 
 # Python converts no longer text to an integer by default.
-MOST_DIGITS = 4000
+MAX_DIGITS = 4000
 
 
 class _Mismatch(Exception):
@@ -32,7 +32,7 @@ def _pattern(field: Field) -> re.Pattern[str]:
         token = field.notation.pattern
     elif field.kind is Kind.NUMBER:
         fraction = rf"(?:\.[0-9]{{1,{field.decimals}}})?" if field.decimals else ""
-        token = rf"-?[0-9]{{1,{MOST_DIGITS}}}{fraction}"
+        token = rf"-?[0-9]{{1,{MAX_DIGITS}}}{fraction}"
     elif field.kind is Kind.WORD:
         token = "|".join(map(re.escape, sorted(field.words, key=len, reverse=True)))
     else:

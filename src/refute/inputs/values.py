@@ -9,7 +9,7 @@ from itertools import cycle
 from refute.inputs.notation import Name
 
 # Takes the bounds, and gives a value within them.
-Source = Callable[[int, int], int]
+Distribution = Callable[[int, int], int]
 
 _SEPARATOR = re.compile(r"(?<=\d)(?:['_]|\\[,;! ]|\{,\})(?=\d)")
 _CONSTANT = re.compile(
@@ -20,7 +20,9 @@ _CONSTANT = re.compile(
 )
 # Where types end, and where squares and cubes reach those ends.
 _EDGES_OF_TYPES = (2**7, 2**8, 2**15, 2**16, 46341, 2**21, 2**24, 2**31, 2**32, 2**53, 3037000500)
+# How many distinct values a narrow distribution has. Few values make ties, which find bugs.
 _WIDTHS = (2, 2, 3, 3, 4, 5, 6, 8, 10, 13, 20, 30, 50, 100, 300, 1000, 10**4)
+# Factors for numbers with many divisors.
 _PRIMES = (2, 2, 2, 3, 3, 5, 7, 11, 13, 17)
 # With no bound in sight, values stay of a size that a solution can read.
 _LARGEST = 10**36
@@ -44,24 +46,24 @@ def constants(texts: Iterable[str]) -> list[int]:
     return sorted(found)
 
 
-class Palette:
-    """`numbers` are the programs' constants, and the values in the examples."""
+class Distributions:
+    """Makes distributions of values. `numbers` are the constants in the task's programs."""
 
     def __init__(self, rng: random.Random, numbers: Sequence[int]) -> None:
         self.rng, self._numbers = rng, [number for number in numbers if number > 2]
-        kinds: dict[Callable[[], Source], float] = {
+        kinds: dict[Callable[[], Distribution], float] = {
             self.small: 9,
             self.uniform: 2,
             self._any_size: 2,
             self._top: 1.5,
             self._ends: 1.5,
             self._scaled: 1.5,
-            self._known: 1.5,
+            self._near_constants: 1.5,
             self._special: 1.5,
         }
         self._kinds, self._weights = list(kinds), list(kinds.values())
 
-    def source(self, size: int) -> Source:
+    def source(self, size: int) -> Distribution:
         """One way to draw values, for an input whose lists have about this size."""
         rng = self.rng
         kind = rng.choices(self._kinds, self._weights)[0]
@@ -70,16 +72,16 @@ class Palette:
             source = self.small(max(2, int(size * rng.choice((0.3, 1, 1, 2, 4)))))
         twist = rng.random()
         if twist < 0.15:
-            return self._echoing(source)
+            return self._repeating(source)
         if twist < 0.22:
             return self._mixed(source, rng.choices(self._kinds, self._weights)[0](), 0.5)
         if twist < 0.30:  # mostly one value
             return self._mixed(
-                self._echoing(source, 1), source, 1 - 0.5 ** rng.uniform(1, 3 + size.bit_length())
+                self._repeating(source, 1), source, 1 - 0.5 ** rng.uniform(1, 3 + size.bit_length())
             )
         return source
 
-    def small(self, width: int = 0) -> Source:
+    def small(self, width: int = 0) -> Distribution:
         width, draw = width or self.rng.choice(_WIDTHS), self.rng.random
         signed = draw() < 0.7
 
@@ -90,12 +92,12 @@ class Palette:
 
         return source
 
-    def scattered(self, inner: Source) -> Source:
-        """For letters, of which the first few are not the only ones to try."""
+    def scattered(self, inner: Distribution) -> Distribution:
+        """Spreads a narrow distribution over a whole alphabet."""
         start, step = self.rng.randrange(10**6), self.rng.choice((1, 1, 7, 29))
         return lambda low, high: low + (start + step * inner(low, high)) % (high - low + 1)
 
-    def spelt(self, name: Name) -> Source:
+    def names(self, name: Name) -> Distribution:
         """Names of few letters, of which many begin as an earlier one does."""
         rng, earlier = self.rng, [""]
         width, longest = rng.choice((1, 2, 2, 3, 26)), rng.choice((2, 3, 4, 6, 10, 100))
@@ -110,8 +112,8 @@ class Palette:
         return source
 
     @staticmethod
-    def rounded(inner: Source, unit: int) -> Source:
-        """For reals, with fewer decimals than they may have."""
+    def rounded(inner: Distribution, unit: int) -> Distribution:
+        """Reals with fewer decimals than they may have."""
 
         def source(low: int, high: int) -> int:
             least, most = -(-low // unit), high // unit
@@ -119,7 +121,7 @@ class Palette:
 
         return source
 
-    def uniform(self) -> Source:
+    def uniform(self) -> Distribution:
         draw, exact = self.rng.random, self.rng.randint
 
         def source(low: int, high: int) -> int:
@@ -127,7 +129,7 @@ class Palette:
 
         return source
 
-    def _any_size(self) -> Source:
+    def _any_size(self) -> Distribution:
         """Every number of digits is as likely, for each value or once for all."""
         rng, once = self.rng, self.rng.choice((None, self.rng.random()))
 
@@ -137,19 +139,19 @@ class Palette:
 
         return source
 
-    def _top(self) -> Source:
+    def _top(self) -> Distribution:
         small = self.small(self.rng.choice((1, 0, 0)))
         return lambda low, high: high - small(0, high - low)
 
-    def _ends(self) -> Source:
+    def _ends(self) -> Distribution:
         small, draw = self.small(self.rng.choice((1, 1, 2, 3, 0))), self.rng.random
         share = self.rng.choice((0.1, 0.5, 0.5, 0.9))
         return lambda low, high: (
             high - small(0, high - low) if draw() < share else low + small(0, high - low)
         )
 
-    def _scaled(self) -> Source:
-        """A small picture drawn large, and a little off."""
+    def _scaled(self) -> Distribution:
+        """Values on a coarse grid, or just beside it."""
         rng = self.rng
         cells, off = rng.choice(_WIDTHS[:10]), rng.choice((0, 0, 1, 1, 3))
         zoom = rng.choice((1, 1, rng.random(), rng.random() ** 6))
@@ -161,7 +163,7 @@ class Palette:
 
         return source
 
-    def _known(self) -> Source:
+    def _near_constants(self) -> Distribution:
         rng = self.rng
         pool = [rng.choice(self._numbers or _EDGES_OF_TYPES) for _ in range(rng.randint(1, 3))]
         pool += [rng.choice(_EDGES_OF_TYPES)] * (rng.random() < 0.3)
@@ -179,7 +181,7 @@ class Palette:
         """Large ones are the likelier to mean something."""
         return max(self.rng.choices(self._numbers or _EDGES_OF_TYPES, k=2))
 
-    def _special(self) -> Source:
+    def _special(self) -> Distribution:
         rng = self.rng
         kind, off = rng.randrange(7), rng.choice((0, 1, 1, 2))
         size = rng.choice((self._any_size, self._top, self.uniform))()
@@ -190,8 +192,8 @@ class Palette:
 
         return source
 
-    def _echoing(self, inner: Source, most: int = 0) -> Source:
-        """Values that came before come again, or their neighbours, in any field."""
+    def _repeating(self, inner: Distribution, most: int = 0) -> Distribution:
+        """Repeats earlier values of any field, or their neighbours."""
         rng, earlier = self.rng, list[int]()
         few, off = most or rng.choice((1, 2, 2, 3, 5, 0, 0)), 0 if most else rng.choice((0, 0, 1))
         draw = rng.random
@@ -206,7 +208,7 @@ class Palette:
 
         return source
 
-    def _mixed(self, one: Source, other: Source, share: float) -> Source:
+    def _mixed(self, one: Distribution, other: Distribution, share: float) -> Distribution:
         draw = self.rng.random
         return lambda low, high: (one if draw() < share else other)(low, high)
 

@@ -2,8 +2,9 @@
 
 import mmap
 
+# 8 MB, of which only the touched pages are ever allocated.
 _SLOTS = 1 << 20
-# Past this many, new inputs are no longer remembered.
+# Past this many the table gets slow, so new inputs are no longer remembered.
 _ROOM = _SLOTS * 2 // 3
 
 

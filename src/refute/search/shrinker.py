@@ -1,6 +1,6 @@
 """Makes a counterexample as small as it can be while it stays valid and fails in the same way.
 
-Passes only propose. One gate tries what they propose, and keeps the first that is simpler.
+Passes only propose. One method tries what they propose, and keeps the first that is simpler.
 """
 
 import re
@@ -9,17 +9,24 @@ from itertools import chain, islice
 
 from refute.inputs import edits
 from refute.inputs.builder import Builder
-from refute.inputs.case import Case
+from refute.inputs.case import Case, text_of
 from refute.inputs.grammar import Columns, Kind
 from refute.inputs.parser import parse
 from refute.search.hunt.mutation import Mutator
 from refute.search.task_runner import Failure, TaskRunner
 
-# About this many bytes of proposals are tried at once.
-_BATCH_BYTES, _LARGEST_BATCH = 20_000, 64
-# Past a local minimum, other failing inputs nearby may shrink further.
-_DETOURS, _MUTANTS_A_DETOUR, _DETOUR_WEIGHT = 8, 400, 200
-_MOST_PLACES, _FEW_VALUES = 400, 12
+# Proposals are tried in batches that double up to these bounds. Those after a success are wasted.
+_MAX_BATCH_BYTES = 20_000
+_MAX_BATCH = 64
+# Past a local minimum, a random walk among failing inputs may lead to a smaller one. This many
+# walks in a row may fail, each of this many mutants, and only small inputs are worth it.
+_DETOURS = 8
+_MUTANTS_PER_DETOUR = 400
+_DETOUR_WEIGHT = 200
+# One pass over a long input tries only this many places, so that the other passes get a turn.
+_MAX_PLACES = 400
+# With up to this many distinct values, each is also lowered everywhere at once.
+_FEW_VALUES = 12
 _NUMBER = re.compile(rb"(?<!\S)-?[0-9]{1,200}(?!\S)")
 
 
@@ -33,13 +40,13 @@ class Shrinker:
 
     def __init__(
         self,
-        gate: TaskRunner,
+        runner: TaskRunner,
         builder: Builder | None,
         given: bytes,
         failure: Failure,
         until: float,
     ) -> None:
-        self._gate, self._builder, self._failure, self._until = gate, builder, failure, until
+        self._runner, self._builder, self._failure, self._until = runner, builder, failure, until
         self._tried = {hash(given)}
         self.best = [given]
         self._given = given
@@ -57,7 +64,7 @@ class Shrinker:
             failed = 0 if complexity(self.best[-1])[:2] < before else failed + 1
 
     def _in_time(self) -> bool:
-        return self._gate.seconds() < self._until
+        return self._runner.clock.is_before(self._until)
 
     def _descend(self) -> None:
         passes: list[Callable[[int], Iterator[bytes | Case]]] = [self._lines, self._numbers]
@@ -83,24 +90,24 @@ class Shrinker:
         self._case, self._given = start, self.best[-1]
         for _ in range(4):
             assert self._case
-            mutants = (mutator.mutant(self._case) for _ in range(_MUTANTS_A_DETOUR // 4))
+            mutants = (mutator.mutant(self._case) for _ in range(_MUTANTS_PER_DETOUR // 4))
             near = (each for each in mutants if each and each.weight <= 2 * start.weight)
             self._take_first(near, simpler=False)
         return True
 
     def _take_first(self, proposals: Iterator[bytes | Case], *, simpler: bool) -> bool:
         now, count = complexity(self._given), 1
-        most = min(_BATCH_BYTES // (len(self._given) + 1) + 1, _LARGEST_BATCH)
+        most = min(_MAX_BATCH_BYTES // (len(self._given) + 1) + 1, _MAX_BATCH)
         while self._in_time() and (batch := list(islice(proposals, count := min(2 * count, most)))):
-            by_text = {each if isinstance(each, bytes) else each.text: each for each in batch}
+            by_text = {text_of(each): each for each in batch}
             new = [
                 t
                 for t in by_text
                 if hash(t) not in self._tried and (not simpler or complexity(t) < now)
             ]
-            valid = self._gate.valid_texts(new)
+            valid = self._runner.valid_texts(new)
             self._tried.update(map(hash, set(new).difference(valid)))
-            for trial in self._gate.trials(valid, self._until):
+            for trial in self._runner.trials(valid, self._until):
                 self._tried.add(hash(trial.given))
                 if trial.failure is self._failure:
                     self._move_to(by_text[trial.given])
@@ -112,29 +119,29 @@ class Shrinker:
         if complexity(self._given) < complexity(self.best[-1]):
             self.best.append(self._given)
 
-    def _stretches(self, length: int, grain: int) -> Iterator[tuple[int, int]]:
-        """From the end, where what follows depends least on them."""
+    def _ranges(self, length: int, grain: int) -> Iterator[tuple[int, int]]:
+        """Ranges of rows, from the end of a list, where least depends on them."""
         size = max(length >> grain, 1)
         self._finest &= size == 1
         ends = range(length, 0, -size)
-        return ((max(end - size, 0), end) for end in islice(ends, _MOST_PLACES))
+        return ((max(end - size, 0), end) for end in islice(ends, _MAX_PLACES))
 
-    def _mended(self, proposals: Iterator[Columns | None]) -> Iterator[Case]:
+    def _repaired(self, proposals: Iterator[Columns | None]) -> Iterator[Case]:
         assert self._builder
-        return filter(None, map(self._builder.mend, filter(None, proposals)))
+        return filter(None, map(self._builder.repair, filter(None, proposals)))
 
     def _rows(self, grain: int) -> Iterator[Case]:
         assert self._builder and self._case
         model, case = self._builder.model, self._case
 
         def proposals() -> Iterator[Columns | None]:
-            for span in case.spans[::-1][:_MOST_PLACES]:
+            for span in case.spans[::-1][:_MAX_PLACES]:
                 yield edits.contracted(model, case, span, range(0)) if not grain else None
-                for first, end in self._stretches(span.length, grain):
+                for first, end in self._ranges(span.length, grain):
                     yield edits.without(model, case, span, first, end)
                     yield edits.contracted(model, case, span, range(first, end))
 
-        return self._mended(proposals())
+        return self._repaired(proposals())
 
     def _loose(self) -> list[int]:
         assert self._case
@@ -171,7 +178,7 @@ class Shrinker:
                 for new in chain(maps, singly):
                     yield case.columns | {i: [new[v] for v in case.columns[i]] for i in group}
 
-        return self._mended(proposals())
+        return self._repaired(proposals())
 
     def _values(self, grain: int) -> Iterator[Case]:
         assert self._case
@@ -181,16 +188,16 @@ class Shrinker:
             for field in self._loose():
                 column, simplest = case.columns[field], self._simplest(field)
                 is_number = case.grammar.fields[field].kind is Kind.NUMBER
-                for first, end in self._stretches(len(column), grain):
+                for first, end in self._ranges(len(column), grain):
                     alone = end - first == 1 and is_number
                     for value in _simpler(column[first], simplest) if alone else [simplest]:
                         if column[first:end] != (values := [value] * (end - first)):
                             yield case.columns | {field: column[:first] + values + column[end:]}
 
-        return self._mended(proposals())
+        return self._repaired(proposals())
 
     def _lines(self, grain: int) -> Iterator[bytes]:
-        """For an input that the grammar does not fit: an earlier number may count what goes."""
+        """Drops lines and tokens where no grammar fits, and lowers a number that may count them."""
         lines = [line.split(b" ") for line in self._given.removesuffix(b"\n").split(b"\n")]
 
         def recounted(kept: list[list[bytes]], at: int, lost: int) -> Iterator[bytes]:
@@ -203,16 +210,16 @@ class Shrinker:
                     new[row][i] = b"%d" % (int(new[row][i]) - lost)
                 yield b"".join(b" ".join(line) + b"\n" for line in new)
 
-        for first, end in self._stretches(len(lines), grain):
+        for first, end in self._ranges(len(lines), grain):
             yield from recounted(lines[:first] + lines[end:], first, end - first)
-        for at, line in enumerate(lines[:_MOST_PLACES]):
-            for first, end in self._stretches(len(line), grain) if len(line) > 1 else ():
+        for at, line in enumerate(lines[:_MAX_PLACES]):
+            for first, end in self._ranges(len(line), grain) if len(line) > 1 else ():
                 shorter = line[:first] + line[end:]
                 yield from recounted([*lines[:at], shorter, *lines[at + 1 :]], at, end - first)
 
     def _numbers(self, grain: int) -> Iterator[bytes]:
         given = self._given
-        for found in islice(_NUMBER.finditer(given), _MOST_PLACES):
+        for found in islice(_NUMBER.finditer(given), _MAX_PLACES):
             for value in _simpler(int(found[0]), 0):
                 yield given[: found.start()] + b"%d" % value + given[found.end() :]
 

@@ -1,7 +1,7 @@
 """The one place where a hunt or a shrinker runs a task's programs, on the fast path."""
 
 import contextlib
-import time
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -18,13 +18,24 @@ from refute.judge.judge import judge_input
 from refute.judge.prepared import PreparedTask
 from refute.judge.unjudged import Unjudged
 from refute.languages.builds import Build, Role
+from refute.search.clock import SOLVING, VALIDATING, Clock
 
-# A program gets so many times what it needed for an example, and more for a long input.
-_LEAST_PATIENCE, _PATIENCE_FACTOR, _SECONDS_A_BYTE = 0.5, 5, 2e-6
+# A run counts as hung after this many times what the program needed for an example,
+_TIMEOUT_FACTOR = 5
+# but never sooner than this, which is well above the noise of timing,
+_MIN_TIMEOUT = 0.5
+# and it gets this much more for each byte, since a long input takes time to read.
+_TIMEOUT_PER_BYTE = 2e-6
 # A validator may hang on an input that it should refuse. To give up on one loses only that input.
-_LEAST_PATIENCE_TO_VALIDATE, _MOST_HANGS_A_BATCH = 0.03, 6
-# A test group that has let nothing more through in this many tries is then asked only seldom.
-_BARREN_TRIES, _SELDOM = 400, 16
+_MIN_VALIDATOR_TIMEOUT = 0.03
+# A hunt that replays waits this many times longer, so that a slow machine sees the same results.
+_REPLAY_TIMEOUT_FACTOR = 10
+# After this many hangs, the rest of a batch counts as failed without being run.
+_MAX_HANGS_PER_BATCH = 6
+# A test group whose validator flags let nothing more through in this many inputs is idle,
+_IDLE_GROUP_INPUTS = 400
+# and is asked about only one batch in this many.
+_IDLE_GROUP_INTERVAL = 16
 
 
 class Failure(Enum):
@@ -35,52 +46,52 @@ class Failure(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    """`answer` is None where the reference failed."""
+    """Both solutions' outputs for one input. An output is None where its program failed."""
 
     given: bytes
     answer: bytes | None
+    output: bytes | None
     failure: Failure | None = None
 
 
-class Runner:
-    """One program, and how long it may take."""
+class ProgramRunner:
+    """Runs one program in batches, under a time-out that follows its usual speed."""
 
-    def __init__(self, task: PreparedTask, config: RunConfig) -> None:
-        self.player = BatchRunner(task.runtime, config)
+    def __init__(self, batches: BatchRunner, timeout_factor: float) -> None:
+        self.batches, self._factor = batches, timeout_factor
         self.usual_seconds: float | None = None
-        validates = config.build.role is Role.VALIDATOR
-        self._least_patience = _LEAST_PATIENCE_TO_VALIDATE if validates else _LEAST_PATIENCE
+        validates = batches.config.build.role is Role.VALIDATOR
+        self._min_timeout = _MIN_VALIDATOR_TIMEOUT if validates else _MIN_TIMEOUT
 
     def run_batch(self, inputs: Sequence[bytes]) -> Iterator[tuple[bytes | None, bool]]:
         """The output for the first one or more of the inputs, and whether time ran out."""
-        played = self.player.run_batch(inputs, self.patience(max(map(len, inputs))))
-        if self.usual_seconds is None and not played.timed_out:
-            self.usual_seconds = played.seconds / len(played.outputs)
-        last = len(played.outputs) - 1
-        return ((out, played.timed_out and i == last) for i, out in enumerate(played.outputs))
+        result = self.batches.run_batch(inputs, self.timeout(max(map(len, inputs))))
+        if self.usual_seconds is None and not result.timed_out:
+            self.usual_seconds = result.seconds / len(result.outputs)
+        last = len(result.outputs) - 1
+        return ((out, result.timed_out and i == last) for i, out in enumerate(result.outputs))
 
     def run_all(self, inputs: Sequence[bytes]) -> list[bytes | None]:
-        """After some hangs, the other inputs count as failed too."""
         outputs: list[bytes | None] = []
         hangs = 0
-        while len(outputs) < len(inputs) and hangs < _MOST_HANGS_A_BATCH:
+        while len(outputs) < len(inputs) and hangs < _MAX_HANGS_PER_BATCH:
             for output, hung in self.run_batch(inputs[len(outputs) :]):
                 outputs.append(output)
                 hangs += hung
         return outputs + [None] * (len(inputs) - len(outputs))
 
-    def patience(self, size: int) -> float:
-        most = self.player.config.limits.seconds
+    def timeout(self, size: int) -> float:
+        limit = self.batches.config.limits.seconds
         if self.usual_seconds is None:
-            return most
-        usual = max(self._least_patience, _PATIENCE_FACTOR * self.usual_seconds)
-        return min(usual + _SECONDS_A_BYTE * size, most)
+            return limit
+        usual = max(self._min_timeout, _TIMEOUT_FACTOR * self.usual_seconds)
+        return min(self._factor * (usual + _TIMEOUT_PER_BYTE * size), limit)
 
 
 @dataclass
-class _Group:
-    validators: list[Runner]
-    barren: int = 0
+class _TestGroup:
+    validators: list[ProgramRunner]
+    refused_in_a_row: int = 0
 
 
 def _with_twice_the_error(task: PreparedTask) -> Checker | None:
@@ -95,65 +106,78 @@ def _with_twice_the_error(task: PreparedTask) -> Checker | None:
 
 
 class TaskRunner:
-    """Unless `checked`, every input is valid. With `alone`, only a crash or a hang is a failure."""
+    """With no validator every input is valid. With no reference only a crash or a hang fails."""
 
-    def __init__(self, task: PreparedTask, *, checked: bool = True, alone: bool = False) -> None:
-        self.task, self.alone = task, alone
-        self._runners: list[Runner] = []
+    def __init__(
+        self,
+        task: PreparedTask,
+        *,
+        has_validator: bool = True,
+        has_reference: bool = True,
+        replays: bool = False,
+    ) -> None:
+        self.task, self.has_validator, self.has_reference = task, has_validator, has_reference
+        self.clock = Clock(task.runtime, replays=replays)
+        self._programs: list[ProgramRunner] = []
         checks = task.validators
         self._groups = [
-            _Group(
+            _TestGroup(
                 [
-                    self.runner(build, checks.limits, flags, each.valid_exit)
+                    self.program(build, checks.limits, flags, each.valid_exit)
                     for each, build in zip(task.task.validators, checks.builds, strict=True)
-                    if checked
+                    if has_validator
                 ]
             )
             for flags in task.task.validator_flags
         ]
-        self.reference = self.runner(task.reference, task.settings.solution_limits)
-        self.target = self.runner(task.target, task.target_limits)
+        # Whether the reference ends in time steers nothing, so it never needs the longer wait.
+        self.reference = self.program(task.reference, task.settings.solution_limits, steers=False)
+        self.target = self.program(task.target, task.target_limits)
         self._lenient = _with_twice_the_error(task)
-        self._started = 0.0
-        self._started = self.seconds()
-        self._calls = self.rounds = 0
+        self._batches = 0
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for each in self._runners:
-            each.player.close()
+        for each in self._programs:
+            each.batches.close()
 
-    def runner(
-        self, build: Build, limits: Limits, flags: tuple[str, ...] = (), exit_code: int = 0
-    ) -> Runner:
-        self._runners.append(Runner(self.task, RunConfig(build, limits, flags, exit_code)))
-        return self._runners[-1]
-
-    def seconds(self) -> float:
-        """As a search counts them: builds and waits for a core are left out."""
-        return self.task.runtime.seconds_used + time.thread_time() - self._started
-
-    def turn_back_to(self, seconds: float) -> None:
-        self._started += self.seconds() - seconds
+    def program(
+        self,
+        build: Build,
+        limits: Limits,
+        arguments: tuple[str, ...] = (),
+        exit_code: int = 0,
+        *,
+        steers: bool = True,
+    ) -> ProgramRunner:
+        """A runner that is closed with this one. `steers` says that its results guide the hunt."""
+        batches = BatchRunner(self.task.runtime, RunConfig(build, limits, arguments, exit_code))
+        factor = _REPLAY_TIMEOUT_FACTOR if self.clock.replays and steers else 1
+        self._programs.append(ProgramRunner(batches, factor))
+        return self._programs[-1]
 
     @property
     def usual_seconds(self) -> float:
-        """Of the slower solution, on an example."""
-        return max(self.target.usual_seconds or 0, self.reference.usual_seconds or 0)
+        """What the slower solution takes for an example. A hunt that replays must not know."""
+        times = (each.usual_seconds or 0 for each in (self.target, self.reference))
+        return 0 if self.clock.replays else max(times)
 
     def valid(self, inputs: Sequence[bytes]) -> list[bool]:
-        self._calls += 1
+        self._batches += 1
+        for given in inputs:
+            self.clock.charge(VALIDATING, given)
         accepted: set[bytes] = set()
         for position, group in enumerate(self._groups):
-            if position and group.barren > _BARREN_TRIES and self._calls % _SELDOM:
+            is_idle = position and group.refused_in_a_row > _IDLE_GROUP_INPUTS
+            if is_idle and self._batches % _IDLE_GROUP_INTERVAL:
                 continue
             passing = asked = [given for given in inputs if given not in accepted]
             for validator in group.validators:
                 outputs = validator.run_all(passing)
                 passing = [g for g, out in zip(passing, outputs, strict=True) if out is not None]
-            group.barren = 0 if passing else group.barren + len(asked)
+            group.refused_in_a_row = 0 if passing else group.refused_in_a_row + len(asked)
             accepted.update(passing)
             # The group that lets through what the others refuse is the one to ask first.
             if position and passing:
@@ -166,22 +190,22 @@ class TaskRunner:
     def valid_cases(self, cases: Sequence[Case]) -> list[Case]:
         return list(compress(cases, self.valid([case.text for case in cases])))
 
-    def trials(self, inputs: Sequence[bytes], until: float) -> Iterator[Trial]:
-        """For valid inputs, in order, as far as the time reaches."""
-        pending = list(inputs)
-        while pending and self.seconds() < until:
+    def trials(self, inputs: Sequence[bytes], until: float = math.inf) -> Iterator[Trial]:
+        """Runs both solutions on valid inputs, in order, until the clock reaches `until`."""
+        # Where a batch is split depends on the machine, so a hunt that replays cannot stop there.
+        pending, until = list(inputs), math.inf if self.clock.replays else until
+        while pending and self.clock.is_before(until):
             outputs = list(self.target.run_batch(pending))
             done, pending = pending[: len(outputs)], pending[len(outputs) :]
-            answers = (
-                [out or b"" for out, _ in outputs] if self.alone else self._answers(done, until)
-            )
+            own = (output or b"" for output, _ in outputs)
+            answers = self._answers(done, until) if self.has_reference else own
             for given, (output, hung), answer in zip(done, outputs, answers, strict=False):
-                self.rounds += answer is not None
-                yield Trial(given, answer, self._failure(given, answer, output, hung))
+                self.clock.charge(SOLVING, given)
+                yield Trial(given, answer, output, self._failure(given, answer, output, hung))
 
     def _answers(self, inputs: list[bytes], until: float) -> Iterator[bytes | None]:
         done = 0
-        while done < len(inputs) and (not done or self.seconds() < until):
+        while done < len(inputs) and (not done or self.clock.is_before(until)):
             for output, _ in self.reference.run_batch(inputs[done:]):
                 done += 1
                 yield output
@@ -200,12 +224,12 @@ class TaskRunner:
         return None
 
     def judge(self, given: bytes) -> Verdict:
-        """What the judge does not reproduce may be the fast path's doing, so that is checked."""
+        """Asks the judge. If it sees no failure, the fast paths are checked, as they may be why."""
         verdict = judge_input(self.task, given)
         for each in () if verdict.success else (self.reference, self.target):
-            (output, hung), patience = next(each.run_batch([given])), each.patience(len(given))
+            (output, hung), timeout = next(each.run_batch([given])), each.timeout(len(given))
             if hung:
-                each.usual_seconds = patience
+                each.usual_seconds = timeout
             else:
-                each.player.confirm(given, output, patience)
+                each.batches.confirm(given, output, timeout)
         return verdict

@@ -1,26 +1,37 @@
-"""Rules on the order, the repeats and the sum of a list's values."""
+"""Rules on the order, the repeats and the sum of one field's values."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, pairwise
 
-from refute.inputs.rules.rule import Rows, Rule
+from refute.inputs.case import Case
+from refute.inputs.grammar import Grammar, Kind
+from refute.inputs.rows import Rows
+from refute.inputs.rules.rule import ListSample, Names, Prior, Rule, Stage
 
-_TRIES = 8
+# A list in which each value occurs more often than this is no longer like a permutation.
+_MAX_OCCURRENCES = 4
+# In a list of up to this many values, all may differ by chance.
+_SHORT_LIST = 3
+_BRACKETS = (b"()", b"[]", b"{}", b"<>")
 
 
-def _parted(values: list[int], low: int, high: int) -> list[int]:
+def made_distinct(values: list[int], low: int, high: int) -> list[int]:
     """Values move up to the next free one, and back down where that passes the bound."""
-    order, last, parted = sorted(range(len(values)), key=values.__getitem__), low - 1, values[:]
+    order, last, spread = sorted(range(len(values)), key=values.__getitem__), low - 1, values[:]
     for rank, i in enumerate(order):
-        parted[i] = last = min(max(values[i], last + 1), high - (len(order) - 1 - rank))
-    return parted
+        spread[i] = last = min(max(values[i], last + 1), high - (len(order) - 1 - rank))
+    return spread
 
 
 @dataclass(frozen=True)
 class Distinct(Rule):
     field: int
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        return (cls(field.id) for field in sample.loose if field.kind is not Kind.WORD)
 
     def holds(self, rows: Rows) -> bool:
         return len(set(rows.columns[self.field])) == len(rows.columns[self.field])
@@ -30,25 +41,21 @@ class Distinct(Rule):
         if letters := rows.domains[self.field].choices:
             column[: len(letters)] = rng.sample(letters, min(len(letters), len(column)))
         else:
-            column[:] = _parted(column, *rows.limits(self.field))
+            column[:] = made_distinct(column, *rows.limits(self.field))
 
+    def describe(self, names: Names) -> str:
+        return f"{names[self.field]} is distinct"
 
-@dataclass(frozen=True)
-class Ranks(Rule):
-    """Every value from `first` up occurs so many `times`, as in a permutation."""
+    def prior(self, grammar: Grammar) -> Prior:
+        return Prior.LIKELY if self.field in grammar.sources else Prior.COMMON
 
-    field: int
-    first: int
-    times: int
-
-    def holds(self, rows: Rows) -> bool:
-        ordered = enumerate(sorted(rows.columns[self.field]))
-        return all(value == self.first + rank // self.times for rank, value in ordered)
-
-    def impose(self, rows: Rows, rng: random.Random) -> None:
-        column = rows.columns[self.field]
-        for rank, i in enumerate(sorted(range(len(column)), key=column.__getitem__)):
-            column[i] = self.first + rank // self.times
+    def needs_evidence(
+        self, grammar: Grammar, seen: Sequence[Rows], others: Sequence[Rule]
+    ) -> bool:
+        """A few values mostly differ by chance. Declared names and permutations must differ."""
+        is_long = any(rows.length > _SHORT_LIST for rows in seen)
+        is_implied = is_long and any(rule.makes_distinct(self.field) for rule in others)
+        return not is_implied and self.field not in grammar.sources
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,12 @@ class Changing(Rule):
     """No value is the same as the one before it."""
 
     field: int
+
+    usual_prior = Prior.UNCOMMON
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        return (cls(field.id) for field in sample.loose if field.kind is not Kind.WORD)
 
     def holds(self, rows: Rows) -> bool:
         return all(one != other for one, other in pairwise(rows.columns[self.field]))
@@ -68,6 +81,9 @@ class Changing(Rule):
                 near = letters or range(max(low, value - 2), min(high, value + 2) + 1)
                 column[i] = rng.choice([each for each in near if each != value] or [value])
 
+    def describe(self, names: Names) -> str:
+        return f"{names[self.field]} has no equal neighbours"
+
 
 @dataclass(frozen=True)
 class Sorted(Rule):
@@ -75,6 +91,12 @@ class Sorted(Rule):
 
     fields: tuple[int, ...]
     descending: bool
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        for key in sample.loose:
+            fields = (key.id, *(other.id for other in sample.loose if other is not key))
+            yield from (cls(fields, descending) for descending in (False, True))
 
     def holds(self, rows: Rows) -> bool:
         column = rows.columns[self.fields[0]]
@@ -85,70 +107,8 @@ class Sorted(Rule):
         columns = zip(*ordered[:: -1 if self.descending else 1], strict=True)
         rows.columns.update(zip(self.fields, map(list, columns), strict=True))
 
-
-@dataclass(frozen=True)
-class Apart(Rule):
-    """Intervals that do not overlap. Unless `strictly`, one may end where the next begins."""
-
-    start: int
-    end: int
-    strictly: bool
-
-    def holds(self, rows: Rows) -> bool:
-        intervals = sorted(zip(rows.columns[self.start], rows.columns[self.end], strict=True))
-        return all(start <= end for start, end in intervals) and all(
-            before[1] + self.strictly <= after[0] for before, after in pairwise(intervals)
-        )
-
-    def impose(self, rows: Rows, rng: random.Random) -> None:
-        starts, ends = rows.columns[self.start], rows.columns[self.end]
-        low, high = rows.limits(self.start)[0], rows.limits(self.end)[1]
-        marks = sorted(_parted([*chain(starts, ends)], low, high))
-        touches = not self.strictly and rng.choice((0, 0.5, 1))
-        for rank, i in enumerate(sorted(range(rows.length), key=starts.__getitem__)):
-            starts[i] = marks[2 * rank - (rank > 0 and rng.random() < touches)]
-            ends[i] = marks[2 * rank + 1]
-
-
-@dataclass(frozen=True)
-class Unequal(Rule):
-    one: int
-    other: int
-
-    def holds(self, rows: Rows) -> bool:
-        return not any(map(int.__eq__, rows.columns[self.one], rows.columns[self.other]))
-
-    def impose(self, rows: Rows, rng: random.Random) -> None:
-        column, (low, high) = rows.columns[self.other], rows.limits(self.other)
-        for i, value in enumerate(rows.columns[self.one]):
-            if column[i] == value:
-                column[i] += 1 if value == low else -1 if value == high else rng.choice((1, -1))
-
-
-@dataclass(frozen=True)
-class DistinctRows(Rule):
-    fields: tuple[int, ...]
-    in_any_order: bool = False
-
-    def _key(self, row: Sequence[int]) -> tuple[int, ...]:
-        return tuple(sorted(row) if self.in_any_order else row)
-
-    def holds(self, rows: Rows) -> bool:
-        found = zip(*(rows.columns[i] for i in self.fields), strict=True)
-        return len(set(map(self._key, found))) == rows.length
-
-    def impose(self, rows: Rows, rng: random.Random) -> None:
-        columns, limits = [rows.columns[i] for i in self.fields], [*map(rows.limits, self.fields)]
-        seen = set()
-        for i in range(rows.length):
-            for attempt in range(_TRIES):
-                if (key := self._key([column[i] for column in columns])) not in seen:
-                    break
-                moved, reach = rng.randrange(len(columns)), 1 + attempt**2 * (1 + i // 8)
-                value, (low, high) = columns[moved][i], limits[moved]
-                value = min(max(value, low), high)
-                columns[moved][i] = rng.randint(max(low, value - reach), min(high, value + reach))
-            seen.add(key)
+    def describe(self, names: Names) -> str:
+        return f"{names[self.fields[0]]} is sorted" + " descending" * self.descending
 
 
 @dataclass(frozen=True)
@@ -163,6 +123,18 @@ class Total(Rule):
     amount: int = 0
     may_restate: bool = False
     at_most: bool = False
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        grammar, rows = sample.grammar, sample.rows
+        for i in sample.numbers:
+            yield cls(i, None, sum(rows.columns[i]))
+            for stated in grammar.neighbours[i]:
+                if stated in rows.scope and stated in grammar.fields and stated not in rows.columns:
+                    may_restate = stated not in grammar.structural
+                    yield cls(i, stated, may_restate=may_restate)
+                    if may_restate or not rows.domains[i].below:
+                        yield cls(i, stated, may_restate=may_restate, at_most=True)
 
     def _amount(self, rows: Rows) -> int:
         return self.amount if self.stated is None else rows.scope[self.stated]
@@ -181,12 +153,86 @@ class Total(Rule):
             cuts = [mark * spare // marks[-1] for mark in marks]
             column[:] = [low + end - start for start, end in pairwise(cuts)]
 
+    def describe(self, names: Names) -> str:
+        amount = self.amount if self.stated is None else names[self.stated]
+        return f"sum({names[self.field]}) {'<=' if self.at_most else '='} {amount}"
+
+    def prior(self, grammar: Grammar) -> Prior:
+        return Prior.UNCOMMON if self.at_most else Prior.COMMON
+
+    def needs_evidence(
+        self, grammar: Grammar, seen: Sequence[Rows], others: Sequence[Rule]
+    ) -> bool:
+        return self.at_most
+
+    def is_vacuous(self, seen: Sequence[Rows]) -> bool:
+        return self.stated is None and len(seen) == 1
+
+    def keep(self, before: Case, after: Case, repeat: int, field: int, position: int) -> Case:
+        """The value that states the sum follows it."""
+        if field != self.field or not self.may_restate or self.stated is None:
+            return after
+        spans = (span for span in before.spans if span.repeat.id == repeat)
+        span = next(span for span in spans if position < span.part(field).stop)
+        total = (
+            span.scope[self.stated]
+            + after.columns[field][position]
+            - before.columns[field][position]
+        )
+        return after.with_value(self.stated, span.places[self.stated], total)
+
+
+@dataclass(frozen=True)
+class Ranks(Rule):
+    """Every value from `first` up occurs so many `times`, as in a permutation."""
+
+    field: int
+    first: int
+    times: int
+
+    stage = Stage.CELLS
+    usual_prior = Prior.UNCOMMON
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        for field, cells in sample.cells.items():
+            is_list = field in sample.repeat.own or field in sample.tables
+            is_ranked = (
+                0 <= min(cells) < min(max(cells), 2) and 0 < cells.count(1) <= _MAX_OCCURRENCES
+            )
+            if field.kind is Kind.NUMBER and is_list and is_ranked:
+                yield cls(field.id, min(cells), cells.count(1))
+
+    def holds(self, rows: Rows) -> bool:
+        ordered = enumerate(sorted(rows.columns[self.field]))
+        return all(value == self.first + rank // self.times for rank, value in ordered)
+
+    def impose(self, rows: Rows, rng: random.Random) -> None:
+        column = rows.columns[self.field]
+        for rank, i in enumerate(sorted(range(len(column)), key=column.__getitem__)):
+            column[i] = self.first + rank // self.times
+
+    def describe(self, names: Names) -> str:
+        times = f", {self.times} times each" * (self.times > 1)
+        return f"{names[self.field]} is a permutation from {self.first}{times}"
+
+    def makes_distinct(self, field: int) -> bool:
+        return field == self.field
+
 
 @dataclass(frozen=True)
 class Balanced(Rule):
     field: int
     opening: int
     closing: int
+
+    stage = Stage.CELLS
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        for field, cells in sample.cells.items():
+            if field.kind is Kind.LETTER and field in sample.repeat.own:
+                yield from (cls(field.id, *pair) for pair in _BRACKETS if pair[0] in cells)
 
     def _depths(self, column: list[int]) -> list[int]:
         return [0, *accumulate((c == self.opening) - (c == self.closing) for c in column)]
@@ -201,3 +247,6 @@ class Balanced(Rule):
         for left, i in zip(range(len(places), 0, -1), places, strict=True):
             opens = depth == 0 or (depth < left and column[i] == self.opening)
             column[i], depth = (self.opening, depth + 1) if opens else (self.closing, depth - 1)
+
+    def describe(self, names: Names) -> str:
+        return f'{names[self.field]} has balanced "{chr(self.opening)}{chr(self.closing)}"'

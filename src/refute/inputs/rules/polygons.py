@@ -6,14 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, combinations
 
-from refute.inputs.rules.rule import Rows, Rule
+from refute.inputs.rows import Rows
+from refute.inputs.rules.rule import ListSample, Names, Prior, Rule, Stage
 
 Point = tuple[int, int]
 
 # To compare all pairs of sides is quadratic, and a tangled polygon shows in its first ones.
-_COMPARED_SIDES, _MOST_UNTANGLED = 40, 16
+_COMPARED_SIDES = 40
+# Untangling keeps more of a polygon's shape than sorting by angle does, but is cubic.
+_MAX_UNTANGLED = 16
 # Angles are floats, which coordinates beyond this would overflow.
-_FARTHEST = 10**150
+_MAX_COORDINATE = 10**150
 
 
 def _turn(a: Point, b: Point, c: Point) -> int:
@@ -35,7 +38,7 @@ def _crossings(points: Sequence[Point]) -> Iterator[tuple[int, int]]:
 def _by_angle(points: Sequence[Point]) -> list[Point]:
     """Counter-clockwise around their mean."""
     n, (x, y) = len(points), map(sum, zip(*points, strict=True))
-    if any(abs(value) > _FARTHEST for point in points for value in point):
+    if any(abs(value) > _MAX_COORDINATE for point in points for value in point):
         return list(points)
     return sorted(points, key=lambda p: (math.atan2(p[1] * n - y, p[0] * n - x), p))
 
@@ -45,32 +48,28 @@ class _OnPoints(Rule):
     x: int
     y: int
 
+    stage = Stage.POINTS
+    usual_prior = Prior.UNCOMMON
+
+    @staticmethod
+    def _may_be_points(sample: ListSample) -> bool:
+        return len(sample.numbers) == 2 and sample.rows.length > 2 and not sample.edge
+
     def _points(self, rows: Rows) -> list[Point]:
         return list(zip(rows.columns[self.x], rows.columns[self.y], strict=True))
 
-    def _keep(self, rows: Rows, points: Sequence[Point]) -> None:
+    def _store(self, rows: Rows, points: Sequence[Point]) -> None:
         rows.columns[self.x], rows.columns[self.y] = map(list, zip(*points, strict=True))
-
-
-@dataclass(frozen=True)
-class Simple(_OnPoints):
-    """It neither crosses nor touches itself."""
-
-    def holds(self, rows: Rows) -> bool:
-        return not any(_crossings(self._points(rows)))
-
-    def impose(self, rows: Rows, rng: random.Random) -> None:
-        points = self._points(rows)
-        for _ in range(2 * len(points) if len(points) <= _MOST_UNTANGLED else 0):
-            if not (crossing := next(_crossings(points), None)):
-                return self._keep(rows, points)
-            points[slice(*crossing)] = points[slice(*crossing)][::-1]
-        return self._keep(rows, _by_angle(points))
 
 
 @dataclass(frozen=True)
 class Convex(_OnPoints):
     """It turns the same way at every corner, and goes round once."""
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        if cls._may_be_points(sample):
+            yield cls(*sample.numbers)
 
     def holds(self, rows: Rows) -> bool:
         points = self._points(rows)
@@ -83,7 +82,7 @@ class Convex(_OnPoints):
     def impose(self, rows: Rows, rng: random.Random) -> None:
         """If no order of the points will do, a new polygon takes about their place."""
         old = _by_angle(self._points(rows))
-        self._keep(rows, old)
+        self._store(rows, old)
         if self.holds(rows):
             return
         sides = self._sides(len(old), rng)
@@ -108,10 +107,43 @@ class Convex(_OnPoints):
         halves = rng.sample(free, pairs)
         return _by_angle([*triangle, *halves, *((-x, -y) for x, y in halves)])
 
+    def describe(self, names: Names) -> str:
+        return f"{names[self.x]}, {names[self.y]} form a convex polygon"
+
+
+@dataclass(frozen=True)
+class Simple(_OnPoints):
+    """It neither crosses nor touches itself."""
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        if cls._may_be_points(sample):
+            yield cls(*sample.numbers)
+
+    def holds(self, rows: Rows) -> bool:
+        return not any(_crossings(self._points(rows)))
+
+    def impose(self, rows: Rows, rng: random.Random) -> None:
+        points = self._points(rows)
+        for _ in range(2 * len(points) if len(points) <= _MAX_UNTANGLED else 0):
+            if not (crossing := next(_crossings(points), None)):
+                return self._store(rows, points)
+            points[slice(*crossing)] = points[slice(*crossing)][::-1]
+        return self._store(rows, _by_angle(points))
+
+    def describe(self, names: Names) -> str:
+        return f"{names[self.x]}, {names[self.y]} form a simple polygon"
+
 
 @dataclass(frozen=True)
 class Oriented(_OnPoints):
     clockwise: bool
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        if cls._may_be_points(sample):
+            x, y = sample.numbers
+            yield from (cls(x, y, clockwise) for clockwise in (False, True))
 
     def holds(self, rows: Rows) -> bool:
         points = self._points(rows)
@@ -119,4 +151,8 @@ class Oriented(_OnPoints):
         return not area or (area < 0) == self.clockwise
 
     def impose(self, rows: Rows, rng: random.Random) -> None:
-        self._keep(rows, self._points(rows)[::-1])
+        self._store(rows, self._points(rows)[::-1])
+
+    def describe(self, names: Names) -> str:
+        way = "clockwise" if self.clockwise else "counter-clockwise"
+        return f"{names[self.x]}, {names[self.y]} go {way}"

@@ -1,59 +1,152 @@
-"""What every rule is, and the list that it is given."""
+"""The base class of the rules."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum, auto
+from functools import cached_property
+from typing import ClassVar
 
-from refute.inputs.bounds import Domain
-from refute.inputs.case import Case, Span
-from refute.inputs.grammar import Columns, Scope
+from refute.inputs.case import Case
+from refute.inputs.edge_lists import edge_fields
+from refute.inputs.grammar import Field, Grammar, Kind, Repeat
+from refute.inputs.rows import Rows
 
-_MOST_SCRAMBLED = 30
+# Rules on pairs of fields are proposed only among this many, since the pairs grow quadratically.
+MAX_PAIRED_FIELDS = 5
+
+# The name of each field, by its id.
+Names = Mapping[int, str]
 
 
-@dataclass
-class Rows:
-    """A copy of one list's columns. A rule may change them, and the values in `scope`."""
+class Stage(IntEnum):
+    """Rules are imposed in this order, so that a later one does not undo an earlier one."""
 
-    length: int
-    columns: Columns
-    scope: Scope
-    domains: Mapping[int, Domain]
+    GRAPH = auto()
+    ROWS = auto()
+    VALUES = auto()
+    TABLE = auto()
+    CELLS = auto()
+    POINTS = auto()
+    MARKS = auto()
 
-    @classmethod
-    def of(cls, case: Case, span: Span, domains: Mapping[int, Domain]) -> "Rows":
-        columns = {i: case.columns[i][span.part(i)] for i in span.rows}
-        return cls(span.length, columns, span.scope, domains)
 
-    def scrambled(self, rng: random.Random) -> "Rows":
-        """With random values, from the same letters or the same range. Of a long list, a part."""
-        length, columns = min(self.length, _MOST_SCRAMBLED), Columns()
-        for i, column in self.columns.items():
-            count, ends = len(column) * length // self.length, sorted(column or [0])
-            is_letter = bool(self.domains[i].choices)
-            columns[i] = [
-                rng.choice(column) if is_letter else rng.randint(ends[0], ends[-1])
-                for _ in range(count)
-            ]
-        return Rows(length, columns, self.scope, self.domains)
+class Prior(IntEnum):
+    """How likely a rule is to be real when a few examples keep it."""
 
-    def limits(self, field: int) -> tuple[int, int]:
-        """The widest bounds, leaving out those by values in the same list."""
-        domain = self.domains[field]
-        if domain.choices:
-            return domain.choices[0], domain.choices[-1]
-        lows = [self.scope[i] + gap for i, gap in domain.above if self._is_outside(i)]
-        highs = [self.scope[i] + gap for i, gap in domain.below if self._is_outside(i)]
-        low = max([domain.low, *lows])
-        return low, max(low, min([domain.high, *highs]))
+    UNCOMMON = auto()
+    COMMON = auto()
+    LIKELY = auto()
 
-    def _is_outside(self, i: int) -> bool:
-        return i in self.scope and i in self.domains and i not in self.columns
+
+@dataclass(frozen=True)
+class ListSample:
+    """A list of the grammar, with its longest instance in the examples."""
+
+    grammar: Grammar
+    repeat: Repeat
+    rows: Rows
+
+    @cached_property
+    def loose(self) -> list[Field]:
+        """The fields that have one value in each row, and that count nothing."""
+        return [field for field in self.repeat.own if field.id not in self.grammar.structural]
+
+    @cached_property
+    def numbers(self) -> tuple[int, ...]:
+        return self.grammar.numbers_in(self.repeat)
+
+    @cached_property
+    def edge(self) -> tuple[int, int] | None:
+        return edge_fields(self.repeat, self.rows.domains)
+
+    @cached_property
+    def cells(self) -> dict[Field, list[int]]:
+        """The values of each field that counts nothing, at any depth."""
+        loose = (each for each in self.repeat.fields if each.id not in self.grammar.structural)
+        return {field: column for field in loose if (column := self.rows.columns[field.id])}
+
+    @cached_property
+    def tables(self) -> dict[Field, list[int]]:
+        """Of `cells`, those of inner lists whose length does not change from row to row."""
+        stated = {field.id for field in self.repeat.fields if field.kind is not Kind.LENGTH}
+        lines = (node for node in self.repeat.body if isinstance(node, Repeat))
+        even = {f for line in lines if stated.isdisjoint(line.count.ids) for f in line.own}
+        return {field: cells for field, cells in self.cells.items() if field in even}
 
 
 class Rule:
+    """A relation between the values of one list. A subclass is a frozen dataclass of field ids.
+
+    It must define the first four methods. The others have defaults that suit most rules.
+    """
+
+    kinds: ClassVar[list[type["Rule"]]] = []
+    stage: ClassVar[Stage] = Stage.VALUES
+    usual_prior: ClassVar[Prior] = Prior.COMMON
+
+    def __init_subclass__(cls) -> None:
+        Rule.kinds.append(cls)
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator["Rule"]:
+        """The rules of this kind that could govern such a list. Most will not hold."""
+        return iter(())
+
     def holds(self, rows: Rows) -> bool:
         raise NotImplementedError
 
     def impose(self, rows: Rows, rng: random.Random) -> None:
+        """Changes the rows so that the rule holds, and as little as it can."""
         raise NotImplementedError
+
+    def describe(self, names: Names) -> str:
+        raise NotImplementedError
+
+    def prior(self, grammar: Grammar) -> Prior:
+        return self.usual_prior
+
+    def needs_evidence(
+        self, grammar: Grammar, seen: Sequence[Rows], others: Sequence["Rule"]
+    ) -> bool:
+        """Whether, with no validator, it stands only if `seen` would hardly keep it by chance."""
+        return self.prior(grammar) is Prior.UNCOMMON
+
+    def is_vacuous(self, seen: Sequence[Rows]) -> bool:
+        """Whether any lists would have had a rule like it, as one list always has some sum."""
+        return False
+
+    def keep(self, before: Case, after: Case, repeat: int, field: int, position: int) -> Case:
+        """`after` differs in one value. Returns it with what must follow for the rule to hold."""
+        return after
+
+    def merged_with(self, other: "Rule") -> "Rule | None":
+        """One rule for both, where imposing one would undo the other."""
+        return None
+
+    def connects(self, edge: tuple[int, int]) -> bool:
+        """Whether the graph with these ends must be connected, and so needs n - 1 edges."""
+        return False
+
+    def forbids_parallel(self, edge: tuple[int, int]) -> bool:
+        """Whether the graph with these ends has no edge twice, in either direction."""
+        return False
+
+    def makes_distinct(self, field: int) -> bool:
+        return False
+
+
+def candidates(sample: ListSample) -> list[Rule]:
+    """Every rule that could govern the list, in the order in which to impose them."""
+    kinds = sorted(Rule.kinds, key=lambda kind: kind.stage)
+    return list(dict.fromkeys(rule for kind in kinds for rule in kind.candidates(sample)))
+
+
+def merged(rules: Sequence[Rule]) -> list[Rule]:
+    found: list[Rule] = []
+    for rule in rules:
+        if found and (both := found[-1].merged_with(rule)):
+            found[-1] = both
+        else:
+            found.append(rule)
+    return found

@@ -1,12 +1,19 @@
 """Rules on grids, tables and the letters in them."""
 
+import math
 import random
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from refute.inputs.rules.rule import Rows, Rule
+from refute.inputs.grammar import Kind
+from refute.inputs.rows import Rows
+from refute.inputs.rules.rule import ListSample, Names, Prior, Rule, Stage
 
-_TRIES = 20
+# A line that is still a repeat after this many changes is left for the validator to refuse.
+_MAX_CHANGES = 20
+# A grid with more kinds of cell than this is text, and no map.
+_MAX_CELL_KINDS = 5
 
 
 def _width(rows: Rows, field: int) -> int:
@@ -26,29 +33,50 @@ class Symmetric(Rule):
     diagonal: int | None
     opposites: tuple[int, ...] = ()
 
-    def _mended(self, rows: Rows) -> list[int]:
+    stage = Stage.TABLE
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        for field, cells in sample.tables.items():
+            yield from (cls(field.id, cells[0]), cls(field.id, None))
+            if (n := math.isqrt(len(cells))) > 1 and cells[1] != cells[n]:
+                yield cls(field.id, cells[0], (cells[1], cells[n]))
+
+    def _mirrored(self, rows: Rows) -> list[int]:
         n, cells = rows.length, rows.columns[self.field]
         if len(cells) != n * n:
             return []
         mirror = dict(zip(self.opposites, self.opposites[::-1], strict=True))
-        mended = cells[:]
+        mirrored = cells[:]
         for i in range(n):
-            mended[i * n : i * n + i] = [mirror.get(c, c) for c in cells[i : i * n : n]]
+            mirrored[i * n : i * n + i] = [mirror.get(c, c) for c in cells[i : i * n : n]]
         if self.diagonal is not None:
-            mended[:: n + 1] = [self.diagonal] * n
-        return mended
+            mirrored[:: n + 1] = [self.diagonal] * n
+        return mirrored
 
     def holds(self, rows: Rows) -> bool:
-        return self._mended(rows) == rows.columns[self.field]
+        return self._mirrored(rows) == rows.columns[self.field]
 
     def impose(self, rows: Rows, rng: random.Random) -> None:
-        rows.columns[self.field] = self._mended(rows) or rows.columns[self.field]
+        rows.columns[self.field] = self._mirrored(rows) or rows.columns[self.field]
+
+    def describe(self, names: Names) -> str:
+        diagonal = " with a fixed diagonal" * (self.diagonal is not None)
+        return (
+            f"{names[self.field]} is {'a tournament' if self.opposites else 'symmetric'}{diagonal}"
+        )
 
 
 @dataclass(frozen=True)
 class Border(Rule):
     field: int
     wall: int
+
+    stage = Stage.TABLE
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        return (cls(field.id, cells[0]) for field, cells in sample.tables.items())
 
     def _places(self, rows: Rows) -> list[int]:
         size = len(rows.columns[self.field])
@@ -63,6 +91,9 @@ class Border(Rule):
         for i in self._places(rows):
             rows.columns[self.field][i] = self.wall
 
+    def describe(self, names: Names) -> str:
+        return f"{names[self.field]} has one value all along its border"
+
 
 @dataclass(frozen=True)
 class Once(Rule):
@@ -70,6 +101,16 @@ class Once(Rule):
 
     field: int
     letters: frozenset[int]
+
+    stage = Stage.MARKS
+    usual_prior = Prior.LIKELY
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        for field, cells in sample.cells.items():
+            if field.kind is Kind.LETTER:
+                single = sorted(letter for letter, times in Counter(cells).items() if times == 1)
+                yield from (cls(field.id, frozenset([each])) for each in single[:_MAX_CELL_KINDS])
 
     def holds(self, rows: Rows) -> bool:
         return all(rows.columns[self.field].count(letter) == 1 for letter in self.letters)
@@ -86,10 +127,25 @@ class Once(Rule):
         for i, letter in zip(chosen, letters, strict=False):
             column[i] = letter
 
+    def describe(self, names: Names) -> str:
+        return f'{names[self.field]} has each of "{"".join(map(chr, sorted(self.letters)))}" once'
+
+    def merged_with(self, other: Rule) -> Rule | None:
+        if isinstance(other, Once) and other.field == self.field:
+            return Once(self.field, self.letters | other.letters)
+        return None
+
 
 @dataclass(frozen=True)
 class DistinctLines(Rule):
     field: int
+
+    stage = Stage.TABLE
+    usual_prior = Prior.UNCOMMON
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        return (cls(field.id) for field in sample.tables)
 
     def holds(self, rows: Rows) -> bool:
         cells, width = rows.columns[self.field], _width(rows, self.field)
@@ -104,12 +160,15 @@ class DistinctLines(Rule):
             min(high, max(cells, default=0) + rows.length),
         )
         for at in range(0, len(cells), width) if width else ():
-            for _ in range(_TRIES):
+            for _ in range(_MAX_CHANGES):
                 if (line := tuple(cells[at : at + width])) not in seen:
                     break
                 other = rng.choice(letters) if letters else rng.randint(min(limits), max(limits))
                 cells[at + rng.randrange(width)] = other
             seen.add(line)
+
+    def describe(self, names: Names) -> str:
+        return f"{names[self.field]} has distinct lines"
 
 
 @dataclass(frozen=True)
@@ -119,6 +178,16 @@ class Region(Rule):
     field: int
     letter: int
     is_wall: bool
+
+    stage = Stage.TABLE
+    usual_prior = Prior.UNCOMMON
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        for field, cells in sample.tables.items():
+            if field.kind is Kind.LETTER and len(set(cells)) <= _MAX_CELL_KINDS:
+                for letter, _ in Counter(cells).most_common(2):
+                    yield from (cls(field.id, letter, is_wall) for is_wall in (False, True))
 
     def _parts(self, rows: Rows) -> Iterator[list[int]]:
         cells, width = rows.columns[self.field], _width(rows, self.field)
@@ -136,7 +205,7 @@ class Region(Rule):
         return next(parts, None) is not None and next(parts, None) is None
 
     def impose(self, rows: Rows, rng: random.Random) -> None:
-        """A way is dug from each part towards the largest, until it meets what is joined."""
+        """Opens a path from each part towards the largest, until it meets what is joined."""
         cells, width = rows.columns[self.field], _width(rows, self.field)
         floors = [c for c in rows.domains[self.field].choices if (c == self.letter) != self.is_wall]
         if not (width and floors):
@@ -157,3 +226,7 @@ class Region(Rule):
                 is_vertical = rng.random() * (abs(down) + abs(right)) < abs(down)
                 at += (width if down > 0 else -width) if is_vertical else (1 if right > 0 else -1)
             joined.update(way, part)
+
+    def describe(self, names: Names) -> str:
+        which = "without" if self.is_wall else "of"
+        return f'{names[self.field]} has one region {which} "{chr(self.letter)}"'

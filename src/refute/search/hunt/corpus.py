@@ -1,6 +1,6 @@
 """The valid inputs that are worth changing further.
 
-They are kept in niches, by the kind of answer, the size and the magnitude of their values. Each
+They are kept in buckets, by the kind of answer, the size and the magnitude of their values. Each
 kind is picked as often as any other, so an answer that random inputs seldom have gets its turn.
 """
 
@@ -9,8 +9,13 @@ from collections.abc import Hashable
 
 from refute.inputs.case import Case
 
-MOST_WEIGHT = 1500
-_NICHE_SIZE, _MOST_KINDS = 8, 300
+# A change to a longer input seldom matters, and costs more.
+_MAX_WEIGHT = 1500
+# A few inputs stand for a bucket. A new one replaces one of them at random.
+_BUCKET_SIZE = 8
+# Outputs that are words could make any number of kinds.
+_MAX_KINDS = 300
+# The kind of an answer is read from this much of its end.
 _LOOKED_AT_BYTES = 64
 
 
@@ -26,41 +31,41 @@ class Corpus:
     def __init__(self, rng: random.Random) -> None:
         self._rng = rng
         self._kinds: dict[Hashable, dict[Hashable, list[Case]]] = {}
-        self._niches: list[list[list[Case]]] = []
+        self._buckets: list[list[list[Case]]] = []
         self._places: dict[Hashable, int] = {}
-        self._prized: list[Case] = []
+        self._favoured: list[Case] = []
 
     def __bool__(self) -> bool:
-        return bool(self._niches or self._prized)
+        return bool(self._buckets or self._favoured)
 
-    def prize(self, case: Case) -> None:
-        """An example, or an input that led a program somewhere new."""
-        if case.weight <= MOST_WEIGHT:
-            self._prized.append(case)
+    def favour(self, case: Case) -> None:
+        """For an example, or an input with new coverage. These are picked more often."""
+        if case.weight <= _MAX_WEIGHT:
+            self._favoured.append(case)
 
     def offer(self, case: Case, answer: bytes) -> None:
-        if case.weight > MOST_WEIGHT:
+        if case.weight > _MAX_WEIGHT:
             return
         tokens, draw = answer[-_LOOKED_AT_BYTES:].split(), self._rng.random
         tokens = tokens[len(answer) > _LOOKED_AT_BYTES :]
         kind = _kind(tokens[int(draw() * len(tokens))]) if tokens else None
         if kind not in self._kinds:
-            if len(self._kinds) >= _MOST_KINDS:
+            if len(self._kinds) >= _MAX_KINDS:
                 return
-            self._kinds[kind], self._places[kind] = {}, len(self._niches)
-            self._niches.append([])
-        niches = self._kinds[kind]
+            self._kinds[kind], self._places[kind] = {}, len(self._buckets)
+            self._buckets.append([])
+        buckets = self._kinds[kind]
         key = (case.weight**2).bit_length(), len(case.text) // (case.weight + 1) // 3
-        if key not in niches:
-            niches[key] = []
-            self._niches[self._places[kind]].append(niches[key])
-        if len(niches[key]) < _NICHE_SIZE:
-            niches[key].append(case)
+        if key not in buckets:
+            buckets[key] = []
+            self._buckets[self._places[kind]].append(buckets[key])
+        if len(buckets[key]) < _BUCKET_SIZE:
+            buckets[key].append(case)
         else:
-            niches[key][int(draw() * _NICHE_SIZE)] = case
+            buckets[key][int(draw() * _BUCKET_SIZE)] = case
 
     def pick(self) -> Case:
-        """The smaller of two, since it costs less and more of its changes matter."""
+        """Mostly the smallest of three, since it costs less and more of its changes matter."""
         return (
             min(self._any(), self._any(), self._any(), key=lambda case: case.weight)
             if self._rng.random() < 0.8
@@ -69,6 +74,6 @@ class Corpus:
 
     def _any(self) -> Case:
         rng = self._rng
-        if self._prized and (not self._niches or rng.random() < 0.35):
-            return self._prized[int(len(self._prized) * rng.random() ** 0.5)]
-        return rng.choice(rng.choice(rng.choice(self._niches)))
+        if self._favoured and (not self._buckets or rng.random() < 0.35):
+            return self._favoured[int(len(self._favoured) * rng.random() ** 0.5)]
+        return rng.choice(rng.choice(rng.choice(self._buckets)))

@@ -1,120 +1,123 @@
 """What instrumented builds tell a hunt: new paths, near comparisons and undefined behaviour."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from refute.core.verdict import Reason, Verdict, cut
+from refute.core.finding import Finding
+from refute.core.verdict import Reason, cut
 from refute.execution.coverage import Instrumented, instrument
-from refute.inputs.case import Case
+from refute.inputs.case import Case, text_of
 from refute.judge.validation import not_text
-from refute.languages.builds import Build, Script
+from refute.languages.builds import Script
 from refute.sandbox.faults import Stalled
 from refute.sandbox.run import Status
-from refute.search.task_runner import Runner, TaskRunner
+from refute.search.task_runner import ProgramRunner, TaskRunner
 
 # Instrumented code is ten times slower, and long inputs seldom take paths of their own.
-_MOST_BYTES, _MOST_BYTES_ALONE = 5000, 1 << 20
+_MAX_BYTES = 5000
+# With no reference, the checking build is the only way to see a bug, so it gets long inputs too.
+_MAX_BYTES_WITH_NO_REFERENCE = 1 << 20
+# A hint is not worth a longer wait.
 _HINT_SECONDS = 5.0
-_SLOWEST_ROUND = 0.05
+# Slower solutions get no feedback, which would leave time for few other inputs.
+_MAX_ROUND_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
-class News:
+class Coverage:
     is_new: bool
     is_undefined: bool
 
 
 @dataclass
-class _Followed:
+class _Traced:
+    """An instrumented program, and the marks that it has printed so far."""
+
     program: Instrumented
-    runner: Runner
+    runner: ProgramRunner
     seen: int = 0
 
 
 class Feedback:
     """`seconds` is the time that it has taken. A program is built when it is first needed."""
 
-    def __init__(self, gate: TaskRunner) -> None:
-        self._gate, self._task = gate, gate.task
+    def __init__(self, runner: TaskRunner) -> None:
+        self._runner, self._task = runner, runner.task
+        self._strict = not runner.has_reference
         self.seconds = 0.0
 
-    def _followed(self, build: Build, runner: Runner, *, strict: bool) -> _Followed | None:
-        program = instrument(self._task.runtime, build, strict=strict)
-        limits = runner.player.config.limits
-        return _Followed(program, self._gate.runner(program.build, limits)) if program else None
-
-    @cached_property
-    def _target(self) -> _Followed | None:
-        return self._followed(self._task.target, self._gate.target, strict=self._gate.alone)
-
-    @cached_property
-    def _reference(self) -> _Followed | None:
-        if self._gate.alone:
+    def _traced(self, plain: ProgramRunner) -> _Traced | None:
+        config = plain.batches.config
+        if not (program := instrument(self._task.runtime, config.build, strict=self._strict)):
             return None
-        return self._followed(self._task.reference, self._gate.reference, strict=False)
+        return _Traced(program, self._runner.program(program.build, config.limits))
 
-    def follow(self, inputs: Sequence[Case | bytes]) -> Iterator[tuple[Case | bytes, News]]:
-        """For as many of the inputs as fit in one slice of time, or alone for all."""
-        started, gate = self._gate.seconds(), self._gate
-        most = _MOST_BYTES_ALONE if gate.alone else _MOST_BYTES
-        texts = {
-            t: each
-            for each in inputs
-            if len(t := each if isinstance(each, bytes) else each.text) <= most
-        }
-        slow = gate.usual_seconds > _SLOWEST_ROUND
-        found = []
-        for followed in (
-            filter(None, (self._target, self._reference))
-            if texts and (gate.alone or not slow)
-            else ()
-        ):
-            runner, batch = followed.runner, list(texts)
-            runner.usual_seconds = runner.usual_seconds or 4 * (gate.target.usual_seconds or 0.1)
-            outputs = list(runner.run_batch(batch))
-            while gate.alone and len(outputs) < len(batch) and not outputs[-1][1]:
-                outputs += runner.run_batch(batch[len(outputs) :])
-            for (output, hung), each in zip(outputs, texts.values(), strict=False):
-                marks = followed.program.marks(output)
-                is_new, followed.seen = bool(marks & ~followed.seen), followed.seen | marks
+    @cached_property
+    def _target(self) -> _Traced | None:
+        return self._traced(self._runner.target)
+
+    @cached_property
+    def _reference(self) -> _Traced | None:
+        return self._traced(self._runner.reference) if self._runner.has_reference else None
+
+    def follow(self, inputs: Sequence[Case | bytes]) -> list[tuple[Case | bytes, Coverage]]:
+        """The inputs that did something new, among those that fit in one batch.
+
+        With no reference all of them are run.
+        """
+        runner, started = self._runner, self._runner.clock.measured()
+        longest = _MAX_BYTES_WITH_NO_REFERENCE if self._strict else _MAX_BYTES
+        by_text = {text_of(each): each for each in inputs if len(text_of(each)) <= longest}
+        if not by_text or (runner.has_reference and runner.usual_seconds > _MAX_ROUND_SECONDS):
+            return []
+        found, batch = [], list(by_text)
+        for traced in filter(None, (self._target, self._reference)):
+            own = traced.runner
+            own.usual_seconds = own.usual_seconds or 4 * (runner.target.usual_seconds or 0.1)
+            outputs = list(own.run_batch(batch))
+            while self._strict and len(outputs) < len(batch) and not outputs[-1][1]:
+                outputs += own.run_batch(batch[len(outputs) :])
+            for (output, hung), each in zip(outputs, by_text.values(), strict=False):
+                marks = traced.program.marks(output)
+                is_new, traced.seen = bool(marks & ~traced.seen), traced.seen | marks
                 if is_new or (output is None and not hung):
-                    found.append((each, News(is_new, output is None)))
-        self.seconds += gate.seconds() - started
-        return iter(found)
+                    found.append((each, Coverage(is_new, output is None)))
+        self.seconds += runner.clock.measured() - started
+        return found
 
     def unreached(self) -> list[int] | None:
         """The target's lines that no followed input ran, or None if none was followed."""
-        followed = self.__dict__.get("_target")
-        return followed.program.unreached(followed.seen) if followed and followed.seen else None
+        traced = self.__dict__.get("_target")
+        return traced.program.unreached(traced.seen) if traced and traced.seen else None
 
-    def guilty_line(self, given: bytes) -> str:
-        """What a checking build says of the target on this input, if anything."""
-        runtime, target = self._task.runtime, self._task.target
-        is_compiled = not isinstance(target.form, Script)
-        program = is_compiled and instrument(runtime, target, strict=self._gate.alone)
-        if not program:
+    def hint(self, given: bytes) -> str:
+        """The undefined behaviour that a checking build sees in the target, if any."""
+        if isinstance(self._task.target.form, Script) or not self._target:
             return ""
-        limits = replace(self._task.target_limits, seconds=_HINT_SECONDS)
+        program, limits = self._target.program, self._task.target_limits
         try:
-            return program.accusation(runtime.run(program.build, given, limits))
+            run = self._task.runtime.run(
+                program.build, given, replace(limits, seconds=_HINT_SECONDS)
+            )
         except Stalled:
             return ""
+        return program.accusation(run)
 
-    def misbehaviour(self, given: bytes) -> Verdict:
-        """In the place of the judge, where there is no reference. It is never a verdict proper."""
-        if flaw := not_text(given):
-            return Verdict(Reason.INVALID_INPUT, flaw)
+    def finding(self, given: bytes) -> Finding | None:
+        """A crash, a time-out or undefined behaviour of the target, which needs no reference."""
+        if not_text(given):
+            return None
         task = self._task
         run = task.runtime.run(task.target, given, task.target_limits)
-        hint = self.guilty_line(given) if run.status in (Status.OK, Status.CRASH) else ""
+        hint = self.hint(given) if run.status in (Status.OK, Status.CRASH) else ""
         if run.ok and not hint:
-            return Verdict(Reason.AGREE)
+            return None
         info = "; ".join(filter(None, ("" if run.ok else f"The solution {run.describe()}", hint)))
         reason = Reason.TIME_LIMIT if run.status is Status.TIME_LIMIT else Reason.CRASH
-        return Verdict(reason, info, given.decode(), actual=cut(run.output))
+        return Finding(reason, info, given.decode(), actual=cut(run.output))
 
-    def stand_in_for_target(self, given: bytes) -> None:
+    def replace_target_unless_it_crashes(self, given: bytes) -> None:
         """Undefined behaviour that does not crash shows only in the checking build."""
-        if self._target and self._gate.target.run_all([given]) != [None]:
-            self._gate.target = self._target.runner
+        if self._target and self._runner.target.run_all([given]) != [None]:
+            self._runner.target = self._target.runner

@@ -13,37 +13,47 @@ from refute.inputs.model import Model
 from refute.inputs.parser import parse
 from refute.inputs.rules.rule import Rule
 from refute.inputs.sources.examples.inference import infer
-from refute.inputs.sources.examples.lines import Path, Reader
+from refute.inputs.sources.examples.lines import LineReader, Path
 from refute.inputs.sources.examples.references import with_references
-from refute.inputs.values import Palette
-from refute.search.hunt import text_mutation as blind
+from refute.inputs.values import Distributions
+from refute.search.hunt import text_mutation
+from refute.search.hunt.prober import SMALL_WEIGHT
 from refute.search.task_runner import TaskRunner
 
-MOST_KEYS, SMALL_WEIGHT = 6, 300
+# A first column with more distinct values is data, and no kind of query.
+MAX_KEYS = 6
 # A grammar is believed when this share of the inputs with other sizes is valid.
 _CONVINCING = 0.1
-_FERTILE_SIZE, _MOST_RIVALS = 12, 3
+# Inputs of this size break most rules that are not known, and are still quick to check.
+_TRIAL_SIZE = 12
+# Each further grammar costs a whole round of probing.
+_MAX_RIVALS = 3
 
 
 class GrammarChoice:
     def __init__(
         self,
-        gate: TaskRunner,
-        palette: Palette,
+        runner: TaskRunner,
+        distributions: Distributions,
         keywords: frozenset[str],
         in_time: Callable[[], bool],
     ) -> None:
-        self._gate, self._palette, self._rng, self._in_time = gate, palette, palette.rng, in_time
-        self.reader = Reader(keywords, {})
+        self._runner, self._distributions, self._rng, self._in_time = (
+            runner,
+            distributions,
+            distributions.rng,
+            in_time,
+        )
+        self.reader = LineReader(keywords, {})
 
     def builder(self, grammar: Grammar, samples: Sequence[bytes]) -> Builder:
         ordered = sorted(samples, key=len)
         cases = [case for given in ordered if (case := parse(grammar, given))]
         small = [case for case in cases if case.weight < 10 * SMALL_WEIGHT] or cases[:1]
-        return Builder(Model(grammar, small), self._palette)
+        return Builder(Model(grammar, small), self._distributions)
 
     def likeliest(self, samples: list[bytes]) -> list[Grammar]:
-        """Words that come again after a list has declared them are names."""
+        """The grammars that fit, best first. Words that a list declares are taken for names."""
         found = infer(samples, self.reader)
         named = self._named(samples) if len(_words(found[0])) > 1 else found[0]
         refers = any(field.source and field.source.notation for field in named.fields.values())
@@ -63,11 +73,12 @@ class GrammarChoice:
                     return self.builder(grammar, samples)
                 scored.append((grammar, sum(shares) / len(shares) if shares else 0))
             changed = [
-                blind.with_changed_rows(s, self._rng) for s in self._rng.choices(samples, k=150)
+                text_mutation.with_changed_rows(s, self._rng)
+                for s in self._rng.choices(samples, k=150)
             ]
             new = [
                 given
-                for given in dict.fromkeys(self._gate.valid_texts(changed))
+                for given in dict.fromkeys(self._runner.valid_texts(changed))
                 if given not in samples
             ]
             if last or not self._in_time() or (not new and len(scored) == 1):
@@ -81,7 +92,7 @@ class GrammarChoice:
         return self.builder(grammar, samples)
 
     def others(self, model: Model, samples: list[bytes]) -> Iterator[Grammar]:
-        """One that knows fewer lists makes more valid inputs for that alone, and is left out."""
+        """Rival grammars. One with fewer lists makes more valid inputs anyway, and is left out."""
         first = model.grammar
         varying = [i for i in _stated_sizes(first) if model.largest(i) > model.domains[i].low]
         # A name's length cannot follow a stated one.
@@ -94,33 +105,33 @@ class GrammarChoice:
         rich = (g for g in grammars if g != first and len(_stated_sizes(g)) >= len(varying))
         rivals = (self.builder(grammar, samples) for grammar in rich)
         convincing = (r for r in rivals if min(self._resize(r)[0], default=0) >= _CONVINCING)
-        yield from (rival.model.grammar for rival in islice(convincing, _MOST_RIVALS))
+        yield from (rival.model.grammar for rival in islice(convincing, _MAX_RIVALS))
 
-    def fertility(self, builder: Builder) -> float:
+    def valid_share(self, builder: Builder) -> float:
         """About the share of new inputs that are valid. The size with the least weighs most."""
         model, shares = builder.model, []
         for size in sorted(model.sizes):
-            if model.largest(size) <= _FERTILE_SIZE or model.domains[size].low < _FERTILE_SIZE:
-                rows = max(min(model.largest(size), _FERTILE_SIZE), _FERTILE_SIZE // 2)
+            if model.largest(size) <= _TRIAL_SIZE or model.domains[size].low < _TRIAL_SIZE:
+                rows = max(min(model.largest(size), _TRIAL_SIZE), _TRIAL_SIZE // 2)
                 plans = [
-                    builder.plan(n, 600, {size: rows})
-                    for n in (_FERTILE_SIZE, 2 * _FERTILE_SIZE) * 8
+                    builder.plan(n, 600, {size: rows}) for n in (_TRIAL_SIZE, 2 * _TRIAL_SIZE) * 8
                 ]
-                cases = [builder.build(replace(p, wild=frozenset([size]))) for p in plans]
+                cases = [builder.build(replace(p, unbounded=frozenset([size]))) for p in plans]
                 shares.append(
-                    len(self._gate.valid_texts([case.text for case in cases if case])) / len(plans)
+                    len(self._runner.valid_texts([case.text for case in cases if case]))
+                    / len(plans)
                 )
         return (min(shares) + statistics.mean(shares)) / 2 if shares else 1
 
     def keys(self, model: Model) -> Iterator[tuple[Path, tuple[str, ...]]]:
-        """Repeated lines that begin with one of a few values are queries of several forms."""
+        """The repeated lines that begin with one of a few values, and so may be queries."""
         paths = {i: path for path, i in self.reader.ids.items()}
         for repeat in model.grammar.repeats:
             key, *rest = repeat.body
             if not (repeat.flat and isinstance(key, Field) and rest[-1:] == [Break()]):
                 continue
             domain = model.domains[key.id]
-            few = 0 < domain.high - domain.low < MOST_KEYS and not key.decimals
+            few = 0 < domain.high - domain.low < MAX_KEYS and not key.decimals
             if few and len(rest) > 1 + (key.kind is Kind.NUMBER) and paths[key.id][-1] == 0:
                 values = domain.choices or range(domain.low, domain.high + 1)
                 if any(model.domains[f.id] != domain for f in repeat.own):
@@ -138,7 +149,7 @@ class GrammarChoice:
         model, shares, kept = builder.model, [], []
         for size in sorted(model.grammar.sizes):
             cases = [*islice(self._resized(builder, size), 16)]
-            valid = [case.text for case in self._gate.valid_cases(cases)]
+            valid = [case.text for case in self._runner.valid_cases(cases)]
             shares.append(len(valid) / max(len(cases), 1))
             kept += valid[:1]
         return shares, kept
@@ -154,7 +165,7 @@ class GrammarChoice:
             row = rng.choice((span.length - 1, rng.randrange(span.length)))
             plan = builder.plan(4, 4 * sample.weight + 100)
             # Of the many rules that a short example keeps, some cannot hold in a longer one.
-            plan.wild, plan.waived = model.grammar.sizes, rng.choice(waivers)
+            plan.unbounded, plan.waived = model.grammar.sizes, rng.choice(waivers)
             columns = edit(model, sample, span, row, row + 1)
             if columns and (case := builder.build(plan, columns)):
                 yield case

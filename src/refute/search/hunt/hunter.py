@@ -4,194 +4,198 @@ import contextlib
 import math
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 
+from refute.core.finding import Finding
 from refute.core.verdict import Reason, Verdict
 from refute.inputs.builder import Builder
-from refute.inputs.case import Case
+from refute.inputs.case import Case, text_of
 from refute.judge.prepared import PreparedTask
 from refute.sandbox.faults import HarnessFault, Stalled
-from refute.search.hunt import text_mutation as blind
+from refute.search.clock import DRAWING
+from refute.search.hunt import text_mutation
 from refute.search.hunt.corpus import Corpus
 from refute.search.hunt.feedback import Feedback
 from refute.search.hunt.learner import Learner
-from refute.search.hunt.pacing import Pace
+from refute.search.hunt.options import HuntOptions, Progress
 from refute.search.hunt.prober import Prober
-from refute.search.hunt.tactics import Stream, Tactic, Tactics
+from refute.search.hunt.tactics import Tactic, Tactics
+from refute.search.hunt.throttle import Throttle
 from refute.search.seen import Seen
 from refute.search.shrinker import Shrinker, complexity
 from refute.search.task_runner import Failure, TaskRunner, Trial
 
-_TURN_SECONDS, _LARGEST_BATCH = 0.03, 256
-_LEARNING_SHARE, _RELEARNING_SHARE, _MOST_LEARNING_SECONDS = 0.5, 0.2, 10.0
-_SHRINKING_SHARE, _LEAST_SHRINKING_SECONDS, _MOST_SHRINKING_SECONDS = 0.25, 2.0, 15.0
+# A turn is short, so that no tactic keeps the others waiting.
+_TURN_SECONDS = 0.03
+# A larger batch saves no more overhead.
+_MAX_BATCH = 256
+# Shares of the time-out for learning the input, and for a second try if most inputs are invalid.
+_LEARNING_SHARE = 0.5
+_RELEARNING_SHARE = 0.2
+_MAX_LEARNING_SECONDS = 10.0
+# Shrinking comes on top of the time-out, within bounds that a waiting user accepts.
+_SHRINKING_SHARE = 0.25
+_MIN_SHRINKING_SECONDS = 2.0
+_MAX_SHRINKING_SECONDS = 15.0
 # Most bugs are found sooner than the builds for feedback are made.
-_SECONDS_BEFORE_FEEDBACK, _FEEDBACK_SHARE = 2.0, 0.2
-_SLOW_ROUND, _VERY_SLOW_ROUND = 0.01, 0.1
-_GENERATOR_SHARE, _GLANCE_SECONDS = 20, 0.1
-# A hang costs the judge the whole time limit, so a wrong answer is sought first. On a long input
-# it is more likely slow code, which is not what we are after.
-_HANGS_BEFORE_JUDGING, _HANGING_BYTES = 6, 2000
+_SECONDS_BEFORE_FEEDBACK = 2.0
+_FEEDBACK_SHARE = 0.2
+# Tactics that need many rounds are dropped when a round takes longer than this.
+_SLOW_ROUND_SECONDS = 0.01
+# When even an example takes this long, long inputs get more of the time.
+_VERY_SLOW_ROUND_SECONDS = 0.1
+# The user's generator gets about as much time as all other tactics together.
+_GENERATOR_SHARE = 20
+# Many bugs show as soon as a token of an example changes, so that is tried before any learning.
+_QUICK_START_SECONDS = 0.1
+# A hang costs the judge the whole time limit, so a wrong answer is sought first.
+_HANGS_BEFORE_JUDGING = 6
+# On a longer input, a time-out is more likely slow code than an endless loop.
+_MAX_HANGING_BYTES = 2000
+# Of the failures in one batch, the judge sees this many of the smallest.
+_MAX_JUDGED_PER_TURN = 3
+# With `max_rounds`, this many draws with no new valid input mean that there are no more.
+_MAX_FRUITLESS_DRAWS = 20_000
 # How a verdict shows on the fast path. The judge tells the kinds of crash apart afterwards.
 _FAILURES = {Reason.WRONG_ANSWER: Failure.WRONG, Reason.TIME_LIMIT: Failure.HANG}
 
 
-@dataclass(frozen=True)
-class HuntOptions:
-    """Without `checked` the validator is a stand-in. With `alone` the reference is one.
-
-    `generated` is a stream of the user's own inputs, and `samples` are some of them to learn from.
-    With `slowness`, to be slow on a long input is a failure too.
-    With `lists_lines`, a hunt that finds nothing says which lines it never reached.
-    `without` names tactics, `learning`, `feedback`, `shrinking` or `hints`, which are left out.
-    """
-
-    timeout: float = 60.0
-    seed: int = 0
-    checked: bool = True
-    alone: bool = False
-    slowness: bool = False
-    lists_lines: bool = False
-    generated: Callable[[TaskRunner], Stream] | None = None
-    samples: Sequence[bytes] = ()
-    without: frozenset[str] = frozenset()
-
-
-@dataclass
-class Progress:
-    """The state of a hunt. `verdict` is the best that is confirmed so far."""
-
-    doing: str = "learning the input"
-    seconds: float = 0.0
-    rounds: int = 0
-    tactics: list[Tactic] = field(default_factory=list)
-    reference_failures: int = 0
-    verdict: Verdict | None = None
-    found_by: str = ""
-    first_tokens: int = 0
-    hint: str = ""
-    unreached: Sequence[int] | None = None
-    interrupted: bool = False
-
-
 class Hunter:
+    """`on_progress` is called after each turn."""
+
     def __init__(
         self,
         task: PreparedTask,
-        terms: HuntOptions,
-        watch: Callable[[Progress], None] = lambda _: None,
+        options: HuntOptions,
+        on_progress: Callable[[Progress], None] = lambda _: None,
     ) -> None:
-        self._task, self._terms, self._watch = task, terms, watch
-        self._gate = TaskRunner(task, checked=terms.checked, alone=terms.alone)
-        self._rng = random.Random(terms.seed)
-        self._examples = [*(given.encode() for given in task.calibration.inputs), *terms.samples]
-        self._feedback = Feedback(self._gate)
+        self._options, self._on_progress = options, on_progress
+        self._runner = TaskRunner(
+            task,
+            has_validator=options.has_validator,
+            has_reference=options.has_reference,
+            replays=options.max_rounds is not None,
+        )
+        self._clock, self._rng = self._runner.clock, random.Random(options.seed)
+        self._passed_examples = [given.encode() for given in task.calibration.inputs]
+        self._examples = [*self._passed_examples, *options.samples]
+        self._feedback = Feedback(self._runner)
         self._seen, self._corpus = Seen(), Corpus(self._rng)
-        self._paces: defaultdict[str, Pace] = defaultdict(lambda: Pace(self._rng))
+        self._throttles: defaultdict[str, Throttle] = defaultdict(lambda: Throttle(self._rng))
         self._learner: Learner | None = None
         self._builder: Builder | None = None
         self._hangs: list[bytes] = []
         self._stall: Stalled | None = None
         self._shrinker: Shrinker | None = None
+        self._rounds_left = options.max_rounds or math.inf
+        self._fruitless_draws = 0
         self.progress = Progress()
 
     def hunt(self) -> Verdict:
-        """Ctrl-C ends it early, with the best that it has and `progress.interrupted`."""
+        """The judge's verdict on the smallest counterexample, or else `search_exhausted`.
+
+        A failure that the judge cannot confirm is only in `progress.found`. Ctrl-C ends the hunt
+        early, with the best that it has and `progress.interrupted`.
+        """
+        now = self.progress
         with self._keeping_the_best():
             if self._find():
                 self._shrink()
             elif self._stall:
                 raise self._stall
-            elif self._terms.lists_lines:
-                self.progress.unreached = self._unreached()
-        now = self.progress
+            elif self._options.lists_unreached:
+                now.unreached = self._unreached()
         info = f"The hunt found nothing in {now.rounds:,} valid inputs"
         if not now.rounds:
             info = "The hunt found no valid input to start from: the task needs an example"
-        verdict = now.verdict or Verdict(Reason.SEARCH_EXHAUSTED, info)
-        verdict = replace(verdict, info="; ".join(filter(None, (verdict.info, now.hint))))
-        return replace(
-            verdict, rounds=now.rounds, seconds=round(now.seconds, 3), seed=self._terms.seed
-        )
+        verdict = self._verdict_or(Verdict(Reason.SEARCH_EXHAUSTED, info))
+        seconds = round(now.seconds, 3)
+        return replace(verdict, rounds=now.rounds, seconds=seconds, seed=self._options.seed)
 
     def shrunk(self, verdict: Verdict) -> Verdict:
-        """For a counterexample that was found in another way."""
-        self.progress.verdict = verdict
+        """Shrinks a counterexample that was found in another way."""
+        self.progress.found = verdict
         with self._keeping_the_best():
             self._shrink()
-        shrunk = self.progress.verdict
-        info = "; ".join(filter(None, (shrunk.info, self.progress.hint)))
-        return replace(shrunk, info=info, rounds=verdict.rounds, seconds=verdict.seconds)
+        return replace(self._verdict_or(verdict), rounds=verdict.rounds, seconds=verdict.seconds)
+
+    def _verdict_or(self, default: Verdict) -> Verdict:
+        found, hint = self.progress.found, self.progress.hint
+        verdict = found if isinstance(found, Verdict) else default
+        return replace(verdict, info=f"{verdict.info}; {hint}") if hint else verdict
 
     @contextlib.contextmanager
     def _keeping_the_best(self) -> Iterator[None]:
         try:
-            with self._gate:
+            with self._runner:
                 yield
         except KeyboardInterrupt:
             self.progress.interrupted = True
-            with contextlib.suppress(KeyboardInterrupt), self._gate:
+            with contextlib.suppress(KeyboardInterrupt), self._runner:
                 self._confirm_smallest()
 
     def _unreached(self) -> list[int] | None:
         """A short hunt may end before the instrumented builds have seen anything."""
         if self._corpus:
-            self._feedback.follow([self._corpus.pick() for _ in range(_LARGEST_BATCH)])
+            self._feedback.follow([self._corpus.pick() for _ in range(_MAX_BATCH)])
         return self._feedback.unreached()
 
     def _find(self) -> bool:
-        terms, now, gate = self._terms, self.progress, self._gate
+        options, now, clock = self._options, self.progress, self._clock
+        clock.deadline = options.timeout
         # The target is known to pass the task's own examples. One shows how long a round takes.
-        own = len(self._examples) - len(terms.samples)
-        first = [*sorted(self._examples[:own], key=len)[:1], *terms.samples]
-        if self._turn(Tactic("examples", 1, iter(first), batch=_LARGEST_BATCH)):
+        first = [*sorted(self._passed_examples, key=len)[:1], *options.samples]
+        if self._turn(Tactic("examples", 1, iter(first), batch=_MAX_BATCH)):
             return True
-        if not terms.generated and terms.checked and self._glance():
+        if not options.generated and options.has_validator and self._quick_start():
             return True
-        if terms.generated:
-            now.tactics.append(Tactic("generator", _GENERATOR_SHARE, terms.generated(gate)))
-        if not terms.generated or (terms.checked and "learning" not in terms.without):
+        if options.generated:
+            stream = options.generated(self._runner)
+            now.tactics.append(Tactic("generator", _GENERATOR_SHARE, stream))
+        if not options.generated or (options.has_validator and "learning" not in options.without):
             now.tactics += self._learn()
-        now.doing, going = "hunting", list(now.tactics)
-        second_look = min(2 * gate.seconds() + 1, terms.timeout / 2)
-        while going and gate.seconds() < terms.timeout:
-            if gate.seconds() > second_look:
-                second_look = math.inf
-                if better := self._reconsider():
-                    going = [each for each in going if each.name == "generator"] + better
-            tactic = min(going, key=lambda each: each.due)
+        now.doing, active = "hunting", list(now.tactics)
+        relearn_at = min(2 * clock.now() + 1, options.timeout / 2)
+        while active and self._may_go_on():
+            if clock.now() > relearn_at:
+                relearn_at = math.inf
+                if better := self._relearn():
+                    active = [each for each in active if each.name == "generator"] + better
+            tactic = min(active, key=lambda each: each.due)
             if self._turn(tactic):
                 return True
-            is_futile = tactic.thorough and tactic.seconds > max(_SLOW_ROUND * tactic.tried, 1)
-            if not tactic.batch or is_futile:
-                going.remove(tactic)
-        now.seconds = gate.seconds()
+            is_slow = tactic.seconds > max(_SLOW_ROUND_SECONDS * tactic.tried, 1)
+            if not tactic.batch or (tactic.needs_many_rounds and is_slow):
+                active.remove(tactic)
+        now.seconds = clock.measured()
         return self._judge_hangs()
 
-    def _glance(self) -> bool:
-        """Many a bug shows when a token of an example changes, sooner than anything is learnt."""
-        if "blind" in self._terms.without or self._gate.usual_seconds > _SLOW_ROUND:
+    def _may_go_on(self) -> bool:
+        is_exhausted = self._clock.replays and self._fruitless_draws > _MAX_FRUITLESS_DRAWS
+        return self._clock.is_before() and self._rounds_left > 0 and not is_exhausted
+
+    def _quick_start(self) -> bool:
+        if "blind" in self._options.without or self._runner.usual_seconds > _SLOW_ROUND_SECONDS:
             return False
-        tactic = Tactic("blind", 1, blind.changed_examples(self._examples, self._rng))
-        while tactic.batch and tactic.seconds < _GLANCE_SECONDS:
+        tactic = Tactic("blind", 1, text_mutation.changed_examples(self._examples, self._rng))
+        while tactic.batch and tactic.seconds < _QUICK_START_SECONDS and self._may_go_on():
             if self._turn(tactic):
                 return True
         return False
 
     def _learning_ends(self, share: float) -> float:
-        return self._gate.seconds() + min(share * self._terms.timeout, _MOST_LEARNING_SECONDS)
+        return self._clock.now() + min(share * self._options.timeout, _MAX_LEARNING_SECONDS)
 
     def _learn(self) -> list[Tactic]:
-        until = self._learning_ends(_LEARNING_SHARE)
-        self._learner = Learner(self._gate, self._rng, until, checked=self._terms.checked)
+        self._learner = Learner(self._runner, self._rng, self._learning_ends(_LEARNING_SHARE))
         return self._tactics_for(self._learner.learn(self._examples))
 
-    def _reconsider(self) -> list[Tactic]:
-        """The tactics of a better reading of the examples, if there is one. They keep the tally."""
+    def _relearn(self) -> list[Tactic]:
+        """The tactics of a better grammar, if there is one. They keep the old ones' counts."""
         until = self._learning_ends(_RELEARNING_SHARE)
-        learnt = self._learner.reconsider(until) if self._learner else None
+        learnt = self._learner.relearn(until) if self._learner else None
         new, old = self._tactics_for(learnt), {each.name: each for each in self.progress.tactics}
         for tactic in new:
             if before := old.get(tactic.name):
@@ -199,73 +203,86 @@ class Hunter:
         self.progress.tactics = list((old | {each.name: each for each in new}).values())
         return new
 
-    def _tactics_for(self, learnt: tuple[Builder, Prober] | None) -> list[Tactic]:
-        if not (learnt and self._learner):
+    def _tactics_for(self, prober: Prober | None) -> list[Tactic]:
+        if not (prober and self._learner):
             return []
-        terms, (self._builder, prober), self._corpus = self._terms, learnt, Corpus(self._rng)
+        options, self._builder, self._corpus = self._options, prober.builder, Corpus(self._rng)
+        self.progress.rules = self._builder.model.describe_rules()
         for sample in self._builder.model.samples:
-            self._corpus.prize(sample)
-        slow = terms.slowness or self._gate.usual_seconds > _VERY_SLOW_ROUND
-        tactics = Tactics(self._builder, prober, self._learner, self._corpus).all(slow=slow)
-        allowed = (each for each in tactics if terms.checked or not each.strays)
-        return [each for each in allowed if each.name not in terms.without]
+            self._corpus.favour(sample)
+        slow = options.seeks_slowness or self._runner.usual_seconds > _VERY_SLOW_ROUND_SECONDS
+        tactics = Tactics(prober, self._learner, self._corpus).all(slow=slow)
+        allowed = (each for each in tactics if options.has_validator or not each.needs_validator)
+        return [each for each in allowed if each.name not in options.without]
 
     def _turn(self, tactic: Tactic) -> bool:
         """Returns whether it found something. A tactic that has run dry is left with no batch."""
-        started, now = self._gate.seconds(), self.progress
-        made = list(islice(tactic.stream, tactic.batch))
-        texts = {each if isinstance(each, bytes) else each.text: each for each in made if each}
-        pace = self._paces[tactic.name]
-        allowed = filter(pace.allows, texts) if tactic.paced else texts
+        clock, now, throttle = self._clock, self.progress, self._throttles[tactic.name]
+        started, drawn = clock.now(), list(islice(tactic.stream, tactic.batch))
+        for _ in drawn:
+            clock.charge(DRAWING)
+        by_text = {text_of(each): each for each in drawn if each}
+        allowed = filter(throttle.allows, by_text) if tactic.throttled else by_text
         new = [given for given in allowed if self._seen.add(given)]
-        valid = self._gate.valid_texts(new)
+        valid = self._runner.valid_texts(new)
         tactic.tried += len(new)
-        failures, passed, before, validated = [], [], tactic.valid, self._gate.seconds()
-        for trial in self._gate.trials(valid, self._terms.timeout):
-            tactic.valid += 1
-            now.reference_failures += trial.answer is None
-            if trial.failure:
-                failures.append(trial)
-                if self._gate.seconds() - started > _TURN_SECONDS:
-                    break
-            elif trial.answer is not None:
-                passed.append(texts[trial.given])
-                if isinstance(case := passed[-1], Case):
-                    self._corpus.offer(case, trial.answer)
-        pace.note(valid[: tactic.valid - before], self._gate.seconds() - validated)
-        took = self._gate.seconds() - started
+        self._fruitless_draws = 0 if valid else self._fruitless_draws + len(drawn)
+
+        validated = clock.now()
+        trials = self._run(valid, started + _TURN_SECONDS)
+        tactic.valid += len(trials)
+        throttle.record(valid[: len(trials)], clock.now() - validated)
+        failures = [trial for trial in trials if trial.failure]
+        # A hunt that replays must not depend on whether the reference answered in time.
+        kept = (t for t in trials if not t.failure and (t.answer is not None or clock.replays))
+        passed = [(by_text[t.given], t.output) for t in kept if t.output is not None]
+        for each, output in passed:
+            if isinstance(each, Case):
+                self._corpus.offer(each, output)
+
+        took = clock.now() - started
         tactic.seconds += took
         fitting = int(tactic.batch * _TURN_SECONDS / max(took, 1e-4))
-        tactic.batch = max(min(fitting, 2 * tactic.batch, _LARGEST_BATCH), 1) if made else 0
-        now.seconds, now.rounds = self._gate.seconds(), self._gate.rounds
-        self._watch(now)
-        failures += self._follow(passed)
-        now.found_by = tactic.name
+        tactic.batch = max(min(fitting, 2 * tactic.batch, _MAX_BATCH), 1) if drawn else 0
+        now.seconds, now.found_by = clock.measured(), tactic.name
+        self._on_progress(now)
+        failures += self._follow([each for each, _ in passed])
         failures.sort(key=lambda trial: complexity(trial.given))
-        return any(self._confirm(trial) for trial in failures[:3])
+        return any(self._confirm(trial) for trial in failures[:_MAX_JUDGED_PER_TURN])
+
+    def _run(self, valid: list[bytes], turn_ends: float) -> list[Trial]:
+        """Runs the solutions. Once the turn is over, the first failure ends it."""
+        trials = []
+        for trial in self._runner.trials(valid[: int(min(self._rounds_left, len(valid)))]):
+            trials.append(trial)
+            self.progress.rounds += trial.answer is not None
+            self.progress.reference_failures += trial.answer is None
+            if trial.failure and not self._clock.replays and self._clock.now() > turn_ends:
+                break
+        self._rounds_left -= len(trials)
+        return trials
 
     def _follow(self, passed: list[Case | bytes]) -> list[Trial]:
-        """Lets the instrumented builds see some inputs. Alone, undefined behaviour is a find."""
-        seconds, alone = self._gate.seconds(), self._terms.alone
-        due = (
-            seconds > _SECONDS_BEFORE_FEEDBACK
-            and self._feedback.seconds < _FEEDBACK_SHARE * seconds
+        """Runs the instrumented builds. With no reference, undefined behaviour is a failure."""
+        clock, has_reference = self._clock, self._options.has_reference
+        # Coverage differs from compiler to compiler, so it must not steer a hunt that replays.
+        steers = not clock.replays
+        is_due = steers and clock.now() > max(
+            _SECONDS_BEFORE_FEEDBACK, self._feedback.seconds / _FEEDBACK_SHARE
         )
-        if "feedback" in self._terms.without or not (due or alone):
+        if "feedback" in self._options.without or (has_reference and not is_due):
             return []
         found = []
-        for each, news in self._feedback.follow(passed):
-            if isinstance(each, Case) and news.is_new:
-                self._corpus.prize(each)
-            if alone and news.is_undefined:
-                found.append(
-                    Trial(each if isinstance(each, bytes) else each.text, b"", Failure.CRASH)
-                )
+        for each, coverage in self._feedback.follow(passed):
+            if isinstance(each, Case) and coverage.is_new and steers:
+                self._corpus.favour(each)
+            if coverage.is_undefined and not has_reference:
+                found.append(Trial(text_of(each), b"", None, Failure.CRASH))
         return found
 
     def _confirm(self, trial: Trial) -> bool:
-        if trial.failure is Failure.HANG and not self._terms.slowness:
-            self._hangs += [trial.given] if len(trial.given) <= _HANGING_BYTES else []
+        if trial.failure is Failure.HANG and not self._options.seeks_slowness:
+            self._hangs += [trial.given] if len(trial.given) <= _MAX_HANGING_BYTES else []
             return len(self._hangs) >= _HANGS_BEFORE_JUDGING and self._judge_hangs()
         return self._judge(trial.given)
 
@@ -273,61 +290,67 @@ class Hunter:
         """A program that sleeps is never refuted for it, but may yet be wrong on another input."""
         hangs, self._hangs = [] if self._stall else self._hangs, []
         self.progress.doing = "waiting for a run that may never end"
-        self._watch(self.progress)
-        started, found = self._gate.seconds(), False
+        self._on_progress(self.progress)
+        started, found = self._clock.measured(), False
         try:
             found = bool(hangs) and self._judge(min(hangs, key=complexity))
         except Stalled as stall:
             self._stall = stall
-            self._gate.turn_back_to(started)
+            self._clock.rewind_to(started)
         self.progress.doing = "hunting"
         return found
 
     def _judge(self, given: bytes) -> bool:
-        verdict = (
-            self._feedback.misbehaviour(given) if self._terms.alone else self._gate.judge(given)
-        )
-        wanted = self.progress.verdict
-        if verdict.success and (wanted is None or wanted.reason is verdict.reason):
-            self.progress.verdict = verdict
-        return verdict is self.progress.verdict
+        """Keeps a failure on this input, unless it is of another kind than the one kept before."""
+        found: Verdict | Finding | None
+        if not self._options.has_reference:
+            found = self._feedback.finding(given)
+        elif not (found := self._runner.judge(given)).success:
+            return False
+        elif not self._options.has_validator:
+            found = Finding.from_verdict(found)
+        before = self.progress.found
+        if not found or (before and before.reason is not found.reason):
+            return False
+        self.progress.found = found
+        return True
 
     def _shrink(self) -> None:
-        """What the judge has confirmed stands, even if a program stalls on a smaller input."""
-        with contextlib.suppress(HarnessFault):
-            self._shrink_and_explain()
-
-    def _shrink_and_explain(self) -> None:
-        now = self.progress
-        assert now.verdict and now.verdict.input is not None
-        given = now.verdict.input.encode()
+        """What was found stands, even if a program stalls on a smaller input."""
+        now, options = self.progress, self._options
+        assert now.found and now.found.input is not None
+        given, failure = now.found.input.encode(), _FAILURES.get(now.found.reason, Failure.CRASH)
         now.doing, now.first_tokens = "shrinking", len(given.split())
-        self._watch(now)
-        failure = _FAILURES.get(now.verdict.reason, Failure.CRASH)
-        is_slowness = failure is Failure.HANG and self._terms.slowness
-        if not is_slowness and "shrinking" not in self._terms.without:
-            if not self._builder:
-                # An example shows how long a round takes, and so how soon to give up on one.
-                list(self._gate.trials(sorted(self._examples, key=len)[:1], math.inf))
-                self._learn()
-                self._reconsider()
-            seconds = _SHRINKING_SHARE * self._terms.timeout
-            seconds = min(max(seconds, _LEAST_SHRINKING_SECONDS), _MOST_SHRINKING_SECONDS)
-            if self._terms.alone and failure is Failure.CRASH:
-                self._feedback.stand_in_for_target(given)
-            until = self._gate.seconds() + seconds
-            self._shrinker = Shrinker(self._gate, self._builder, given, failure, until)
-            self._shrinker.run()
-            self._confirm_smallest()
-        if not self._terms.alone and "hints" not in self._terms.without and now.verdict.input:
-            now.hint = self._feedback.guilty_line(now.verdict.input.encode())
+        self._on_progress(now)
+        is_slowness = failure is Failure.HANG and options.seeks_slowness
+        with contextlib.suppress(HarnessFault):
+            if not is_slowness and "shrinking" not in options.without:
+                self._run_shrinker(given, failure)
+            if options.has_reference and "hints" not in options.without:
+                now.hint = self._feedback.hint((now.found.input or "").encode())
+
+    def _run_shrinker(self, given: bytes, failure: Failure) -> None:
+        clock, timeout = self._clock, self._options.timeout
+        clock.deadline = clock.measured() + timeout if clock.replays else math.inf
+        if not self._builder:
+            # An example shows how long a round takes, and so how soon to give up on one.
+            list(self._runner.trials(sorted(self._examples, key=len)[:1]))
+            self._learn()
+            self._relearn()
+        if failure is Failure.CRASH and not self._options.has_reference:
+            self._feedback.replace_target_unless_it_crashes(given)
+        seconds = max(_SHRINKING_SHARE * timeout, _MIN_SHRINKING_SECONDS)
+        until = clock.now() + min(seconds, _MAX_SHRINKING_SECONDS)
+        self._shrinker = Shrinker(self._runner, self._builder, given, failure, until)
+        self._shrinker.run()
+        self._confirm_smallest()
 
     def _confirm_smallest(self) -> None:
-        """If the judge does not bear out the smallest, ever earlier ones are tried.
+        """If the judge does not confirm the smallest, ever earlier ones are tried.
 
         Not so for a time-out: then the code is slow and not endless, and each try takes long.
         """
         smaller = self._shrinker.best[:0:-1] if self._shrinker else []
-        if self.progress.verdict and self.progress.verdict.reason is Reason.TIME_LIMIT:
+        if self.progress.found and self.progress.found.reason is Reason.TIME_LIMIT:
             del smaller[1:]
         any(self._judge(smaller[2**k - 1]) for k in range(len(smaller).bit_length()))

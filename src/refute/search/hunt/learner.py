@@ -10,45 +10,50 @@ from refute.inputs.case import Case
 from refute.inputs.grammar import Grammar
 from refute.inputs.model import Model
 from refute.inputs.parser import parse
-from refute.inputs.values import Palette
-from refute.search.hunt.grammar_choice import MOST_KEYS, SMALL_WEIGHT, GrammarChoice
-from refute.search.hunt.prober import Prober
-from refute.search.hunt.task_constants import Clues
+from refute.inputs.values import Distributions
+from refute.search.hunt.grammar_choice import MAX_KEYS, GrammarChoice
+from refute.search.hunt.prober import SMALL_WEIGHT, Prober
+from refute.search.hunt.task_constants import TaskConstants
 from refute.search.task_runner import TaskRunner
 
-_MOST_KEYWORDS, _FIRST_STRETCH = 150, 50
+# Words of the task's texts that are tried in the place of an example's keyword.
+_MAX_KEYWORDS = 150
+# Sizes are first probed only this far, since small inputs find most bugs.
+_FIRST_SIZE_LIMIT = 50
 # With a smaller share of valid inputs than this, something is not understood.
-_FERTILE, _CLEAR_GAIN = 0.4, 0.15
+_ENOUGH_VALID = 0.4
+# A rival grammar must gain this much of that share, which is more than its noise.
+_CLEAR_GAIN = 0.15
 _REAL = re.compile(rb"(?<!\S)-?\d+\.\d+(?!\S)")
 
 
 class Learner:
     """`found` gathers the valid inputs met on the way, which are good tests of the bounds.
 
-    Without `checked` the validator says nothing, and the model stays near the examples.
+    With no validator, the model stays near the examples.
     """
 
-    def __init__(
-        self, gate: TaskRunner, rng: random.Random, until: float, *, checked: bool
-    ) -> None:
-        self.gate, self._rng, self._until, self._checked = gate, rng, until, checked
-        self.clues = Clues.of(gate.task.task)
-        self.palette = Palette(rng, self.clues.numbers)
-        self._choice = GrammarChoice(gate, self.palette, self.clues.keywords, self._in_time)
+    def __init__(self, runner: TaskRunner, rng: random.Random, until: float) -> None:
+        self.runner, self._rng, self._until = runner, rng, until
+        self.constants = TaskConstants.of(runner.task.task)
+        self.distributions = Distributions(rng, self.constants.numbers)
+        self._choice = GrammarChoice(
+            runner, self.distributions, self.constants.keywords, self._in_time
+        )
         self.found: list[Case] = []
         self._samples: list[bytes] = []
         self._model, self._share = Model(Grammar(()), ()), 1.0
 
-    def learn(self, examples: Sequence[bytes]) -> tuple[Builder, Prober] | None:
+    def learn(self, examples: Sequence[bytes]) -> Prober | None:
         """None if there is no valid input to start from."""
         samples = list(examples) or self._guessed_examples()
         if not samples:
             return None
-        if not self._checked:
+        if not self.runner.has_validator:
             builder = self._choice.builder(self._choice.likeliest(samples)[0], samples)
             builder.model.loosen(self._rng)
-            return builder, Prober(builder, lambda _: [], lambda _: [], self.clues)
-        samples += self.gate.valid_texts([*self._other_spellings(min(samples, key=len))])
+            return Prober(builder, lambda _: [], lambda _: [], self.constants)
+        samples += self.runner.valid_texts([*self._other_spellings(min(samples, key=len))])
         builder = self._choice.best(samples)
         prober = self._probe(builder)
         if self._in_time() and (keys := dict(self._choice.keys(builder.model))):
@@ -62,16 +67,16 @@ class Learner:
                 keyed.model.see(self._rng.sample(self.found, min(len(self.found), 100)))
                 builder, prober = keyed, self._probe(keyed)
         self._samples, self._model = samples, builder.model
-        self._share = self._choice.fertility(builder)
-        return builder, prober
+        self._share = self._choice.valid_share(builder)
+        return prober
 
     @property
     def is_stuck(self) -> bool:
         """Whether most inputs of some size are refused, for a reason that it has not found."""
-        return self._share < _FERTILE
+        return self._share < _ENOUGH_VALID
 
-    def reconsider(self, until: float) -> tuple[Builder, Prober] | None:
-        """Another reading of the examples, if that gives clearly more valid inputs."""
+    def relearn(self, until: float) -> Prober | None:
+        """Tries other grammars, and returns one if that gives clearly more valid inputs."""
         self._until, better, tried = until, None, {self._model.grammar}
         others = self._choice.others(self._model, self._samples)
         while self.is_stuck and self._in_time() and (grammar := next(others, None)):
@@ -81,19 +86,19 @@ class Learner:
             kept, self.found = self.found, []
             builder = self._choice.builder(grammar, self._samples)
             prober = self._probe(builder)
-            if (share := self._choice.fertility(builder)) > self._share + _CLEAR_GAIN:
-                better, self._share = (builder, prober), share
+            if (share := self._choice.valid_share(builder)) > self._share + _CLEAR_GAIN:
+                better, self._share = prober, share
             else:
                 self.found = kept
         return better
 
     def accepts(self, cases: Sequence[Case]) -> list[Case]:
-        valid = self.gate.valid_cases(cases)
+        valid = self.runner.valid_cases(cases)
         self.found += valid
         return valid
 
     def _in_time(self) -> bool:
-        return self.gate.seconds() < self._until
+        return self.runner.clock.is_before(self._until)
 
     def _guessed_examples(self) -> list[bytes]:
         shapes = (widths for lines in (1, 2, 3, 4) for widths in product((1, 2, 3), repeat=lines))
@@ -105,42 +110,42 @@ class Learner:
             for widths in shapes
             for value, ones in ((b"1", 0), (b"2", 0), (b"2", 1), (b"3", 0), (b"3", 1))
         ]
-        return self.gate.valid_texts(guesses)[:8]
+        return self.runner.valid_texts(guesses)[:8]
 
     def _other_spellings(self, example: bytes) -> Iterator[bytes]:
         """Reals with the most decimals allowed, and keywords that the example does not show."""
         finer = [_REAL.sub(rb"\g<0>" + b"0" * zeros, example) for zeros in range(1, 9)]
-        yield from self.gate.valid_texts(finer)[-1:] if finer[0] != example else ()
+        yield from self.runner.valid_texts(finer)[-1:] if finer[0] != example else ()
         words = [w for w in dict.fromkeys(example.split()) if len(w) > 1 and w.isalpha()]
-        others = ["qzx", "QZX", *sorted(self.clues.keywords, key=lambda w: (len(w), w))]
-        for word in [w for w in words if w.decode() in self.clues.keywords][:3]:
+        others = ["qzx", "QZX", *sorted(self.constants.keywords, key=lambda w: (len(w), w))]
+        for word in [w for w in words if w.decode() in self.constants.keywords][:3]:
             pattern = re.compile(rb"(?<!\S)%s(?!\S)" % word)
             before, after = pattern.split(example, maxsplit=1)
             swapped = [before + o.encode() + after for o in others if len(o) > 1]
-            yield from self.gate.valid_texts(swapped[:_MOST_KEYWORDS])[:MOST_KEYS]
+            yield from self.runner.valid_texts(swapped[:_MAX_KEYWORDS])[:MAX_KEYS]
 
     def _probe(self, builder: Builder) -> Prober:
-        prober = Prober(builder, self.accepts, self.gate.valid_cases, self.clues)
-        for _ in self._questions(builder.model, prober):
+        prober = Prober(builder, self.accepts, self.runner.valid_cases, self.constants)
+        for _ in self._probes(builder.model, prober):
             if not self._in_time():
                 break
         return prober
 
-    def _questions(self, model: Model, prober: Prober) -> Iterator[object]:
+    def _probes(self, model: Model, prober: Prober) -> Iterator[object]:
         def sizes(case: Case) -> tuple[tuple[int, ...], ...]:
             return tuple(tuple(case.columns[i]) for i in sorted(model.grammar.sizes | model.labels))
 
         usable = [c for c in model.samples if c.weight < SMALL_WEIGHT] or model.samples[:1]
-        yield from prober.connect()
+        yield from prober.probe_graphs()
         for sample in usable[:1]:
-            yield from prober.shift(sample)
+            yield from prober.probe_shifts(sample)
         for sample, share in zip([usable[-1], usable[0]] if usable else [], (1, 0), strict=False):
-            yield from prober.push(sample, share)
+            yield from prober.probe_bounds(sample, share)
         explored = {sizes(case): case for _ in range(3) for case in prober.explore(40)}
         yield None
         for sample in sorted(explored.values(), key=lambda case: -case.weight)[:6:3] or usable[1:3]:
-            yield from prober.push(sample, self._rng.random())
-        yield from prober.doubt()
+            yield from prober.probe_bounds(sample, self._rng.random())
+        yield from prober.probe_rules()
         for size in sorted(model.sizes):
-            yield from prober.stretch(size, _FIRST_STRETCH)
+            yield from prober.probe_size(size, _FIRST_SIZE_LIMIT)
         yield prober.explore(60)

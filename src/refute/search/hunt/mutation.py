@@ -7,13 +7,13 @@ from refute.inputs.bounds import FAR
 from refute.inputs.builder import Builder
 from refute.inputs.case import Case, Span
 from refute.inputs.grammar import Columns, Kind
-from refute.search.hunt.point_mutation import Drawing
+from refute.search.hunt.point_mutation import PointMutator
 
 
 class Mutator:
     def __init__(self, builder: Builder) -> None:
         self._builder, self._model, self._rng = builder, builder.model, builder.rng
-        self._palette = builder.palette
+        self._distributions = builder.distributions
         grammar = self._model.grammar
         self._loose = [i for i in grammar.fields if i not in grammar.structural]
         changes: dict[Callable[[Case], Columns | None], int] = {
@@ -32,26 +32,26 @@ class Mutator:
             self._zoom: 1,
             self._mirror: 1,
         }
-        if drawing := Drawing.of(self._model, self._palette):
-            changes |= {drawing.move_point: 5, drawing.join_points: 3, drawing.stretch: 2}
+        if points := PointMutator.of(self._model, self._distributions):
+            changes |= {points.move_point: 5, points.join_points: 3, points.stretch: 2}
         self._changes, self._weights = list(changes), list(changes.values())
 
     def mutant(self, case: Case) -> Case | None:
         times = self._rng.choice((1, 1, 1, 2, 2, 3, 5))
         for change in self._rng.choices(self._changes, self._weights, k=times):
             if columns := change(case):
-                if not (mended := self._builder.mend(columns)):
+                if not (repaired := self._builder.repair(columns)):
                     return None
-                case = mended
+                case = repaired
         return case
 
     def larger(self, case: Case) -> Case | None:
-        """With a row more, or a few."""
+        """The case with one or a few more rows."""
         grow = self._rng.choice((self._new_row, *[self._fitting_row] * 3, self._splice))
-        return self._builder.mend(columns) if (columns := grow(case)) else None
+        return self._builder.repair(columns) if (columns := grow(case)) else None
 
     def _place(self, case: Case) -> tuple[int, int] | None:
-        """Half of the time each field is as likely, and otherwise each value."""
+        """A field and a position in it, uniform over the fields or over all values."""
         filled = [i for i in self._loose if case.columns[i]]
         if not filled:
             return None
@@ -97,7 +97,7 @@ class Mutator:
         return self._set(case, nudged)
 
     def _redraw(self, case: Case) -> Columns | None:
-        return self._set(case, lambda _, __, low, high: self._palette.source(8)(low, high))
+        return self._set(case, lambda _, __, low, high: self._distributions.source(8)(low, high))
 
     def _copy_value(self, case: Case) -> Columns | None:
         """Another value, or the sum or difference of two, perhaps off by one."""
@@ -162,7 +162,11 @@ class Mutator:
         (span, row, _), rng = rows, self._rng
         if not (columns := edits.doubled(self._model, case, span, row, row + 1)):
             return None
-        way, source, reach = rng.randrange(4), self._palette.source(8), 2 ** rng.randrange(1, 6)
+        way, source, reach = (
+            rng.randrange(4),
+            self._distributions.source(8),
+            2 ** rng.randrange(1, 6),
+        )
         for field in (each.id for each in span.repeat.own if each.id in self._loose):
             column, at = columns[field], span.rows[field][row] + 1
             if at >= len(column):
@@ -180,7 +184,7 @@ class Mutator:
         return columns
 
     def _splice(self, case: Case) -> Columns | None:
-        """A stretch of a list takes the place of a shorter one, as a bracket takes a number's."""
+        """Replaces part of a list with a longer part, as when a number becomes a bracket."""
         if not (rows := self._rows(case)) or not rows[0].repeat.flat:
             return None
         span, rng = rows[0], self._rng
@@ -229,7 +233,7 @@ class Mutator:
         if self._model.domains[field].choices or self._rng.random() < 0.5:
             self._rng.choice((list.sort, list.reverse, self._rng.shuffle))(columns[field])
         else:
-            columns[field] = self._palette.arrange(columns[field], *self._limits(case, field))
+            columns[field] = self._distributions.arrange(columns[field], *self._limits(case, field))
         return columns
 
     def _measures(self, case: Case) -> list[int]:
@@ -252,7 +256,7 @@ class Mutator:
         )
 
     def _zoom(self, case: Case) -> Columns | None:
-        """The same picture, as large or as far out as the bounds allow."""
+        """Scales and shifts the values, up to their bounds."""
         rng, domains, columns = self._rng, self._model.domains, case.copy()
         if not (fields := self._measures(case)):
             return None

@@ -1,4 +1,4 @@
-"""Changes to an input whose rows hold points, that keep together what meets in a point."""
+"""Changes to inputs whose rows hold points. Points that coincide move together."""
 
 from dataclasses import dataclass
 
@@ -7,21 +7,21 @@ from refute.inputs.bounds import FAR
 from refute.inputs.case import Case
 from refute.inputs.grammar import Columns
 from refute.inputs.model import Model
-from refute.inputs.values import Palette
+from refute.inputs.values import Distributions
 
 Point = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Drawing:
+class PointMutator:
     """`pairs` are the fields that may be an x and a y: neighbours with bounds of a like size."""
 
     model: Model
-    palette: Palette
+    distributions: Distributions
     pairs: tuple[tuple[int, int], ...]
 
     @classmethod
-    def of(cls, model: Model, palette: Palette) -> "Drawing | None":
+    def of(cls, model: Model, distributions: Distributions) -> "PointMutator | None":
         pairs = []
         for repeat in model.grammar.repeats:
             own = model.grammar.numbers_in(repeat)
@@ -29,7 +29,7 @@ class Drawing:
                 least, most = sorted(model.domains[i].high for i in (x, y))
                 if most < min(2 * least, FAR):
                     pairs.append((x, y))
-        return cls(model, palette, tuple(pairs)) if pairs else None
+        return cls(model, distributions, tuple(pairs)) if pairs else None
 
     def _points(self, case: Case) -> list[Point]:
         found = (zip(case.columns[x], case.columns[y], strict=True) for x, y in self.pairs)
@@ -40,7 +40,7 @@ class Drawing:
         return min(each.low for each in domains), max(each.high for each in domains)
 
     def _moved(self, case: Case, places: dict[Point, Point]) -> Columns:
-        """What would leave the bounds pushes the whole drawing back."""
+        """If a point would leave the bounds, all points are shifted back inside."""
         moved = [places.get(point, point) for point in self._points(case)]
         columns = case.copy()
         for axis in (0, 1):
@@ -53,24 +53,24 @@ class Drawing:
         return columns
 
     def move_point(self, case: Case) -> Columns | None:
-        """Next to itself or to another, or one of the programs' constants away from there."""
-        rng = self.palette.rng
+        """Moves a point a step, next to another point, or by one of the programs' constants."""
+        rng = self.distributions.rng
         if not (points := self._points(case)):
             return None
         point, steps = rng.choice(points), [rng.choice((-2, -1, -1, 0, 1, 1, 2)) for _ in "xy"]
         if rng.random() < 0.4:
-            steps[rng.randrange(2)] = rng.choice((1, -1)) * self.palette.constant()
+            steps[rng.randrange(2)] = rng.choice((1, -1)) * self.distributions.constant()
         x, y = rng.choice((point, rng.choice(points)))
         return self._moved(case, {point: (x + steps[0], y + steps[1])})
 
     def stretch(self, case: Case) -> Columns | None:
         """Along one axis, to the width of the bounds or of a constant, or as narrow as can be."""
-        rng, points = self.palette.rng, self._points(case)
+        rng, points = self.distributions.rng, self._points(case)
         axis = rng.randrange(2)
         if len(values := sorted({point[axis] for point in points})) < 2:
             return None
         low, high = self._limits(axis)
-        width = min(rng.choice((high - low, self.palette.constant())), high - low)
+        width = min(rng.choice((high - low, self.distributions.constant())), high - low)
         new = {v: values[0] + (v - values[0]) * width // (values[-1] - values[0]) for v in values}
         if rng.random() < 0.4:
             new = {value: rank for rank, value in enumerate(values)}
@@ -78,7 +78,7 @@ class Drawing:
 
     def join_points(self, case: Case) -> Columns | None:
         """A new row, made of points that are there or that lie halfway between two."""
-        rng, points = self.palette.rng, self._points(case)
+        rng, points = self.distributions.rng, self._points(case)
         spans = [s for s in case.spans if s.length and s.repeat.flat and self.pairs[0][0] in s.rows]
         if not spans:
             return None

@@ -8,24 +8,39 @@ from itertools import islice, pairwise
 
 from refute.inputs.builder import Builder
 from refute.inputs.case import Case
+from refute.inputs.edge_lists import EdgeList, GraphGuess
 from refute.inputs.grammar import Kind, Scope
-from refute.inputs.notation import LONGEST_NAME, Name
-from refute.inputs.rules.lists import Total
-from refute.inputs.rules.networks import Guess
-from refute.search.hunt.task_constants import Clues
+from refute.inputs.notation import MAX_NAME_LENGTH, Name
+from refute.search.hunt.task_constants import TaskConstants
 
 Accepts = Callable[[Sequence[Case]], list[Case]]
 
-_LADDER = (*(10**k for k in (1, 2, 3, 4, 5, 6, 7, 9, 12, 15, 18, 30, 100, 1000)), 2**31, 2**63)
+# The usual bounds of values, and the sizes to try beside those in the task's texts.
+_USUAL_BOUNDS = (
+    *(10**k for k in (1, 2, 3, 4, 5, 6, 7, 9, 12, 15, 18, 30, 100, 1000)),
+    2**31,
+    2**63,
+)
 _SIZES = (4, 6, 8, 10, 12, 16, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000, 10**4, 10**5, 10**6)
+# A value may be refused for being a repeat or odd, so its neighbours are tried too.
 _NEAR = (0, 1, 2)
+# Scaling by this parts the values that are near each other only by chance.
 _MAGNIFIED = 7
-_MOST_GUESSES, _TRIES_A_GUESS, _SMALL_GRAPH = 4, 15, 40
-_DOUBTING_PASSES, _TRIES_A_DOUBT = 2, 4
-# Above this, a question costs so much that only the limits in the task's texts are asked about.
+# Guesses at which fields are edges, and the tries for each: three of each variant.
+_MAX_GRAPH_GUESSES = 4
+_TRIES_PER_GUESS = 15
+# A number above this in an example is hardly a count of vertices.
+_SMALL_GRAPH = 40
+# Breaking one rule may show that others can go too, so they are all tried again.
+_RULE_PASSES = 2
+_TRIES_PER_RULE = 4
+# The model learns only from inputs of fewer values than this, which are quick to examine.
+SMALL_WEIGHT = 300
+# Above this, a probe costs so much that only the limits in the task's texts are tried.
 _CHEAP_SIZE = 5000
 # Where a validator takes any number at all, the task cannot have meant that.
-_USUAL_LIMIT, _LARGEST_USUAL = 10**9, 10**18
+_USUAL_LIMIT = 10**9
+_LARGEST_USUAL = 10**18
 # What a pattern such as [+-?] lets through, which was meant to list three signs.
 _BY_MISTAKE = "+,-./"
 _LETTERS = [ord(letter) for letter in string.printable if not letter.isspace()]
@@ -34,14 +49,18 @@ _LETTERS = [ord(letter) for letter in string.printable if not letter.isspace()]
 class Prober:
     """`accepts` gives those of the cases that are valid, and keeps them. `allows` keeps none."""
 
-    def __init__(self, builder: Builder, accepts: Accepts, allows: Accepts, clues: Clues) -> None:
-        self._builder, self._model, self._rng = builder, builder.model, builder.rng
-        self._accepts, self._allows, self._clues = accepts, allows, clues
-        self._rungs = {limit - less for limit in (*clues.limits, *_LADDER) for less in (0, 1)}
+    def __init__(
+        self, builder: Builder, accepts: Accepts, allows: Accepts, constants: TaskConstants
+    ) -> None:
+        self.builder, self._model, self._rng = builder, builder.model, builder.rng
+        self._accepts, self._allows, self._constants = accepts, allows, constants
+        self._likely_bounds = {
+            limit - less for limit in (*constants.limits, *_USUAL_BOUNDS) for less in (0, 1)
+        }
         self._farthest: dict[tuple[int, int], int] = {}
-        self._spelt: set[tuple[int, int]] = set()
+        self._probed_letters: set[tuple[int, int]] = set()
 
-    def push(self, sample: Case, share: float) -> Iterator[None]:
+    def probe_bounds(self, sample: Case, share: float) -> Iterator[None]:
         """Moves one value of each field, `share` of the way down its column, as far as it goes.
 
         The last field goes up first and the first goes down first, so that l <= r <= n shows.
@@ -60,15 +79,15 @@ class Prober:
                 case = self._push(case, field, places[field], sign)
                 yield
         for letter in (f.id for f in loose if f.kind is Kind.LETTER and f.id in places):
-            if len({each for each in self._spelt if each[0] == letter}) < 2:
-                self._spelt.add((letter, places[letter]))
+            if len({each for each in self._probed_letters if each[0] == letter}) < 2:
+                self._probed_letters.add((letter, places[letter]))
                 # The first and the last place may hold a letter that must stay, such as the start.
                 column = sample.columns[letter]
-                self._spell(sample, letter, places[letter])
-                self._spell(sample, letter, column.index(statistics.mode(column)))
+                self._probe_letters(sample, letter, places[letter])
+                self._probe_letters(sample, letter, column.index(statistics.mode(column)))
                 yield
 
-    def _spell(self, sample: Case, field: int, place: int) -> None:
+    def _probe_letters(self, sample: Case, field: int, place: int) -> None:
         valid = self._allows([sample.with_value(field, place, letter) for letter in _LETTERS])
         seen = "".join(map(chr, sample.columns[field]))
         if len(valid) == len(_LETTERS):  # it checks nothing, so the examples' kinds of letter count
@@ -76,7 +95,7 @@ class Prober:
             usual = seen + "".join(kind for kind in kinds if len(set(seen) & set(kind)) > 2)
             valid = [case for case in valid if chr(case.columns[field][place]) in usual]
         elif {chr(case.columns[field][place]) for case in valid} >= set(_BY_MISTAKE):
-            quoted = set(seen).union(word for word in self._clues.keywords if len(word) == 1)
+            quoted = set(seen).union(word for word in self._constants.keywords if len(word) == 1)
             is_text = any(map(str.isalnum, seen))
             valid = [c for c in valid if is_text or chr(c.columns[field][place]) in quoted]
         self._model.see(self._accepts(valid))
@@ -88,7 +107,9 @@ class Prober:
 
         def reaches(values: Sequence[int]) -> bool:
             new = [value for value in dict.fromkeys(values) if value not in found]
-            for valid in self._accepts([self._moved(case, field, place, sign * v) for v in new]):
+            for valid in self._accepts(
+                [self._model.with_value(case, field, place, sign * v) for v in new]
+            ):
                 found[sign * valid.columns[field][place]] = valid
             return any(value in found for value in values)
 
@@ -108,19 +129,6 @@ class Prober:
             self._model.bounds.refuse(field, farthest + 1, Scope(scope))
         return found[farthest]
 
-    def _moved(self, case: Case, field: int, place: int, value: int) -> Case:
-        """If the input states the sum of this field, that follows."""
-        moved, change = case.with_value(field, place, value), value - case.columns[field][place]
-        for repeat, rules in self._model.rules.items():
-            for rule in rules:
-                if isinstance(rule, Total) and rule.field == field and rule.may_restate:
-                    spans = (span for span in case.spans if span.repeat.id == repeat)
-                    span = next(span for span in spans if place < span.part(field).stop)
-                    assert rule.stated is not None
-                    at = span.places[rule.stated]
-                    return moved.with_value(rule.stated, at, span.scope[rule.stated] + change)
-        return moved
-
     def _climb(
         self, reaches: Callable[[Sequence[int]], bool], found: dict[int, Case], unit: int, sign: int
     ) -> None:
@@ -128,19 +136,21 @@ class Prober:
             return reaches([value - less for less in _NEAR])
 
         start = max(found)
-        rungs = sorted(v for rung in self._rungs for v in {rung * unit, -rung * unit} if v > start)
-        passed = _last_true(len(rungs), lambda i: near(rungs[i]))
-        if passed == len(rungs):
-            stated = [limit for limit in self._clues.limits if 100 <= limit <= _LARGEST_USUAL]
+        stops = sorted(
+            v for stop in self._likely_bounds for v in {stop * unit, -stop * unit} if v > start
+        )
+        passed = _last_true(len(stops), lambda i: near(stops[i]))
+        if passed == len(stops):
+            stated = [limit for limit in self._constants.limits if 100 <= limit <= _LARGEST_USUAL]
             limit = max(stated, default=_USUAL_LIMIT) * unit if sign > 0 else 0
             reaches([limit])
             for value in [value for value in found if value > max(limit, min(found))]:
                 del found[value]
         elif reaches([(best := max(found)) + 1, best + 2]):
-            _last_true(rungs[passed] - best, lambda step: near(best + step))
+            _last_true(stops[passed] - best, lambda step: near(best + step))
 
-    def shift(self, sample: Case) -> Iterator[None]:
-        """Moves a list's numbers together, for a drawing in which no value can move alone."""
+    def probe_shifts(self, sample: Case) -> Iterator[None]:
+        """Moves a list's numbers together, for a figure in which no value can move alone."""
         grammar = self._model.grammar
         for repeat in grammar.repeats:
             numbers = (i for i in grammar.numbers_in(repeat) if not grammar.fields[i].source)
@@ -157,25 +167,25 @@ class Prober:
             return bool(valid)
 
         farthest = max(sign * value for i in group for value in sample.columns[i])
-        rungs = sorted(rung for rung in self._rungs if farthest < rung <= _LARGEST_USUAL)
-        if _last_true(len(rungs), lambda at: holds(1, sign * (rungs[at] - farthest))):
-            holds(sign * _MAGNIFIED, 0)  # parts the values that only happen to be near each other
+        stops = sorted(stop for stop in self._likely_bounds if farthest < stop <= _LARGEST_USUAL)
+        if _last_true(len(stops), lambda at: holds(1, sign * (stops[at] - farthest))):
+            holds(sign * _MAGNIFIED, 0)
 
-    def connect(self) -> Iterator[None]:
+    def probe_graphs(self) -> Iterator[None]:
         """Tries whole new graphs where there may be one, since an edge can seldom move alone."""
-        builder = self._builder
-        for guess, counts in islice(self._guesses(), _MOST_GUESSES):
+        builder = self.builder
+        for guess, counts in islice(self._guesses(), _MAX_GRAPH_GUESSES):
             most, cases = self._model.largest(guess.size), []
-            for attempt in range(_TRIES_A_GUESS):
-                n, varied = most + 1 + attempt % 4, replace(guess, kind=attempt)
+            for attempt in range(_TRIES_PER_GUESS):
+                n, varied = most + 1 + attempt % 4, replace(guess, variant=attempt)
                 fixed = dict.fromkeys(counts, n + self._rng.randrange(3)) | {guess.size: n}
                 plan = builder.plan(4, 200, fixed)
                 plan.caps |= fixed
-                cases.append(builder.build(replace(plan, wild=plan.exact, guess=varied)))
+                cases.append(builder.build(replace(plan, unbounded=plan.exact, guess=varied)))
             self._ask(cases)
             yield
 
-    def _guesses(self) -> Iterator[tuple[Guess, list[int]]]:
+    def _guesses(self) -> Iterator[tuple[GraphGuess, list[int]]]:
         """Each with the fields that count its edges."""
         grammar, samples = self._model.grammar, self._model.samples
         for repeat in grammar.repeats:
@@ -193,18 +203,18 @@ class Prober:
                     is_small = size in grammar.fields and self._model.largest(size) < _SMALL_GRAPH
                     if is_small and all(v - base < scope.get(size, 0) for scope, v in ends):
                         counts = [i for i in repeat.count.ids if i in grammar.fields]
-                        yield Guess(one, other, size, base), counts
+                        yield GraphGuess(EdgeList(one, other), size, base), counts
 
-    def stretch(self, size: int, limit: int) -> Iterator[None]:
+    def probe_size(self, size: int, limit: int) -> Iterator[None]:
         """Finds how far up to `limit` a size goes. It yields after each question."""
         model = self._model
-        rungs = {each - less for each in self._clues.limits for less in (0, 1)}
-        is_stated = any(_CHEAP_SIZE < each <= limit for each in rungs)
-        rungs |= {each for each in _SIZES if each <= _CHEAP_SIZE or not is_stated}
-        rungs -= {each - 1 for each in rungs if each > _CHEAP_SIZE and each % 10 == 0}
+        stops = {each - less for each in self._constants.limits for less in (0, 1)}
+        is_stated = any(_CHEAP_SIZE < each <= limit for each in stops)
+        stops |= {each for each in _SIZES if each <= _CHEAP_SIZE or not is_stated}
+        stops -= {each - 1 for each in stops if each > _CHEAP_SIZE and each % 10 == 0}
         if (domain := model.domains[size]).step > 1:
-            rungs = {domain.stepped(each, domain.low) for each in rungs}
-        low, high = 0, len(sizes := sorted(v for v in rungs if model.largest(size) < v <= limit))
+            stops = {domain.stepped(each, domain.low) for each in stops}
+        low, high = 0, len(sizes := sorted(v for v in stops if model.largest(size) < v <= limit))
         while low < high:
             middle = (low + high) // 2
             valid: list[Case] = []
@@ -212,71 +222,71 @@ class Prober:
                 12 if sizes[middle] < 100 else 4 if sizes[middle] < _CHEAP_SIZE else 2
             ):
                 value = sizes[middle]
-                plan = self._builder.plan(
+                plan = self.builder.plan(
                     value if attempt % 2 else 3, 6 * value + 2000, {size: value}
                 )
-                wide = dict.fromkeys(plan.sources, self._builder.palette.uniform())
+                wide = dict.fromkeys(plan.sources, self.builder.distributions.uniform())
                 plan = replace(
-                    plan, wild=frozenset([size]), sources=wide if attempt < 2 else plan.sources
+                    plan, unbounded=frozenset([size]), sources=wide if attempt < 2 else plan.sources
                 )
-                case = self._builder.build(plan)
+                case = self.builder.build(plan)
                 valid = self._accepts([case] if case and case.columns[size] else [])
                 yield
                 if valid:
-                    model.see(case for case in valid if case.weight < 300)
-                    model.reach(valid[0])
+                    model.see(case for case in valid if case.weight < SMALL_WEIGHT)
+                    model.see_sizes(valid[0])
                     break
             low, high = (middle + 1, high) if valid else (low, middle)
 
-    def doubt(self) -> Iterator[None]:
+    def probe_rules(self) -> Iterator[None]:
         """Tries to break the rules, many at once and then each alone. It yields after each."""
-        builder, model, rng = self._builder, self._model, self._rng
-        for _ in range(_DOUBTING_PASSES):
-            rules = [rule for each in model.rules.values() for rule in each]
+        builder, model, rng = self.builder, self._model, self._rng
+        for _ in range(_RULE_PASSES):
+            rules = model.all_rules()
             for waived in [*model.doubtful_rules()[::-1], *(frozenset([rule]) for rule in rules)]:
-                if not any(rule in each for rule in waived for each in model.rules.values()):
+                if waived.isdisjoint(model.all_rules()):
                     continue
-                plans = [builder.plan(n, 60) for n in rng.choices((3, 4, 6, 9), k=_TRIES_A_DOUBT)]
+                plans = [builder.plan(n, 60) for n in rng.choices((3, 4, 6, 9), k=_TRIES_PER_RULE)]
                 for plan in plans[::2]:  # a list that is short keeps most rules by itself
-                    plan.wild = model.sizes
+                    plan.unbounded = model.sizes
                     plan.caps |= dict.fromkeys(model.sizes, rng.randint(3, 6))
                 self._ask([builder.build(replace(p, waived=waived)) for p in plans])
                 yield
-            if sum(map(len, model.rules.values())) == len(rules):
+            if len(model.all_rules()) == len(rules):
                 return
 
     def _ask(self, cases: Sequence[Case | None]) -> list[Case]:
-        valid = self._accepts([case for case in cases if case and case.weight < 300])
+        valid = self._accepts([case for case in cases if case and case.weight < SMALL_WEIGHT])
         self._model.see(valid)
         return valid
 
     def explore(self, count: int) -> list[Case]:
-        """Small inputs that go against something we believe. The valid ones correct the model."""
+        """Tries small inputs that break a bound or a rule. The valid ones correct the model."""
         model, rng = self._model, self._rng
-        rules = [rule for each in model.rules.values() for rule in each]
+        rules = model.all_rules()
         sizes = sorted(model.grammar.sizes | model.labels)
         loose = sorted(model.grammar.fields.keys() - model.grammar.structural)
         cases = []
         for _ in range(count):
-            kind, plan = rng.randrange(4), self._builder.plan(rng.choice((2, 4, 6, 9)), 60)
+            kind, plan = rng.randrange(4), self.builder.plan(rng.choice((2, 4, 6, 9)), 60)
             if kind == 0 and rules:
                 plan.waived = frozenset(
                     rng.sample(rules, rng.choice((1, rng.randint(1, len(rules)))))
                 )
             elif kind == 1 and loose:
-                plan.wild = frozenset([rng.choice(loose)])
+                plan.unbounded = frozenset([rng.choice(loose)])
             elif sizes:
-                plan.wild = frozenset(rng.sample(sizes, rng.choice((1, len(sizes)))))
-                plan.caps |= {i: rng.choice((1, 2, 3, 4, 5, 7, 10)) for i in plan.wild}
-            cases.append(self._builder.build(plan))
+                plan.unbounded = frozenset(rng.sample(sizes, rng.choice((1, len(sizes)))))
+                plan.caps |= {i: rng.choice((1, 2, 3, 4, 5, 7, 10)) for i in plan.unbounded}
+            cases.append(self.builder.build(plan))
         return self._ask(cases)
 
 
 def _lengthen(reaches: Callable[[Sequence[int]], bool], name: Name, start: int, sign: int) -> None:
     """Asks about the last name of each length, or going down about the first."""
-    ends = (sign * (name.up_to(length) - (sign > 0)) for length in range(LONGEST_NAME + 1))
-    rungs = sorted(end for end in ends if end > start)
-    _last_true(len(rungs), lambda at: reaches([rungs[at] - less for less in _NEAR]))
+    ends = (sign * (name.up_to(length) - (sign > 0)) for length in range(MAX_NAME_LENGTH + 1))
+    stops = sorted(end for end in ends if end > start)
+    _last_true(len(stops), lambda at: reaches([stops[at] - less for less in _NEAR]))
 
 
 def _last_true(count: int, holds: Callable[[int], bool]) -> int:

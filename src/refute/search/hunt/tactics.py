@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count, islice
 
-from refute.inputs.builder import Builder
 from refute.inputs.case import Case
 from refute.inputs.parser import parse
-from refute.search.hunt import text_mutation as blind
+from refute.search.hunt import text_mutation
 from refute.search.hunt.corpus import Corpus
 from refute.search.hunt.learner import Learner
 from refute.search.hunt.mutation import Mutator
@@ -17,100 +16,108 @@ from refute.search.hunt.prober import Prober
 # None says that a step took time and gave no input.
 Stream = Iterator[Case | bytes | None]
 
-_TINY_A_LEVEL, _MOST_TINY = 3000, 30_000
-_INPUTS_A_PLAN = 4
-_EARLY_SECONDS, _LATE_DISCOUNT = 1.5, 0.7
-_BARREN_TRIES, _BARREN_DELAY = 30, 5
-_MEDIUM_SIZE, _LARGEST_SIZE = 1000, 1_000_000
-_INPUTS_BETWEEN_STRETCHES = (12, 60)
-_GROWN_WEIGHTS, _TRIES_A_ROW, _GROWING_FAILURES = (30, 60, 60, 150, 400), 4, 30
+# Tiny inputs are enumerated in levels of growing range. These bound a level, and the whole.
+_TINY_PER_LEVEL = 3000
+_MAX_TINY = 30_000
+# Making a plan or picking a parent costs about as much as making an input from it.
+_INPUTS_PER_PLAN = 4
+# After this much time of its own, a costly tactic is charged less, and so gets more turns.
+_EARLY_SECONDS = 1.5
+_LATE_DISCOUNT = 0.7
+# A tactic with under one valid input in this many waits this many times longer for its turns.
+_TRIES_PER_VALID_INPUT = 30
+_INVALID_DELAY = 5
+# The lengths of lists at which quadratic code, and then linear code, is at its limit.
+_MEDIUM_SIZE = 1000
+_LARGEST_SIZE = 1_000_000
+# The largest sizes are probed again after this many inputs, as more becomes known.
+_INPUTS_BETWEEN_PROBES = (12, 60)
+# Inputs are grown to one of these numbers of values, with a few tries for each row,
+_GROWN_WEIGHTS = (30, 60, 60, 150, 400)
+_TRIES_PER_ROW = 4
+# and given up after this many rows in a row that the validator refuses.
+_MAX_GROWING_FAILURES = 30
 
 
 @dataclass
 class Tactic:
-    """`seconds` is what it has had. Starting above zero puts off its first turn.
-
-    A `thorough` one lives on many rounds, and is no use when a round is slow. One that `strays`
-    from the examples needs a validator. A `costly` one gets a greater share in a long hunt, when
-    the cheap ones have had their chance. One that is `paced` skips most of its slow inputs.
-    """
+    """A stream of inputs, with its `share` of the time and its counts."""
 
     name: str
     share: float
     stream: Stream
+    # The time that it has had. Starting above zero puts off its first turn.
     seconds: float = 0.0
-    thorough: bool = False
-    strays: bool = False
+    needs_many_rounds: bool = False
+    needs_validator: bool = False
+    # It gets a greater share in a long hunt, when the cheap tactics have had their chance.
     costly: bool = False
-    paced: bool = False
+    # It skips most inputs of the lengths at which the solutions are slow.
+    throttled: bool = False
     batch: int = 1
     tried: int = 0
     valid: int = 0
 
     @property
     def due(self) -> float:
-        """The least is next. One whose inputs are hardly ever valid has to wait longer."""
-        is_barren = self.tried > _BARREN_TRIES * (self.valid + 4)
+        """The tactic with the least value has the next turn."""
+        is_mostly_invalid = self.tried > _TRIES_PER_VALID_INPUT * (self.valid + 4)
         late = max(self.seconds - _EARLY_SECONDS, 0) * _LATE_DISCOUNT * self.costly
-        return (self.seconds - late) / self.share * (_BARREN_DELAY if is_barren else 1)
+        return (self.seconds - late) / self.share * (_INVALID_DELAY if is_mostly_invalid else 1)
 
 
 class Tactics:
-    def __init__(self, builder: Builder, prober: Prober, learner: Learner, corpus: Corpus) -> None:
-        self._builder, self._model, self._rng = builder, builder.model, builder.rng
+    def __init__(self, prober: Prober, learner: Learner, corpus: Corpus) -> None:
         self._prober, self._learner, self._corpus = prober, learner, corpus
+        self._builder = builder = prober.builder
+        self._model, self._rng = builder.model, builder.rng
 
     def all(self, *, slow: bool) -> list[Tactic]:
-        """Where even an example is `slow`, a long input costs no more and tries more."""
-        largest = self._stretched(_LARGEST_SIZE, self._largest)
+        """Where even an example is `slow`, a long input costs no more and tests more."""
         short, long = (0.4, 4) if slow else (1, 1)
-        grown = Tactic("grown", 4, self._grown(), seconds=0.1, strays=True)
+        small = self._random((2, 3, 3, 4, 4, 5, 5, 6, 7, 8, 10), 100)
+        grown = Tactic("grown", 4, self._grown(), seconds=0.1, needs_validator=True)
         return [grown] * self._learner.is_stuck + [
-            Tactic(
-                "small",
-                5 * short,
-                self._random((2, 3, 3, 4, 4, 5, 5, 6, 7, 8, 10), 100),
-                paced=True,
-            ),
-            Tactic("medium", 2.5, self._random((12, 15, 20, 30, 40, 60), 600), paced=True),
-            Tactic("changed", 7 * short, self._mutants(), paced=True),
-            Tactic("bounds", 0.7, self._bounds(), strays=True),
-            Tactic("tiny", 1, self._tiny(), thorough=True),
-            Tactic("long", 1.5 * long, self._stretched(_MEDIUM_SIZE, self._long), seconds=0.05),
-            Tactic("largest", 4, largest, seconds=0.3, costly=True),
-            Tactic("blind", 0.6, self._blind(), thorough=True, strays=True),
+            Tactic("small", 5 * short, small, throttled=True),
+            Tactic("medium", 2.5, self._random((12, 15, 20, 30, 40, 60), 600), throttled=True),
+            Tactic("changed", 7 * short, self._mutants(), throttled=True),
+            Tactic("bounds", 0.7, self._bounds(), needs_validator=True),
+            Tactic("tiny", 1, self._tiny(), needs_many_rounds=True),
+            Tactic("long", 1.5 * long, self._sized(_MEDIUM_SIZE, self._long), seconds=0.05),
+            Tactic("largest", 4, self._sized(_LARGEST_SIZE, self._largest), 0.3, costly=True),
+            Tactic("blind", 0.6, self._blind(), needs_many_rounds=True, needs_validator=True),
         ]
 
     def _random(self, sizes: tuple[int, ...], budget: int) -> Stream:
         while True:
             plan = self._builder.plan(self._rng.choice(sizes), budget)
-            yield from (self._builder.build(plan) for _ in range(_INPUTS_A_PLAN))
+            yield from (self._builder.build(plan) for _ in range(_INPUTS_PER_PLAN))
 
     def _tiny(self) -> Stream:
         def levels() -> Iterator[Case]:
             for level in count(1):
                 cases = self._builder.all_tiny(level + 1 if level < 4 else 2**level // 2, level)
-                yield from islice(cases, _TINY_A_LEVEL * level)
+                yield from islice(cases, _TINY_PER_LEVEL * level)
                 if level == 14:
                     return
 
-        return islice(levels(), _MOST_TINY)
+        return islice(levels(), _MAX_TINY)
 
     def _mutants(self) -> Stream:
         mutator = Mutator(self._builder)
         while self._corpus:
             parent = self._corpus.pick()
-            yield from (mutator.mutant(parent) for _ in range(_INPUTS_A_PLAN))
+            yield from (mutator.mutant(parent) for _ in range(_INPUTS_PER_PLAN))
 
     def _grown(self) -> Stream:
-        """Row by row, as far as the validator goes along. That needs no idea of its reasons."""
+        """Grows valid inputs row by row, which works under constraints that are not known."""
         mutator, rng = Mutator(self._builder), self._rng
         while self._corpus:
             case, goal, failures = self._corpus.pick(), rng.choice(_GROWN_WEIGHTS), 0
-            while case.weight < goal and failures < _GROWING_FAILURES:
+            while case.weight < goal and failures < _MAX_GROWING_FAILURES:
                 change = mutator.larger if rng.random() < 0.75 else mutator.mutant
-                tries = (change(case) for _ in range(_TRIES_A_ROW))
-                valid = self._learner.gate.valid_cases(
+                tries = (change(case) for _ in range(_TRIES_PER_ROW))
+                valid = self._learner.runner.valid_cases(
                     [c for c in tries if c and c.weight >= case.weight]
                 )
                 failures = 0 if valid and valid[0].weight > case.weight else failures + 1
@@ -119,7 +126,7 @@ class Tactics:
             yield None
 
     def _bounds(self) -> Stream:
-        """What the validator has accepted on the way to its bounds, and more of that."""
+        """The valid inputs that probing met, and further probes."""
         found = self._learner.found
         for turn in count(1):
             self._rng.shuffle(found)
@@ -127,17 +134,17 @@ class Tactics:
                 yield found.pop()
             explored = self._prober.explore(16)
             yield None
-            if explored and turn.bit_count() == 1:  # ever more seldom, what the first look missed
-                yield from self._prober.push(self._rng.choice(explored), self._rng.random())
-                yield from self._prober.doubt()
+            if explored and turn.bit_count() == 1:  # probe again, at doubling intervals
+                yield from self._prober.probe_bounds(self._rng.choice(explored), self._rng.random())
+                yield from self._prober.probe_rules()
 
-    def _stretched(self, limit: int, make: Callable[[], Case | None]) -> Stream:
-        """A size may have been refused by bad luck, or by a belief that has since been mended."""
+    def _sized(self, limit: int, make: Callable[[], Case | None]) -> Stream:
+        """Probes sizes up to `limit`, and makes inputs. A size may be refused by bad luck."""
         found, model = self._learner.found, self._model
-        for inputs in (*_INPUTS_BETWEEN_STRETCHES, sys.maxsize):
+        for inputs in (*_INPUTS_BETWEEN_PROBES, sys.maxsize):
             # The number of tests comes first in an input, and is the least likely to matter.
-            for size in sorted(model.sizes, key=lambda i: (i in model.networks, -i)):
-                for _ in self._prober.stretch(size, limit):
+            for size in sorted(model.sizes, key=lambda i: (i in model.graphs, -i)):
+                for _ in self._prober.probe_size(size, limit):
                     yield found.pop() if found and found[-1].weight > _MEDIUM_SIZE else None
             largest = {i: model.largest(i) for i in model.sizes}
             is_long = max(largest.values(), default=0) > limit // 900 + 50
@@ -160,11 +167,11 @@ class Tactics:
         return self._builder.build(self._builder.plan(size, budget, {focus: size}))
 
     def _blind(self) -> Stream:
-        """For what the grammar has missed. A valid one that it cannot read is kept as text."""
-        rng, numbers = self._rng, self._learner.clues.limits + self._learner.clues.numbers
+        """Changes to the text, for what the grammar has missed."""
+        rng, numbers = self._rng, self._learner.constants.limits + self._learner.constants.numbers
         while self._corpus:
             given = self._corpus.pick().text
             if rng.random() < 0.4:
-                given = blind.with_changed_rows(given, rng)
-            given = blind.with_changed_tokens(given, rng, numbers)
+                given = text_mutation.with_changed_rows(given, rng)
+            given = text_mutation.with_changed_tokens(given, rng, numbers)
             yield parse(self._model.grammar, given) or given

@@ -1,4 +1,4 @@
-"""What can be read off a task's texts: its constants, and the words that it knows."""
+"""The numbers and quoted words in a task's statement and programs."""
 
 import re
 from dataclasses import dataclass
@@ -9,11 +9,12 @@ from refute.inputs.values import constants
 _QUOTED = re.compile(
     r""""([^"\n]{1,200})"|'([^'\n]{1,200})'|`([^`\n]{1,80})`|\\texttt\{([^}]*)\}"""
 )
-_MOST_NUMBERS = 400
+# A table in a source may hold thousands of numbers, of which the largest are kept.
+_MAX_NUMBERS = 400
 
 
 @dataclass(frozen=True)
-class Clues:
+class TaskConstants:
     """`limits` come from the validators and the statement, and `numbers` from the solutions."""
 
     limits: list[int]
@@ -21,7 +22,7 @@ class Clues:
     keywords: frozenset[str]
 
     @classmethod
-    def of(cls, task: Task) -> "Clues":
+    def of(cls, task: Task) -> "TaskConstants":
         prose = [task.statement, task.input_format, task.output_format, task.note]
         rules = [each.program.code for each in task.validators] + prose
         solutions = [each.code for each in (task.target, task.reference) if each]
@@ -32,7 +33,7 @@ class Clues:
         )
         words = {*re.findall(r"[^\s|()]+", quoted), *re.findall(r"[A-Za-z_]+", quoted)}
         return cls(
-            constants(rules)[-_MOST_NUMBERS:],
-            constants([*solutions, task.statement, task.output_format])[-_MOST_NUMBERS:],
+            constants(rules)[-_MAX_NUMBERS:],
+            constants([*solutions, task.statement, task.output_format])[-_MAX_NUMBERS:],
             frozenset(word for word in words if word.isascii() and word.isprintable()),
         )

@@ -8,19 +8,22 @@ from refute.languages.builds import Build
 from refute.search.hunt.tactics import Stream
 from refute.search.task_runner import TaskRunner
 
+# A batch of this size makes the overhead of a call small.
 _SEEDS_AT_ONCE = 64
+# Hunts with different seeds get ranges of this length, which do not overlap.
+_SEEDS_PER_HUNT = 10**7
 # Generators often read their seed into an int.
-_SEEDS_A_HUNT, _SEED_LIMIT = 10**7, 2**31
+_SEED_LIMIT = 2**31
 
 
-def generated(gate: TaskRunner, generator: Build, seed: int) -> Stream:
-    runner = gate.runner(generator, gate.task.settings.generator_limits, (SEED_ARGUMENT,))
-    numbers = count(seed * _SEEDS_A_HUNT + 1)
+def generated(runner: TaskRunner, generator: Build, seed: int) -> Stream:
+    program = runner.program(generator, runner.task.settings.generator_limits, (SEED_ARGUMENT,))
+    numbers = count(seed * _SEEDS_PER_HUNT + 1)
     seeds: list[bytes] = []
     while True:
         seeds += [
             seed_as_input(next(numbers) % _SEED_LIMIT) for _ in range(_SEEDS_AT_ONCE - len(seeds))
         ]
-        outputs = [output for output, _ in runner.run_batch(seeds)]
+        outputs = [output for output, _ in program.run_batch(seeds)]
         del seeds[: len(outputs)]
         yield from (unix_lines(output) if output else None for output in outputs)

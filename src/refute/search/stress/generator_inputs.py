@@ -6,23 +6,28 @@ from refute.execution.fork_server import seed_as_input
 from refute.search.seen import Seen
 
 # Batches start small, since most searches that succeed do so at once.
-_FIRST_BATCH, _LARGEST_BATCH = 4, 1024
+_FIRST_BATCH = 4
+_MAX_BATCH = 1024
 # A generator is spent after this many rounds with nothing new, and so many more for each input
 # that it has given. A rare branch, of one round in a thousand, is then still all but sure to show.
-_BARREN_ROUNDS, _BARREN_ROUNDS_PER_INPUT = 10_000, 20
+_STALE_ROUNDS = 10_000
+_STALE_ROUNDS_PER_INPUT = 20
+# One that has never given an input is given up sooner.
 _FAILURES_WITH_NO_INPUT = 1000
-# A slow generator that has only ever printed one input gets this share of the time instead.
-_CONSTANT_ROUNDS, _CONSTANT_SHARE = 30, 0.05
+# A slow generator that has printed just one input in this many rounds gets this share of the time.
+_CONSTANT_ROUNDS = 30
+_CONSTANT_SHARE = 0.05
 # A round that hangs is skipped after this long, so that it does not take the whole search.
-_FIRST_PATIENCE_SECONDS = 1.0
-_PATIENCE_FACTOR = 4
+_FIRST_TIMEOUT = 1.0
+# The time-out grows to this many times the slowest round.
+_TIMEOUT_FACTOR = 4
 
 
 def round_seed(seed: int, number: int) -> int:
     return (seed + number * 0x9E3779B97F4A7C15) % 2**63
 
 
-class Inputs:
+class GeneratorInputs:
     """Which inputs come, and in what order, does not depend on how they are batched."""
 
     def __init__(self, generator: BatchRunner, seed: int, settings: Settings) -> None:
@@ -30,8 +35,8 @@ class Inputs:
         self._seen = Seen()
         self._seeds: list[bytes] = []
         self._batch = _FIRST_BATCH
-        self._patience = _FIRST_PATIENCE_SECONDS
-        self._barren = 0
+        self._timeout = _FIRST_TIMEOUT
+        self._stale = 0
         self.calls = 0
         self.spent: str | None = None
 
@@ -43,27 +48,27 @@ class Inputs:
         """Some inputs not seen before, perhaps none. Sets `spent` to why there will be no more."""
         settings = self._settings
         end = min(self.calls + self._batch * self._generator.width, settings.max_rounds or 2**63)
-        self._batch = min(2 * self._batch, _LARGEST_BATCH)
+        self._batch = min(2 * self._batch, _MAX_BATCH)
         numbers = range(self.calls + len(self._seeds), end)
         self._seeds += [seed_as_input(round_seed(self._seed, number)) for number in numbers]
         seconds_left = settings.randsearch_timeout - seconds_used
-        patience = min(self._patience, settings.generator_limits.seconds, seconds_left)
-        played = self._generator.run_batch(self._seeds, patience)
-        del self._seeds[: len(played.outputs)]
+        timeout = min(self._timeout, settings.generator_limits.seconds, seconds_left)
+        result = self._generator.run_batch(self._seeds, timeout)
+        del self._seeds[: len(result.outputs)]
         # One that has never ended in time may just be slow, and so may one that nearly did not.
-        if played.timed_out and not self.any_given:
-            self._patience *= _PATIENCE_FACTOR
-        elif not played.timed_out:
-            self._patience = max(self._patience, _PATIENCE_FACTOR * played.seconds)
+        if result.timed_out and not self.any_given:
+            self._timeout *= _TIMEOUT_FACTOR
+        elif not result.timed_out:
+            self._timeout = max(self._timeout, _TIMEOUT_FACTOR * result.seconds)
 
         fresh = []
-        for output in played.outputs:
+        for output in result.outputs:
             self.calls += 1
-            self._barren += 1
+            self._stale += 1
             if output is not None and self._seen.add(output):
                 fresh.append(output)
-                self._barren = 0
-            if self._barren >= _FAILURES_WITH_NO_INPUT and self._is_barren():
+                self._stale = 0
+            if self._stale >= _FAILURES_WITH_NO_INPUT and self._is_stale():
                 self.spent = "the generator only repeats itself"
                 return fresh
         if self.calls == settings.max_rounds:
@@ -72,15 +77,15 @@ class Inputs:
             self.spent = "the generator only repeats itself"
         return fresh
 
-    def _is_barren(self) -> bool:
-        enough = _BARREN_ROUNDS + _BARREN_ROUNDS_PER_INPUT * self._seen.count
-        return not self.any_given or self._barren >= enough
+    def _is_stale(self) -> bool:
+        enough = _STALE_ROUNDS + _STALE_ROUNDS_PER_INPUT * self._seen.count
+        return not self.any_given or self._stale >= enough
 
     def _is_slow_and_constant(self, seconds_used: float) -> bool:
         """Not with `max_rounds`, which promises a result that is the same at any speed."""
         return (
             self._settings.max_rounds is None
             and self._seen.count == 1
-            and self._barren >= _CONSTANT_ROUNDS
+            and self._stale >= _CONSTANT_ROUNDS
             and seconds_used >= max(2.0, _CONSTANT_SHARE * self._settings.randsearch_timeout)
         )

@@ -18,7 +18,7 @@ from refute.judge.tidy import unix_lines
 from refute.judge.unjudged import Unjudged
 from refute.languages.builds import Build
 from refute.sandbox.faults import Stalled
-from refute.search.stress.generator_inputs import Inputs, round_seed
+from refute.search.stress.generator_inputs import GeneratorInputs, round_seed
 
 TIME_IS_UP = "Search time limit exceeded"
 # A solution that is still running when the time is up gets this long before it is a suspect.
@@ -26,8 +26,8 @@ _GRACE_SECONDS = 1.0
 
 
 def search(task: PreparedTask, generator: Build, brute: Build | None, seed: int) -> Verdict:
-    with contextlib.ExitStack() as players:
-        return _Search(task, generator, brute, seed, players).run()
+    with contextlib.ExitStack() as runners:
+        return _Search(task, generator, brute, seed, runners).run()
 
 
 class _Search:
@@ -37,21 +37,21 @@ class _Search:
         generator: Build,
         brute: Build | None,
         seed: int,
-        players: contextlib.ExitStack,
+        runners: contextlib.ExitStack,
     ) -> None:
         self._task, self._generator, self._brute, self._seed = task, generator, brute, seed
         self._runtime, self._settings = task.runtime, task.settings
         self._oracle_limits = self._settings.solution_limits
 
-        def served(build: Build, limits: Limits) -> BatchRunner:
-            player = BatchRunner(self._runtime, RunConfig(build, limits))
-            players.callback(player.close)
-            return player
+        def batch_runner(build: Build, limits: Limits) -> BatchRunner:
+            runner = BatchRunner(self._runtime, RunConfig(build, limits))
+            runners.callback(runner.close)
+            return runner
 
-        generates = served(generator, self._settings.generator_limits)
-        self._inputs = Inputs(generates, seed, self._settings)
-        self._oracle = served(brute or task.reference, self._oracle_limits)
-        self._target = served(task.target, task.target_limits)
+        generates = batch_runner(generator, self._settings.generator_limits)
+        self._inputs = GeneratorInputs(generates, seed, self._settings)
+        self._oracle = batch_runner(brute or task.reference, self._oracle_limits)
+        self._target = batch_runner(task.target, task.target_limits)
         self._rounds = 0
         self._started = self._clock()
         self._ended = 0.0
@@ -70,9 +70,9 @@ class _Search:
                 pending = [unix_lines(given) for given in self._inputs.draw(used)]
                 continue
             if not answers:
-                played = self._oracle.run_batch(pending, self._allowance(self._oracle_limits))
-                answers = played.outputs
-                if played.timed_out and played.seconds < self._oracle_limits.seconds:
+                result = self._oracle.run_batch(pending, self._timeout(self._oracle_limits))
+                answers = result.outputs
+                if result.timed_out and result.seconds < self._oracle_limits.seconds:
                     answers = answers[:-1]  # it was the search's time that ran out
                     if not answers:
                         break
@@ -88,14 +88,14 @@ class _Search:
             self._ended = self._seconds_used()
             if verdict := self._on_oracle_failure(pending[0]):
                 return 1, verdict
-            self._oracle.confirm(pending[0], None, self._allowance(self._oracle_limits))
+            self._oracle.confirm(pending[0], None, self._timeout(self._oracle_limits))
             return 1, None
         known = answers.index(None) if None in answers else len(answers)
-        played = self._target.run_batch(pending[:known], self._allowance(self._task.target_limits))
-        if played.outputs == answers[: len(played.outputs)]:
-            self._rounds += len(played.outputs)
-            return len(played.outputs), None
-        for i, (answer, output) in enumerate(zip(answers, played.outputs, strict=False)):
+        result = self._target.run_batch(pending[:known], self._timeout(self._task.target_limits))
+        if result.outputs == answers[: len(result.outputs)]:
+            self._rounds += len(result.outputs)
+            return len(result.outputs), None
+        for i, (answer, output) in enumerate(zip(answers, result.outputs, strict=False)):
             self._rounds += 1
             if answer == output and answer is not None:
                 continue
@@ -104,12 +104,12 @@ class _Search:
                 if verdict := self._on_disagreement(pending[i]):
                     return i + 1, verdict
                 # The judge did not see it, so one of the fast paths may be at fault.
-                for player, said in ((self._oracle, answer), (self._target, output)):
-                    player.confirm(pending[i], said, self._allowance(player.config.limits))
+                for runner, said in ((self._oracle, answer), (self._target, output)):
+                    runner.confirm(pending[i], said, self._timeout(runner.config.limits))
                 return i + 1, None
             if self._seconds_used() >= self._settings.randsearch_timeout:  # a checker takes time
                 return i + 1, None
-        return len(played.outputs), None
+        return len(result.outputs), None
 
     def _difference(self, given: bytes, expected: bytes, actual: bytes) -> str | None:
         """A checker may fail on an invalid input or a brute force's output. That is a suspicion
@@ -160,7 +160,7 @@ class _Search:
             how = how if run.ok else run.describe()
         return Verdict(Reason.GENERATOR_FAILED, f"The generator failed in every round: it {how}")
 
-    def _allowance(self, limits: Limits) -> float:
+    def _timeout(self, limits: Limits) -> float:
         left = self._settings.randsearch_timeout - self._seconds_used()
         return min(limits.seconds, max(left, _GRACE_SECONDS))
 

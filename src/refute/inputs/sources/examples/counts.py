@@ -6,13 +6,17 @@ from itertools import permutations
 
 from refute.inputs.grammar import Count
 
+# (cost, form, factor, offset)
 _OF_ONE = (
     *((0, "a", 1, 0), (2, "a", 1, -1), (5, "a", 1, 1), (5, "a", 2, 0), (12, "a", 1, -2)),
     *((14, "a", 1, 2), (12, "a", 2, -1), (14, "a", 2, 1), (9, "a", 3, 0), (9, "2^a", 1, 0)),
     *((9, "2^a", 1, -1), (9, "a^3", 1, 0), (9, "pairs", 1, 0)),
 )
+# (cost, form, offset)
 _OF_TWO = ((9, "a*b", 0), (15, "a-b", 0), (16, "a-b", -1), (24, "a+b", 0))
-_NEAREST, _NEAREST_FOR_PAIRS = 8, 4
+# A count is seldom stated further back than this many numbers, or fewer if it takes two.
+_NEAREST = 8
+_NEAREST_FOR_PAIRS = 4
 
 
 @lru_cache(maxsize=1024)

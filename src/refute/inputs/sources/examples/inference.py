@@ -1,7 +1,7 @@
 """Guesses grammars from example inputs, the likeliest first.
 
 A best-first search finds the outline: which lines stand alone, and which repeat how often. Each
-outline is played on all the examples, and lines.py prices the lines that it puts together.
+outline is replayed on all the examples, and lines.py prices the lines that it puts together.
 """
 
 import heapq
@@ -17,21 +17,30 @@ from refute.inputs.sources.examples.counts import counts
 from refute.inputs.sources.examples.lines import (
     FIELD_COST,
     FREE_COST,
+    LineReader,
     Path,
-    Reader,
     Reading,
     Seen,
     whole,
 )
 
-_MOST_GUESSES, _MARGIN, _WIDTH = 6, 10, 5
-# Common ways to count come first. What they find spares most of the search among odd ones.
-_ODDEST = (3, 30)
-# In lines played. It bounds the search at about a second, whatever the examples.
+# The validator is asked about each grammar, so only the best few are kept,
+_MAX_GRAMMARS = 6
+# and only those within this cost of the best.
+_MARGIN = 10
+# States expanded at each depth, or one wrong turn that swallows many lines would take all effort.
+_BEAM_WIDTH = 5
+# The highest cost of a count in each pass. What common counts find prunes the search for odd ones.
+_COUNT_COST_LIMITS = (3, 30)
+# In lines replayed. It bounds the search at about a second, whatever the examples.
 _EFFORT = 20_000
+# A count stands among the first few tokens of its line.
 _COUNTING_TOKENS = 5
-_MOST_EXAMPLES, _MOST_BYTES = 10, 4000
-_DOUBTS = 4
+# More or longer examples add time and no information.
+_MAX_EXAMPLES = 10
+_MAX_EXAMPLE_BYTES = 4000
+# The best outline is read again this often with blurred costs, to get its near rivals.
+_BLURRED_READINGS = 4
 
 Lines = list[tuple[str, ...]]
 
@@ -39,7 +48,7 @@ Lines = list[tuple[str, ...]]
 @dataclass(frozen=True)
 class _Loop:
     """With no count it runs until `tail` lines are left. Of an `open` one, only the first row is
-    played, since its body is not yet whole. In a body, None is one line."""
+    replayed, since its body is not yet whole. In a body, None is one line."""
 
     count: Count | None
     body: "_Outline"
@@ -62,14 +71,14 @@ class _State:
     visible: tuple[int, ...]
 
 
-def infer(examples: Sequence[bytes], reader: Reader, *, wide: bool = False) -> list[Grammar]:
+def infer(examples: Sequence[bytes], reader: LineReader, *, wide: bool = False) -> list[Grammar]:
     """There is always one. It may not fit examples that were too large to look at.
 
     With `wide`, far less likely ones are given too.
     """
     ordered = sorted(dict.fromkeys(examples), key=len)
-    small = [each for each in ordered if len(each) <= _MOST_BYTES] or ordered[:1]
-    step = -(-len(small) // _MOST_EXAMPLES)
+    small = [each for each in ordered if len(each) <= _MAX_EXAMPLE_BYTES] or ordered[:1]
+    step = -(-len(small) // _MAX_EXAMPLES)
     chosen = small[::-step]
     *found, anything = _Search([_lines(each) for each in chosen], reader, wide).grammars()
     return [g for g in dict.fromkeys(found) if all(parse(g, each) for each in chosen)] or [anything]
@@ -81,10 +90,10 @@ def _lines(given: bytes) -> Lines:
 
 
 class _Search:
-    def __init__(self, examples: list[Lines], reader: Reader, wide: bool) -> None:
+    def __init__(self, examples: list[Lines], reader: LineReader, wide: bool) -> None:
         self._examples, self._reader = examples, reader
-        self._most, self._margin = (each * (3 if wide else 1) for each in (_MOST_GUESSES, _MARGIN))
-        self._effort = self._oddest = 0
+        self._most, self._margin = (each * (3 if wide else 1) for each in (_MAX_GRAMMARS, _MARGIN))
+        self._effort = self._max_count_cost = 0
         self._readings: dict[object, Reading | None] = {}
 
     def grammars(self) -> list[Grammar]:
@@ -93,25 +102,26 @@ class _Search:
         start = self._state(())
         assert anything and start, "any lines can be read as free text"
         done = [anything]
-        for self._oddest in _ODDEST:
+        for self._max_count_cost in _COUNT_COST_LIMITS:
             done += self._finish(start, min(state.score for state in done) + self._margin)
         done = sorted({state.outline: state for state in done}.values(), key=lambda s: s.score)
         best = [
             state for state in done[: self._most] if state.score <= done[0].score + self._margin
         ]
-        doubted = [each for seed in range(_DOUBTS + 1) if (each := self._doubted(best[0], seed))]
-        ordered = (best[0], *doubted[:1], *best, *doubted, anything)
+        blurred = [
+            each for seed in range(_BLURRED_READINGS + 1) if (each := self._blurred(best[0], seed))
+        ]
+        ordered = (best[0], *blurred[:1], *best, *blurred, anything)
         return [Grammar(state.reading.body) for state in ordered]
 
     def _finish(self, start: _State, limit: float) -> Iterator[_State]:
         self._effort = _EFFORT
         waiting, order = [(0.0, 0, start)], itertools.count(1)
-        # Or one wrong turn that swallows many lines would take all of the effort.
         taken: Counter[Path] = Counter()
         while waiting and self._effort > 0:
             state = heapq.heappop(waiting)[2]
             depth = self._next_path(state.outline)
-            if state.reading.score() >= limit or taken[depth] == _WIDTH:
+            if state.reading.score() >= limit or taken[depth] == _BEAM_WIDTH:
                 continue
             taken[depth] += 1
             for each in self._next_states(state):
@@ -121,16 +131,16 @@ class _Search:
                 else:
                     heapq.heappush(waiting, (each.score, next(order), each))
 
-    def _doubted(self, state: _State, seed: int) -> _State | None:
+    def _blurred(self, state: _State, seed: int) -> _State | None:
         self._readings.clear()
-        self._reader.doubt, self._reader.shuns_lists = (
+        self._reader.blur, self._reader.avoids_lists = (
             random.Random(seed) if seed else None,
             not seed,
         )
         try:
             return self._state(state.outline)
         finally:
-            self._reader.doubt, self._reader.shuns_lists = None, False
+            self._reader.blur, self._reader.avoids_lists = None, False
 
     def _is_done(self, state: _State) -> bool:
         return not _is_open(state.outline) and not any(self._left(state))
@@ -157,7 +167,7 @@ class _Search:
         path, last = self._next_path(state.outline), (None, *state.outline)[-1]
         tried: defaultdict[tuple[int, ...], int] = defaultdict(int)
         for cost, count in counts(self._visible(state)):
-            if cost > self._oddest:
+            if cost > self._max_count_cost:
                 break
             try:
                 rows = tuple(count.of(scope) for _, scope in state.ends)
@@ -176,14 +186,14 @@ class _Search:
             elif cost < 1:
                 inner = _Loop(Count(self._reader.id(*path, 0, 0)), (None,), 0)
                 yield from (_Loop(count, (None, second), cost + 3) for second in (None, inner))
-        if self._oddest < FREE_COST:
+        if self._max_count_cost < FREE_COST:
             return
         if (run := self._run_of_like_lines(state)) > 2:
             yield _Loop(Count(None, run), (None,), 6 + 16 / len(self._examples))
         if not is_open:
             cost = FREE_COST + 4 + 3 * len(self._examples)
             for tail in (0, 1):
-                # The line that marks the end is no price to pay, but the reason for the loop.
+                # An end mark costs nothing, since it is what explains the loop.
                 gain = FIELD_COST * self._end_mark() + 1 if tail and self._end_mark() else 0
                 yield _Loop(None, (None,), cost - gain, tail)
                 yield from [_Loop(None, (None,), cost - gain, tail, open=True)] * may_open
@@ -222,7 +232,7 @@ class _Search:
         for lines in self._examples:
             scope = Scope()
             try:
-                at = self._play(outline, (), lines, 0, scope, seen)
+                at = self._replay(outline, (), lines, 0, scope, seen)
             except (KeyError, IndexError):
                 self._effort -= 2
                 return None
@@ -242,7 +252,7 @@ class _Search:
         reading, visible = found
         return _State(outline, reading, reading.score() + rest / len(ends), ends, visible)
 
-    def _play(
+    def _replay(
         self,
         outline: _Outline,
         path: Path,
@@ -270,7 +280,7 @@ class _Search:
             for scope[self._reader.id(*here, "row")] in range(1 if item.open else rows):
                 if not item.count and at >= len(lines) - item.tail:
                     break
-                at = self._play(item.body, here, lines, at, scope, seen)
+                at = self._replay(item.body, here, lines, at, scope, seen)
         return at
 
     def _read(

@@ -10,16 +10,30 @@ from dataclasses import dataclass
 
 from refute.inputs.grammar import GAP, Body, Choice, Count, Field, Kind, Repeat, Scope
 from refute.inputs.notation import Clock, Name
-from refute.inputs.parser import MOST_DIGITS
+from refute.inputs.parser import MAX_DIGITS
 from refute.inputs.sources.examples.counts import counts
 
-FIELD_COST, FREE_COST = 6, 10
-_LENGTH_COST, _MIXED_COST, _CHOICE_COST = 4, 4, 2
+# The costs of a field, and of a list whose length nothing states. All others are set against them.
+FIELD_COST = 6
+FREE_COST = 10
+# For each line whose length nothing explains.
+_LENGTH_COST = 4
+# For each token of the rarer kind, in a column that mixes numbers and words.
+_MIXED_COST = 4
+# For each form of a query.
+_CHOICE_COST = 2
 # A number that counts a list is the better explained for it.
 COUNTING_GAIN = 4
-_MOST_FIELDS, _MOST_FORMS, _MOST_PIECES, _FEW_TOKENS = 40, 8, 7, 4
+# A line with more tokens is a list.
+_MAX_FIELDS = 40
+# A first column with more distinct values is data, and no kind of query.
+_MAX_FORMS = 8
+# A token with more runs of digits, letters and signs is free text.
+_MAX_PIECES = 7
+# Up to this many tokens in a row may well be separate fields.
+_FEW_TOKENS = 4
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
-_NUMBER = re.compile(rf"-?(?:0|[1-9][0-9]{{0,{MOST_DIGITS // 2}}})(?:\.([0-9]{{1,18}}))?")
+_NUMBER = re.compile(rf"-?(?:0|[1-9][0-9]{{0,{MAX_DIGITS // 2}}})(?:\.([0-9]{{1,18}}))?")
 _PIECES = re.compile(r"[0-9]+|[A-Za-z]+|.")
 
 # A line's tokens, and the numbers that were read before it.
@@ -48,19 +62,19 @@ class Reading:
         return self.cost - COUNTING_GAIN * len(self.used - used_before)
 
 
-class Reader:
+class LineReader:
     """`keywords` occur in the task's programs. Lines at the paths in `keys` begin with a key.
 
-    `doubt` blurs the costs, so that readings that are nearly as good come up too. With
-    `shuns_lists`, a short row is no list, even if some number happens to be its length. With
+    `blur` adds noise to the costs, so that readings that are nearly as good come up too. With
+    `avoids_lists`, a short row is no list, even if some number happens to be its length. With
     `names`, a word is one value, and no list of letters.
     """
 
     def __init__(self, keywords: frozenset[str], keys: dict[Path, tuple[str, ...]]) -> None:
         self._keywords, self.keys = keywords, keys
         self.ids: dict[Path, int] = {}
-        self.doubt: random.Random | None = None
-        self.names = self.shuns_lists = False
+        self.blur: random.Random | None = None
+        self.names = self.avoids_lists = False
 
     def id(self, *path: Hashable) -> int:
         return self.ids.setdefault(path, len(self.ids))
@@ -79,7 +93,7 @@ class Reader:
             not pinned and self._has_mixed_column(seen)
         ):
             options += filter(None, [self._choice(path, seen, known)])
-        if self.shuns_lists and len(path) > 1 and len(seen[0][0]) <= _FEW_TOKENS:
+        if self.avoids_lists and len(path) > 1 and len(seen[0][0]) <= _FEW_TOKENS:
             plain = [each for each in options if not any(isinstance(n, Repeat) for n in each.body)]
             options = plain or options
         return self._best(options, known)
@@ -91,7 +105,7 @@ class Reader:
 
     def _best(self, options: Sequence[Reading], known: Reading) -> Reading | None:
         def score(option: Reading) -> float:
-            return option.score(known.used) + (self.doubt.uniform(0, 9) if self.doubt else 0)
+            return option.score(known.used) + (self.blur.uniform(0, 9) if self.blur else 0)
 
         return min(options, key=score, default=None)
 
@@ -101,7 +115,7 @@ class Reader:
         lengths = [len(tokens) for tokens, _ in seen]
         shortest, even = min(lengths), len(set(lengths)) == 1
         head, scopes = Reading(0), [dict(scope) for _, scope in seen]
-        for start in range(min(shortest, _MOST_FIELDS) + 1):
+        for start in range(min(shortest, _MAX_FIELDS) + 1):
             if pinned <= start <= 4 and start < max(lengths):
                 rests = [(t[start:], scope) for (t, _), scope in zip(seen, scopes, strict=True)]
                 yield from (head + each for each in self._lists(path, rests, known + head))
@@ -177,9 +191,7 @@ class Reader:
                 return None
             forms.setdefault(tokens[0], []).append((tokens[1:], scope))
         numbers = [number for key in forms if (number := whole(key)) is not None]
-        if len(forms) > _MOST_FORMS or (
-            numbers and (len(numbers) < len(forms) or max(numbers) > 9)
-        ):
+        if len(forms) > _MAX_FORMS or (numbers and (len(numbers) < len(forms) or max(numbers) > 9)):
             return None
         # A key that the validator allows, and that no example shows, is taken to be like the rest.
         forms |= {
@@ -242,7 +254,7 @@ class Reader:
         split = [_PIECES.findall(token) for token, _ in seen]
         kinds = {tuple("0" if p.isdigit() else "a" if p.isalpha() else p for p in s) for s in split}
         pattern = kinds.pop()
-        if kinds or "0" not in pattern or not 1 < len(pattern) <= _MOST_PIECES:
+        if kinds or "0" not in pattern or not 1 < len(pattern) <= _MAX_PIECES:
             return None
         found = Reading(0)
         for at, (kind, pieces) in enumerate(zip(pattern, zip(*split, strict=True), strict=True)):

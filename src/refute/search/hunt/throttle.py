@@ -8,17 +8,20 @@ time, but no longer all of it.
 import random
 from collections.abc import Sequence
 
-# What an input may cost on average: this, or so many times what the quickest group costs.
-_AFFORDABLE_SECONDS, _AFFORDABLE_FACTOR = 0.001, 3
+# An input may cost this much on average,
+_AFFORDABLE_SECONDS = 0.001
+# or this many times what the quickest group costs, if that is more.
+_AFFORDABLE_FACTOR = 3
+# The weight of a new timing in the moving average, which smooths out noise.
 _NEW_WEIGHT = 0.3
 
 
 def _group(given: bytes) -> int:
-    """Two for each doubling."""
+    """The group of an input by its length, with two groups for each doubling."""
     return (len(given) ** 2).bit_length()
 
 
-class Pace:
+class Throttle:
     def __init__(self, rng: random.Random) -> None:
         self._rng = rng
         self._seconds: dict[int, float] = {}
@@ -31,8 +34,8 @@ class Pace:
             group -= 1
         return self._rng.random() * self._seconds.get(group, 0) <= self._affordable
 
-    def note(self, inputs: Sequence[bytes], seconds: float) -> None:
-        """They took this long together, which is shared out as it was expected."""
+    def record(self, inputs: Sequence[bytes], seconds: float) -> None:
+        """The inputs took this long together. Each group gets its expected share of that."""
         if not inputs or seconds <= 0:
             return
         groups, mean = list(map(_group, inputs)), seconds / len(inputs)

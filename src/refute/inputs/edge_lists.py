@@ -1,0 +1,78 @@
+"""Recognises the two fields of a list that are the ends of edges, and fills them with a graph."""
+
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+from refute.inputs import graph_shapes
+from refute.inputs.bounds import Domain
+from refute.inputs.grammar import Repeat
+from refute.inputs.graph_shapes import Edge
+from refute.inputs.rows import Rows
+
+# A range of labels must have a length that fits a machine word.
+_MAX_LABEL = 2**60
+
+
+@dataclass(frozen=True)
+class EdgeList:
+    one: int
+    other: int
+
+    def vertices(self, rows: Rows) -> range:
+        (low, high), (other_low, other_high) = rows.limits(self.one), rows.limits(self.other)
+        return range(min(low, other_low), min(max(high, other_high), _MAX_LABEL) + 1)
+
+    def edges(self, rows: Rows) -> list[Edge]:
+        return list(zip(rows.columns[self.one], rows.columns[self.other], strict=True))
+
+    def store(self, rows: Rows, edges: list[Edge], first_vertex: int = 0) -> None:
+        rows.columns[self.one] = [first_vertex + u for u, _ in edges]
+        rows.columns[self.other] = [first_vertex + v for _, v in edges]
+
+    def fill(self, rows: Rows, rng: random.Random, *, connected: bool) -> None:
+        """Replaces the edges with a simple graph, as far as there is room for one."""
+        vertices = self.vertices(rows)
+        connected = connected and len(vertices) <= rows.length + 1
+        edges = graph_shapes.graph(len(vertices), rows.length, rng, connected=connected)
+        domain = rows.domains[self.other]
+        if self.one in dict(domain.above + domain.below):
+            falls = self.one in dict(domain.below)
+            edges = [(max(e), min(e)) if falls else (min(e), max(e)) for e in edges]
+        self.store(rows, edges, vertices.start)
+
+
+@dataclass(frozen=True)
+class GraphGuess:
+    """A guess that two fields are edges, on as many vertices as the field `size` says.
+
+    Each `variant` directs the edges in another way.
+    """
+
+    ends: EdgeList
+    size: int
+    first_vertex: int
+    variant: int = 0
+
+    def applies_to(self, rows: Rows) -> bool:
+        is_own = len(rows.columns.get(self.ends.one, ())) == rows.length
+        return is_own and self.size not in rows.columns
+
+    def fill(self, rows: Rows, rng: random.Random) -> None:
+        vertices, variant = rows.scope[self.size], self.variant % 5
+        edges = graph_shapes.graph(vertices, rows.length, rng, connected=True)
+        if variant == 0:
+            edges = graph_shapes.with_tour(edges, range(vertices), rng)
+        elif variant < 3:
+            edges = [(min(e), max(e)) if variant == 1 else (max(e), min(e)) for e in edges]
+        self.ends.store(rows, edges, self.first_vertex)
+
+
+def edge_fields(repeat: Repeat, domains: Mapping[int, Domain]) -> tuple[int, int] | None:
+    """The first two neighbouring fields that the same earlier value bounds."""
+    own = {field.id for field in repeat.own} | {repeat.id}
+    for one, other in pairwise(repeat.own):
+        if (dict(domains[one.id].below).keys() & dict(domains[other.id].below).keys()) - own:
+            return one.id, other.id
+    return None

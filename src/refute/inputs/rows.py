@@ -1,0 +1,52 @@
+"""One list of an input, as a rule sees it."""
+
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from refute.inputs.bounds import Domain
+from refute.inputs.case import Case, Span
+from refute.inputs.grammar import Columns, Scope
+
+# This many rows are enough to tell whether a rule holds by chance.
+_MAX_SCRAMBLED = 30
+
+
+@dataclass
+class Rows:
+    """A copy of one list's columns. A rule may change them, and the values in `scope`."""
+
+    length: int
+    columns: Columns
+    scope: Scope
+    domains: Mapping[int, Domain]
+
+    @classmethod
+    def of(cls, case: Case, span: Span, domains: Mapping[int, Domain]) -> "Rows":
+        columns = {i: case.columns[i][span.part(i)] for i in span.rows}
+        return cls(span.length, columns, span.scope, domains)
+
+    def scrambled(self, rng: random.Random) -> "Rows":
+        """With random values, from the same letters or the same range. Of a long list, a part."""
+        length, columns = min(self.length, _MAX_SCRAMBLED), Columns()
+        for i, column in self.columns.items():
+            count, ends = len(column) * length // self.length, sorted(column or [0])
+            is_letter = bool(self.domains[i].choices)
+            columns[i] = [
+                rng.choice(column) if is_letter else rng.randint(ends[0], ends[-1])
+                for _ in range(count)
+            ]
+        return Rows(length, columns, self.scope, self.domains)
+
+    def limits(self, field: int) -> tuple[int, int]:
+        """The widest bounds, leaving out those by values in the same list."""
+        domain = self.domains[field]
+        if domain.choices:
+            return domain.choices[0], domain.choices[-1]
+        lows = [self.scope[i] + gap for i, gap in domain.above if self._is_outside(i)]
+        highs = [self.scope[i] + gap for i, gap in domain.below if self._is_outside(i)]
+        low = max([domain.low, *lows])
+        return low, max(low, min([domain.high, *highs]))
+
+    def _is_outside(self, i: int) -> bool:
+        return i in self.scope and i in self.domains and i not in self.columns

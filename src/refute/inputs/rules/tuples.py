@@ -1,0 +1,117 @@
+"""Rules on several fields of each row, taken together."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, combinations, pairwise
+
+from refute.inputs.rows import Rows
+from refute.inputs.rules.lists import made_distinct
+from refute.inputs.rules.rule import MAX_PAIRED_FIELDS, ListSample, Names, Prior, Rule, Stage
+
+# A row that is still a repeat after this many moves is left for the validator to refuse.
+_MAX_MOVES = 8
+
+
+@dataclass(frozen=True)
+class DistinctRows(Rule):
+    fields: tuple[int, ...]
+    in_any_order: bool = False
+
+    stage = Stage.ROWS
+    usual_prior = Prior.LIKELY
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        if len(sample.numbers) > 1:
+            yield cls(sample.numbers)
+            yield from (cls(sample.numbers[:2], in_any_order) for in_any_order in (False, True))
+
+    def _key(self, row: Sequence[int]) -> tuple[int, ...]:
+        return tuple(sorted(row) if self.in_any_order else row)
+
+    def holds(self, rows: Rows) -> bool:
+        found = zip(*(rows.columns[i] for i in self.fields), strict=True)
+        return len(set(map(self._key, found))) == rows.length
+
+    def impose(self, rows: Rows, rng: random.Random) -> None:
+        columns, limits = [rows.columns[i] for i in self.fields], [*map(rows.limits, self.fields)]
+        seen = set()
+        for i in range(rows.length):
+            for attempt in range(_MAX_MOVES):
+                if (key := self._key([column[i] for column in columns])) not in seen:
+                    break
+                moved, reach = rng.randrange(len(columns)), 1 + attempt**2 * (1 + i // 8)
+                value, (low, high) = columns[moved][i], limits[moved]
+                value = min(max(value, low), high)
+                columns[moved][i] = rng.randint(max(low, value - reach), min(high, value + reach))
+            seen.add(key)
+
+    def describe(self, names: Names) -> str:
+        listed = ", ".join(names[i] for i in self.fields)
+        return f"{listed} are distinct" + " in any order" * self.in_any_order
+
+    def forbids_parallel(self, edge: tuple[int, int]) -> bool:
+        return self.in_any_order and self.fields == edge
+
+
+@dataclass(frozen=True)
+class Unequal(Rule):
+    one: int
+    other: int
+
+    stage = Stage.ROWS
+    usual_prior = Prior.LIKELY
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        return (cls(*pair) for pair in combinations(sample.numbers[:MAX_PAIRED_FIELDS], 2))
+
+    def holds(self, rows: Rows) -> bool:
+        return not any(map(int.__eq__, rows.columns[self.one], rows.columns[self.other]))
+
+    def impose(self, rows: Rows, rng: random.Random) -> None:
+        column, (low, high) = rows.columns[self.other], rows.limits(self.other)
+        for i, value in enumerate(rows.columns[self.one]):
+            if column[i] == value:
+                column[i] += 1 if value == low else -1 if value == high else rng.choice((1, -1))
+
+    def describe(self, names: Names) -> str:
+        return f"{names[self.one]} != {names[self.other]}"
+
+
+@dataclass(frozen=True)
+class Apart(Rule):
+    """Intervals that do not overlap. Unless `strictly`, one may end where the next begins."""
+
+    start: int
+    end: int
+    strictly: bool
+
+    stage = Stage.ROWS
+    usual_prior = Prior.UNCOMMON
+
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        if len(sample.numbers) > 1 and sample.rows.length > 1:
+            start, end = sample.numbers[:2]
+            yield from (cls(start, end, strictly) for strictly in (True, False))
+
+    def holds(self, rows: Rows) -> bool:
+        intervals = sorted(zip(rows.columns[self.start], rows.columns[self.end], strict=True))
+        return all(start <= end for start, end in intervals) and all(
+            before[1] + self.strictly <= after[0] for before, after in pairwise(intervals)
+        )
+
+    def impose(self, rows: Rows, rng: random.Random) -> None:
+        starts, ends = rows.columns[self.start], rows.columns[self.end]
+        low, high = rows.limits(self.start)[0], rows.limits(self.end)[1]
+        marks = sorted(made_distinct([*chain(starts, ends)], low, high))
+        touches = not self.strictly and rng.choice((0, 0.5, 1))
+        for rank, i in enumerate(sorted(range(rows.length), key=starts.__getitem__)):
+            starts[i] = marks[2 * rank - (rank > 0 and rng.random() < touches)]
+            ends[i] = marks[2 * rank + 1]
+
+    def describe(self, names: Names) -> str:
+        how = "disjoint" if self.strictly else "non-overlapping"
+        return f"{names[self.start]}, {names[self.end]} form {how} intervals"

@@ -1,0 +1,49 @@
+"""What a hunt is asked to do, and how far it has got."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from refute.core.attempt import Hunt
+from refute.core.finding import Finding
+from refute.core.verdict import Verdict
+from refute.search.hunt.tactics import Stream, Tactic
+from refute.search.task_runner import TaskRunner
+
+
+@dataclass(frozen=True)
+class HuntOptions:
+    timeout: float = Hunt.timeout
+    seed: int = 0
+    # Stop after this many valid inputs, and make no choice by measured time.
+    max_rounds: int | None = None
+    has_validator: bool = True
+    has_reference: bool = True
+    # Passing the time limit on a long input counts as a failure too.
+    seeks_slowness: bool = False
+    # A hunt that finds nothing reports the target's lines that it never reached.
+    lists_unreached: bool = False
+    # The inputs of the user's own generator.
+    generated: Callable[[TaskRunner], Stream] | None = None
+    # Further valid inputs to learn from, which the target is not known to pass.
+    samples: Sequence[bytes] = ()
+    # Tactics to leave out, by name, or `learning`, `feedback`, `shrinking` or `hints`.
+    without: frozenset[str] = frozenset()
+
+
+@dataclass
+class Progress:
+    """The state of a hunt. `found` is the smallest failure so far."""
+
+    doing: str = "learning the input"
+    seconds: float = 0.0
+    rounds: int = 0
+    tactics: list[Tactic] = field(default_factory=list)
+    # The relations that the inputs are believed to keep, such as "b is sorted".
+    rules: Sequence[str] = ()
+    reference_failures: int = 0
+    found: Verdict | Finding | None = None
+    found_by: str = ""
+    first_tokens: int = 0
+    hint: str = ""
+    unreached: Sequence[int] | None = None
+    interrupted: bool = False
