@@ -15,7 +15,7 @@ lint: .venv/.lint
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	for source in src/refute/sandbox/native/*.c; do \
+	for source in $$(find src/refute -path '*/native/*.c'); do \
 		g++ -x c -O2 -Wall -Wextra -Werror -c $$source -o /dev/null || exit 1; done
 
 $(BIN)/pip:

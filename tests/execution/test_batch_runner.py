@@ -8,8 +8,8 @@ import pytest
 
 from refute import Program
 from refute.execution.batch_runner import BatchRunner
-from refute.execution.fork_server import RunConfig, RunMode, run_fresh
-from refute.languages.builds import Role
+from refute.execution.fork_server import RunConfig, run_fresh
+from refute.languages.builds import Role, RunMode
 from refute.sandbox.cores import SpareCores
 from tests.support import LIMITS
 
@@ -17,25 +17,25 @@ INPUTS = [f"{n}\n".encode() for n in random.Random(0).sample(range(150), 150)]
 
 
 @contextlib.contextmanager
-def player_of(runtime, code, lang, limits=LIMITS):
+def runner_of(runtime, code, lang, limits=LIMITS):
     config = RunConfig(runtime.build(Program(code, lang), Role.SOLUTION), limits)
-    with contextlib.closing(BatchRunner(runtime, config)) as player:
-        yield player
+    with contextlib.closing(BatchRunner(runtime, config)) as runner:
+        yield runner
 
 
-def run_all(player, inputs, seconds=2):
+def run_all(runner, inputs, seconds=2):
     outputs = []
     while len(outputs) < len(inputs):
-        outputs += player.run_batch(inputs[len(outputs) :], seconds).outputs
+        outputs += runner.run_batch(inputs[len(outputs) :], seconds).outputs
     return outputs
 
 
 def assert_as_fresh(runtime, code, lang, path):
-    with player_of(runtime, code, lang) as player:
-        outputs = run_all(player, INPUTS)
-        fresh = [run_fresh(runtime, player.config, given, 2).outputs[0] for given in INPUTS[::5]]
+    with runner_of(runtime, code, lang) as runner:
+        outputs = run_all(runner, INPUTS)
+        fresh = [run_fresh(runtime, runner.config, given, 2).outputs[0] for given in INPUTS[::5]]
         assert outputs[::5] == fresh and any(fresh)
-        assert player.path is path
+        assert runner.mode is path
 
 
 def cpp(inside, before=""):
@@ -54,7 +54,7 @@ def cpp(inside, before=""):
     return f"{includes}using namespace std;\n{before}\nint main() {{ int n; cin >> n; {inside} }}"
 
 
-IN_PLACE = {
+PERSISTENT = {
     "globals, statics and constructors": cpp(
         "static int calls; cout << ++calls << v.size() << big[n] << set[n] << set[0] << local;"
         "for (int i = 0; i < 150; i++) big[i] = set[i] = ++big[i * n * 40]; v.push_back(local++);",
@@ -91,15 +91,15 @@ IN_FORKS = {
 }
 
 
-@pytest.mark.parametrize("name", IN_PLACE | IN_FORKS)
+@pytest.mark.parametrize("name", PERSISTENT | IN_FORKS)
 def test_cpp(runtime, name):
-    path = RunMode.IN_PLACE if name in IN_PLACE else RunMode.FORKS
-    assert_as_fresh(runtime, (IN_PLACE | IN_FORKS)[name], "C++17", path)
+    path = RunMode.PERSISTENT if name in PERSISTENT else RunMode.FORKS
+    assert_as_fresh(runtime, (PERSISTENT | IN_FORKS)[name], "C++17", path)
 
 
 def test_c(runtime):
     code = '#include <stdio.h>\nint s; int main() { int n; scanf("%d", &n); printf("%d", s += n); }'
-    assert_as_fresh(runtime, code, "C", RunMode.IN_PLACE)
+    assert_as_fresh(runtime, code, "C", RunMode.PERSISTENT)
 
 
 WARM = {
@@ -134,16 +134,16 @@ FORKED = {
 @pytest.mark.parametrize("lang", ["Python 3", "PyPy 3"])
 @pytest.mark.parametrize("name", WARM | FORKED)
 def test_python(runtime, name, lang):
-    path = RunMode.IN_PLACE if name in WARM else RunMode.FORKS
+    path = RunMode.PERSISTENT if name in WARM else RunMode.FORKS
     assert_as_fresh(runtime, (WARM | FORKED)[name], lang, path)
 
 
 def test_a_programs_own_modules_start_anew(runtime):
     program = Program("import own; own.seen.append(input()); print(own.seen)", "py")
     build = runtime.build(replace(program, files=(("own.py", "seen = []"),)), Role.SOLUTION)
-    with contextlib.closing(BatchRunner(runtime, RunConfig(build, LIMITS))) as player:
-        assert run_all(player, [b"a", b"b"]) == [b"['a']\n", b"['b']\n"]
-        assert player.path is RunMode.IN_PLACE
+    with contextlib.closing(BatchRunner(runtime, RunConfig(build, LIMITS))) as runner:
+        assert run_all(runner, [b"a", b"b"]) == [b"['a']\n", b"['b']\n"]
+        assert runner.mode is RunMode.PERSISTENT
 
 
 def test_files_that_outlast_a_fork_lead_to_fresh_processes(runtime):
@@ -152,8 +152,10 @@ def test_files_that_outlast_a_fork_lead_to_fresh_processes(runtime):
 
 
 def test_a_program_that_varies_by_itself_keeps_its_path(runtime):
-    with player_of(runtime, "import random; print(random.random())", "py") as player:
-        assert len(set(run_all(player, INPUTS))) == len(INPUTS) and player.path is RunMode.IN_PLACE
+    with runner_of(runtime, "import random; print(random.random())", "py") as runner:
+        assert (
+            len(set(run_all(runner, INPUTS))) == len(INPUTS) and runner.mode is RunMode.PERSISTENT
+        )
 
 
 @pytest.mark.parametrize(
@@ -176,8 +178,8 @@ def test_a_program_that_varies_by_itself_keeps_its_path(runtime):
 )
 def test_a_hang_a_flood_and_a_hog_are_pinned_on_their_inputs(runtime, code, lang):
     inputs = [f"{n}\n".encode() for n in range(50)]
-    with player_of(runtime, code, lang) as player:
-        outputs = run_all(player, inputs, seconds=1)
+    with runner_of(runtime, code, lang) as runner:
+        outputs = run_all(runner, inputs, seconds=1)
     assert outputs == [None if int(given) in (7, 20, 33) else given for given in inputs]
 
 
@@ -188,33 +190,33 @@ def spinning(seconds):
 def test_a_slow_program_runs_in_forks_until_it_is_quick(runtime):
     code = "n = int(input()); print(n)\n" + spinning("0.3 * (n < 0)")
     slow = [b"-%d\n" % n for n in range(1, 6)]
-    with player_of(runtime, code, "py") as player:
-        assert run_all(player, slow, 20) == slow and player.path is RunMode.FORKS
-        assert run_all(player, INPUTS, 20) == INPUTS and player.path is RunMode.IN_PLACE
-        assert run_all(player, slow[:2], 20) == slow[:2] and player.path is RunMode.IN_PLACE
+    with runner_of(runtime, code, "py") as runner:
+        assert run_all(runner, slow, 20) == slow and runner.mode is RunMode.FORKS
+        assert run_all(runner, INPUTS, 20) == INPUTS and runner.mode is RunMode.PERSISTENT
+        assert run_all(runner, slow[:2], 20) == slow[:2] and runner.mode is RunMode.PERSISTENT
 
 
 def test_a_slow_program_that_gains_in_place_stays_there(runtime):
     """The pattern is compiled once in a process, as a JIT's code is."""
     code = "import re; re.compile('|'.join(map(str, range(40000)))); print(input())\n"
-    with player_of(runtime, code + spinning(0.06), "py") as player:
-        assert run_all(player, INPUTS[:6], 20) == INPUTS[:6] and player.path is RunMode.IN_PLACE
+    with runner_of(runtime, code + spinning(0.06), "py") as runner:
+        assert run_all(runner, INPUTS[:6], 20) == INPUTS[:6] and runner.mode is RunMode.PERSISTENT
 
 
 def test_spare_lanes_keep_the_order(runtime, monkeypatch):
     monkeypatch.setattr(runtime, "spare_cores", SpareCores(lambda: 3))
     inputs = [f"{n}\n".encode() for n in range(600)]
     code = "import time; n = int(input()); assert n % 97; time.sleep(0.004 * (n % 3 > 1)); print(n)"
-    with player_of(runtime, code, "py") as player:
-        outputs = run_all(player, inputs)
-        assert player.width == 3
-        assert run_all(player, inputs[:50:-1])[:9] == inputs[:-10:-1]
+    with runner_of(runtime, code, "py") as runner:
+        outputs = run_all(runner, inputs)
+        assert runner.width == 3
+        assert run_all(runner, inputs[:50:-1])[:9] == inputs[:-10:-1]
     assert outputs == [given if int(given) % 97 else None for given in inputs]
 
 
 def test_a_checktestdata_validator_runs_warm_and_forgets_its_variables(runtime):
     code = "INT(0, 149, n) NEWLINE ASSERT(!INARRAY(1, seen) && n % 3 != 0) SET(seen[n] = 1) EOF"
-    with player_of(runtime, code, "ctd") as player:
-        accepted = [output is not None for output in run_all(player, INPUTS)]
+    with runner_of(runtime, code, "ctd") as runner:
+        accepted = [output is not None for output in run_all(runner, INPUTS)]
         assert accepted == [int(given) % 3 != 0 for given in INPUTS]
-        assert player.path is RunMode.IN_PLACE
+        assert runner.mode is RunMode.PERSISTENT

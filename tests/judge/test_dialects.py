@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from refute.core.settings import Machine
+from refute.languages.python.interpreters import Interpreters
 from refute.workers.evaluator import Evaluator
 from tests.support import OVERFLOW, QUICK, RIGHT_PY, cpp, cpp_task, task
 
@@ -171,7 +172,7 @@ def test_a_pypy_label_gets_pypy(evaluator):
 
 def test_pypy_code_with_sets_is_flagged_where_cpython_stands_in():
     with Evaluator(Machine(), QUICK) as evaluator:
-        evaluator.runtime.toolchains.pypy = None
+        evaluator.runtime.toolchains.once(Interpreters).pypy = None
         flags = [
             evaluator.check_input(task(wrong_code=code, wrong_code_lang="PyPy 3"), b"1\n1\n")
             for code in (RIGHT_PY, RIGHT_PY + "; seen = set()")

@@ -4,12 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refute.core.settings import Machine
-from refute.languages.cpp import dialect
-from refute.languages.cpp import tokens as ctokens
+from refute.languages import lexing
+from refute.languages.cpp import Cpp, dialect, labels
 from refute.languages.cpp.portability import platform_dependence
-from refute.languages.labels import parse_label
-from refute.languages.toolchains import Compiler, Toolchains
+from refute.languages.registry import language_of
+from refute.sandbox.gcc import Compiler, find_compilers
+
+
+def parse_label(label):
+    return labels.parse_label(label, language_of(label).standards)
 
 
 @pytest.mark.parametrize(
@@ -33,33 +36,31 @@ from refute.languages.toolchains import Compiler, Toolchains
     ],
 )
 def test_labels(label, language, standard):
-    parsed = parse_label(label)
-    assert (parsed.language.name, parsed.standard) == (language, standard)
+    assert language_of(label).name == language
+    assert not standard or parse_label(label).standard == standard
 
 
 @pytest.mark.parametrize("label", ["Python 2", "PyPy 2", "python2.7", "Java 21", "C# 10", ""])
 def test_labels_of_other_languages(label):
-    assert parse_label(label) is None
+    assert language_of(label) is None
 
 
 @given(st.text(max_size=30).map(lambda text: "C++" + text))
 def test_any_cpp_label_names_a_standard(label):
-    parsed = parse_label(label)
-    assert parsed.standard in parsed.language.standards
+    assert parse_label(label).standard in Cpp.standards
 
 
 @pytest.mark.parametrize(
     ("label", "best"), [("C++17 (GCC 7-32)", 9), ("C++20 (GCC 13-64)", 14), ("C++", 14)]
 )
 def test_the_best_compiler_is_the_oldest_that_is_new_enough(label, best):
-    tools = Toolchains(Machine())
-    tools.compilers = tuple(Compiler("", "g++", (major,), "") for major in (14, 12, 9))
-    assert tools.compilers_for(parse_label(label))[0].version == (best,)
+    compilers = [Compiler("", "g++", (major,)) for major in (14, 12, 9)]
+    assert parse_label(label).best_first(compilers)[0].version == (best,)
 
 
 @given(st.text(alphabet="ab R\"'\\/*()\n#<>1_%I64d", max_size=60))
 def test_rewriting_each_token_to_itself_changes_nothing(code):
-    assert ctokens.rewrite(code, lambda token: token.text) == code
+    assert lexing.rewrite(code, lambda token: token.text) == code
 
 
 def test_formats_change_only_inside_strings():
@@ -92,7 +93,7 @@ def test_a_compiler_counts_as_another_once_headers_are_installed_beside_it(tmp_p
     wrapper.write_text('#!/bin/sh\nexec g++ "$@"\n')
     wrapper.chmod(0o755)
     os.utime(tmp_path / "include", (1, 1))
-    before = Toolchains(Machine(cxx=str(wrapper))).compilers
-    assert Toolchains(Machine(cxx=str(wrapper))).compilers == before
+    before = find_compilers(str(wrapper))
+    assert find_compilers(str(wrapper)) == before
     (tmp_path / "include" / "boost").mkdir()
-    assert Toolchains(Machine(cxx=str(wrapper))).compilers != before
+    assert find_compilers(str(wrapper)) != before

@@ -16,6 +16,7 @@ from refute.execution.runtime import Runtime
 from refute.languages.builds import Role
 from refute.sandbox.faults import BuildFailed
 from refute.sandbox.run import Status
+from refute.sandbox.views import readable_paths
 from refute.storage.cache import cache_folder
 from tests.support import LIMITS, UNHURRIED, processes
 
@@ -163,10 +164,8 @@ def test_each_limit_stops_the_run(box, code, status):
 
 
 def test_a_package_installed_among_the_libraries_stays_hidden(monkeypatch):
-    from refute.languages import views
-
     package = Path(refute.__file__).parent
     monkeypatch.setenv("REFUTE_SANDBOX_READ", str(package.parents[1]))
-    granted = [Path(path) for path in views.program_view()]
+    granted = [Path(path) for path in readable_paths([])]
     assert package.parents[1] / "tests" in granted
     assert not any(package.is_relative_to(path) or path.is_relative_to(package) for path in granted)

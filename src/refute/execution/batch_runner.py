@@ -9,8 +9,9 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
-from refute.execution.fork_server import BatchResult, ForkServer, RunConfig, RunMode, run_fresh
+from refute.execution.fork_server import BatchResult, ForkServer, RunConfig, run_fresh
 from refute.execution.runtime import Runtime
+from refute.languages.builds import RunMode
 
 # The gap between checks grows by this factor, up to a gap at which they cost about 1%.
 _CHECK_FACTOR, _LONGEST_GAP = 4, 16_384
@@ -28,9 +29,10 @@ class BatchRunner:
     """Outputs come in the order of the inputs, however many lanes work on them."""
 
     def __init__(
-        self, runtime: Runtime, config: RunConfig, path: RunMode = RunMode.IN_PLACE
+        self, runtime: Runtime, config: RunConfig, mode: RunMode = RunMode.PERSISTENT
     ) -> None:
-        self._runtime, self.config, self.path = runtime, config, path
+        self._runtime, self.config = runtime, config
+        self.mode = mode if config.build.has_fast_path else RunMode.FRESH
         self._idle: list[ForkServer] = []
         self._busy: deque[ForkServer] = deque()
         self._share = 1 << 30  # about as many inputs as a lane ends in one slice of time
@@ -51,7 +53,7 @@ class BatchRunner:
 
         Spare lanes go on with the others, in the hope that the next call begins with those.
         """
-        if self.path is RunMode.FRESH:
+        if self.mode is RunMode.FRESH:
             return run_fresh(self._runtime, self.config, inputs[0], seconds)
         self._hand_out(inputs)
         lane = self._busy[0]
@@ -67,7 +69,7 @@ class BatchRunner:
 
     def confirm(self, given: bytes, output: bytes | None, seconds: float) -> bool:
         """Whether a fresh process bears out a round. If not, the program takes a safer path."""
-        if self.path is RunMode.FRESH:
+        if self.mode is RunMode.FRESH:
             return True
         first = run_fresh(self._runtime, self.config, given, seconds)
         self._fresh_seconds = first.seconds
@@ -75,7 +77,7 @@ class BatchRunner:
             return True
         if run_fresh(self._runtime, self.config, given, seconds).outputs != first.outputs:
             return True  # it varies by itself, which says nothing about the path
-        self._start_over(RunMode.FORKS if self.path is RunMode.IN_PLACE else RunMode.FRESH)
+        self._start_over(RunMode.FORKS if self.mode is RunMode.PERSISTENT else RunMode.FRESH)
         return False
 
     def close(self) -> None:
@@ -95,7 +97,7 @@ class BatchRunner:
         while start < len(inputs) and (free := width - len(self._busy)) > 0:
             if not self._idle:
                 self._idle.append(
-                    ForkServer(self._runtime, self.config, self.path, spare=bool(self._busy))
+                    ForkServer(self._runtime, self.config, self.mode, spare=bool(self._busy))
                 )
             self._idle.sort(key=lambda lane: not lane.spare)
             size = min(-((start - len(inputs)) // free), self._share)
@@ -106,8 +108,8 @@ class BatchRunner:
     def _go_on(self, lane: ForkServer, done: int) -> None:
         rest = lane.inputs[done:]
         self._share = done if rest else max(self._share, done + done // 4 + 1)
-        if lane.path is not self.path:
-            self._start_over(lane.path)
+        if lane.mode is not self.mode:
+            self._start_over(lane.mode)
         elif rest and len(self._busy) > 1:
             lane.begin(rest)
         else:
@@ -131,18 +133,18 @@ class BatchRunner:
         fresh, self._fresh_seconds = self._fresh_seconds, math.inf
         is_slow = self._quickest > _SLOW_SECONDS
         if self._is_resting and not is_slow:
-            self._start_over(RunMode.IN_PLACE)
+            self._start_over(RunMode.PERSISTENT)
         elif (
-            self.path is RunMode.IN_PLACE
+            self.mode is RunMode.PERSISTENT
             and is_slow
             and self._rounds >= _WARM_ROUNDS
             and fresh < _WORTHWHILE_GAIN * seconds
         ):
             self.close()
-            self.path, self._is_resting = RunMode.FORKS, True
+            self.mode, self._is_resting = RunMode.FORKS, True
 
-    def _start_over(self, path: RunMode) -> None:
+    def _start_over(self, mode: RunMode) -> None:
         self.close()
-        self.path, self._is_resting = path, False
+        self.mode, self._is_resting = mode, False
         self._rounds = self._next_check = 0
         self._has_failed = False

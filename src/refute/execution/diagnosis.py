@@ -11,20 +11,10 @@ from refute.core.program import Program
 from refute.core.settings import Limits, Machine
 from refute.execution.runtime import Runtime
 from refute.languages.builds import Role
-from refute.languages.labels import CPP, PYTHON, C
+from refute.languages.registry import all_languages
 from refute.sandbox.faults import BuildFailed, HarnessFault
 from refute.storage.cache import cache_folder
 
-_NEWEST_CODEFORCES_GCC = 14
-_GET_GCC = """\
-Codeforces builds C++23 with g++ 14. Code that needs it is left unjudged without it. To get it:
-  Ubuntu 24.04, Debian 13:  apt install g++-14
-  Anywhere, with no root:   micromamba create -p ~/gcc14 -c conda-forge gxx_linux-64=14
-                            export PATH="$PATH:$HOME/gcc14/bin"
-refute finds it on PATH. To use one compiler for everything, pass --cxx or set REFUTE_CXX."""
-_GET_PYPY = """\
-Without PyPy, targets written for it run with CPython, and their time-outs are left unjudged.
-To get it on Debian or Ubuntu: apt install pypy3"""
 _NO_NAMESPACES = """\
 This kernel or container allows no user namespaces. The other layers still confine programs, but
 a program can tell whether a path exists."""
@@ -81,19 +71,12 @@ def _layers(runtime: Runtime) -> Iterator[Check]:
 
 
 def _languages(runtime: Runtime) -> Iterator[Check]:
-    tools = runtime.toolchains
-    for compiler in tools.compilers:
-        program = Program(CPP.probe, f"C++17 (GCC {compiler.version[0]})")
-        yield _try(runtime, CPP.name, program, f"{compiler} at {compiler.path}")
-    yield _try(runtime, C.name, Program(C.probe, C.name), str(tools.compilers[0]))
-    if tools.compilers[0].version < (_NEWEST_CODEFORCES_GCC,):
-        yield Check("g++ 14", Health.OPTIONAL, "no <format>, <print> or newer ranges", _GET_GCC)
-    for name, interpreter in {PYTHON.name: tools.cpython, "PyPy 3": tools.pypy}.items():
-        if interpreter:
-            detail = f"{interpreter} at {interpreter.path}"
-            yield _try(runtime, name, Program(PYTHON.probe, name), detail)
-        else:
-            yield Check(name, Health.OPTIONAL, "CPython stands in", _GET_PYPY)
+    for language in all_languages():
+        for each in language.checks(runtime.toolchains):
+            if each.label:
+                yield _try(runtime, each.name, Program(language.probe, each.label), each.detail)
+            else:
+                yield Check(each.name, Health.OPTIONAL, each.detail, each.advice)
 
 
 def _try(runtime: Runtime, name: str, program: Program, detail: str) -> Check:

@@ -11,13 +11,13 @@ import struct
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 
 from refute.core.settings import MIB, Limits
 from refute.execution.runtime import Runtime
-from refute.languages.builds import Build, Role
+from refute.languages.builds import Build, Role, RunMode
 from refute.sandbox.faults import HarnessFault, Stalled
-from refute.sandbox.run import Status, disown_outside_kill
+from refute.sandbox.run import Status, raise_if_killed_from_outside
 from refute.sandbox.warden import Job, Option, Warden
 from refute.storage import memory_files
 
@@ -37,14 +37,6 @@ SEED_ARGUMENT = "0" * 19
 def seed_as_input(seed: int) -> bytes:
     """A generator's input is its seed."""
     return _SIZE.pack(seed)
-
-
-class RunMode(StrEnum):
-    """Where a round runs, from the fastest to the safest."""
-
-    IN_PLACE = "in_place"
-    FORKS = "forks"
-    FRESH = "fresh"
 
 
 @dataclass(frozen=True)
@@ -78,7 +70,10 @@ def run_fresh(runtime: Runtime, config: RunConfig, given: bytes, seconds: float)
         arguments = (str(seed),) if arguments else ()
     limits = replace(config.limits, seconds=seconds)
     try:
-        run = runtime.run(config.build, given, limits, arguments=arguments, seed=seed)
+        if config.build.role in (Role.SOLUTION, Role.BRUTE_FORCE):
+            run = runtime.run_solution(config.build, given, limits)
+        else:
+            run = runtime.run(config.build, given, limits, arguments=arguments, seed=seed)
     except Stalled:
         return BatchResult([None], seconds, timed_out=True)
     if run.status is Status.TIME_LIMIT:
@@ -91,10 +86,10 @@ class ForkServer:
     """One server of a program, which is restarted if it is lost. With `spare`, on another core."""
 
     def __init__(
-        self, runtime: Runtime, config: RunConfig, path: RunMode, *, spare: bool = False
+        self, runtime: Runtime, config: RunConfig, mode: RunMode, *, spare: bool = False
     ) -> None:
-        self._runtime, self._act, self.spare = runtime, config, spare
-        self.path = path
+        self._runtime, self._config, self.spare = runtime, config, spare
+        self.mode = mode
         self.inputs: Sequence[bytes] = ()
         self._server: _Server | None = None
 
@@ -104,7 +99,7 @@ class ForkServer:
 
     def begin(self, inputs: Sequence[bytes]) -> None:
         if self._server is None:
-            self._server = _Server(self._runtime, self._act, self.path, spare=self.spare)
+            self._server = _Server(self._runtime, self._config, self.mode, spare=self.spare)
         self.inputs = inputs
         self._server.send(inputs)
 
@@ -121,15 +116,15 @@ class ForkServer:
             return BatchResult(outputs, took)
         ending = server.warden.end()
         if not ending.stop:
-            disown_outside_kill(ending.exit_code)
+            raise_if_killed_from_outside(ending.exit_code)
         outputs = server.outputs()
         self.close()
         if len(outputs) == len(self.inputs):
             return BatchResult(outputs, took)
         if reply is _Reply.LATE:
             return BatchResult([*outputs, None], seconds, timed_out=True)
-        if self.path is RunMode.IN_PLACE:  # it did what cannot be undone, or ended the process
-            self.path = RunMode.FORKS
+        if self.mode is RunMode.PERSISTENT:  # it did what cannot be undone, or ended the process
+            self.mode = RunMode.FORKS
             return BatchResult(outputs, took) if outputs else self.run_batch(self.inputs, seconds)
         return BatchResult([*outputs, None], took)
 
@@ -152,7 +147,7 @@ class _Reply(Enum):
 
 
 class _Server:
-    def __init__(self, runtime: Runtime, config: RunConfig, path: RunMode, *, spare: bool) -> None:
+    def __init__(self, runtime: Runtime, config: RunConfig, mode: RunMode, *, spare: bool) -> None:
         build, limits = config.build, config.limits
         self._runtime = runtime
         self._success = config.exit_code << 8
@@ -173,7 +168,7 @@ class _Server:
                     Option.SERVES,
                 )
                 seed = 0 if build.role is Role.GENERATOR else None
-                started = runtime.start(build, job, path, seed, spare=spare)
+                started = runtime.start(build, job, mode, seed, spare=spare)
                 self.warden: Warden = stack.enter_context(started)
             stack.callback(self.warden.end)
             self._resources = stack.pop_all()

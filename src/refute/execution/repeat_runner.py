@@ -11,9 +11,9 @@ from collections import OrderedDict
 from collections.abc import Iterator
 
 from refute.core.settings import MIB, Limits
-from refute.execution.fork_server import ForkServer, RunConfig, RunMode
+from refute.execution.fork_server import ForkServer, RunConfig
 from refute.execution.runtime import Runtime
-from refute.languages.builds import Build
+from refute.languages.builds import Build, RunMode
 from refute.sandbox.faults import HarnessFault
 from refute.sandbox.run import Run, Status
 
@@ -47,7 +47,7 @@ class RepeatRunner:
             if output is not None and set(outputs) == {output}:
                 yield Run(Status.OK, output, "", 0, 0.0)
                 return
-        first = self.runtime.run(build, given, limits)
+        first = self.runtime.run_solution(build, given, limits)
         yield first
         rest = count - 1
         small = len(given) + len(first.output) < _SMALL_BYTES
@@ -57,7 +57,7 @@ class RepeatRunner:
                 return
             rest *= _RUNS_FACTOR_IF_VARYING if outputs else 1
         for _ in range(rest):
-            yield self.runtime.run(build, given, limits)
+            yield self.runtime.run_solution(build, given, limits)
 
     def surely_succeeds(self, build: Build, given: bytes, limits: Limits) -> bool:
         """Whether a fork exits with 0 on a small input. If not, only a full run can say why."""
@@ -72,6 +72,8 @@ class RepeatRunner:
         self, build: Build, given: bytes, limits: Limits, count: int
     ) -> list[bytes | None]:
         """The outputs of `count` forks, with None for a crash; or none if they tell nothing."""
+        if not build.has_fast_path:
+            return []
         key = (build, limits)
         player = self._loaded.pop(key, None) or ForkServer(
             self.runtime, RunConfig(build, limits), RunMode.FORKS

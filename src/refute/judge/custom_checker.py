@@ -1,20 +1,17 @@
 """Runs a task's own checker in the sandbox, as testlib or as Kattis would call it."""
 
-import contextlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
-from refute.core.program import Program
 from refute.core.settings import Limits
 from refute.core.task import CheckerProtocol, CustomChecker
 from refute.core.verdict import Reason, cut
 from refute.execution.runtime import Runtime
 from refute.judge.unjudged import Unjudged
 from refute.languages.builds import Build, Role
-from refute.languages.labels import PYTHON, parse_label
-from refute.sandbox.faults import BuildFailed, HarnessFault, Stalled
-from refute.sandbox.run import Run, Status, disown_outside_kill
-from refute.sandbox.warden import Job, Stop
+from refute.languages.registry import language_of
+from refute.sandbox.faults import BuildFailed, Stalled
+from refute.sandbox.run import Run, Status
 from refute.storage import memory_files
 
 # The files are in memory, and the checker finds them among its descriptors.
@@ -36,31 +33,6 @@ _CONVENTIONS = {
     CheckerProtocol.KATTIS: _Convention((_INPUT, _ANSWER, "./"), 42, (43,)),
 }
 
-# A Kattis checker explains itself in a file, which is gone once the run ends. So both of these copy
-# it to standard error. Python's status for an exception is testlib's for a wrong answer, so the
-# first also changes that.
-_PYTHON_MAIN = """
-import os, runpy, sys, traceback
-try:
-    runpy.run_path(os.path.join(os.path.dirname(__file__), "_checker.py"), run_name="__main__")
-except Exception:
-    traceback.print_exc()
-    sys.exit(70)
-finally:
-    if os.path.exists("judgemessage.txt"):
-        print(open("judgemessage.txt", errors="replace").read(2000), file=sys.stderr)
-"""
-_C_EPILOGUE = """
-#include <stdio.h>
-__attribute__((destructor)) static void show_message(void) {
-    char text[2000];
-    FILE *file;
-    fflush(NULL);
-    if ((file = fopen("judgemessage.txt", "r")))
-        fwrite(text, 1, fread(text, 1, sizeof text, file), stderr);
-}
-"""
-
 
 @dataclass(frozen=True)
 class CheckerProgram:
@@ -75,8 +47,11 @@ class CheckerProgram:
 
     @cached_property
     def _build(self) -> Build:
+        program, is_kattis = self.checker.program, self.checker.protocol is CheckerProtocol.KATTIS
+        if language := language_of(program.lang):
+            program = language.as_checker(program, writes_message_file=is_kattis)
         try:
-            return self.runtime.build(_with_messages(self.checker), Role.VALIDATOR)
+            return self.runtime.build(program, Role.VALIDATOR)
         except BuildFailed as error:
             raise Unjudged(Reason.CHECKER_FAILED, f"The checker does not build: {error}") from None
 
@@ -96,43 +71,13 @@ class CheckerProgram:
         words = runs[0].errors.strip() or cut(runs[0].output).strip() or "no reason given"
         return cut(" ".join(words.split()), _MESSAGE_CHARACTERS)
 
-    def _run(self, arguments: tuple[str, ...], *texts: bytes) -> Run:
+    def _run(self, arguments: tuple[str, ...], given: bytes, answer: bytes, output: bytes) -> Run:
+        build, files = self.build(), (given, answer, output)
         try:
-            return self._run_once(arguments, *texts)
-        except HarnessFault:
-            try:
-                return self._run_once(arguments, *texts)
-            except Stalled as stall:
-                raise Unjudged(Reason.CHECKER_FAILED, f"The checker stalled: {stall}") from None
-
-    def _run_once(self, arguments: tuple[str, ...], *texts: bytes) -> Run:
-        build = self.build()
-        with contextlib.ExitStack() as stack:
-            files = [stack.enter_context(memory_files.sealed_file(text)) for text in texts]
-            stdout = stack.enter_context(memory_files.empty_file())
-            descriptors = [file.fileno() for file in (files[-1], stdout, *files)]
-            job = Job(arguments, descriptors, self.limits)
-            with self.runtime.start(build, job, "quick", None) as warden:
-                ending = warden.wait()
-            output = b"" if ending.stop else memory_files.read_all(stdout)
-        self.runtime.seconds_used += ending.cpu_seconds + ending.asleep_seconds
-        if ending.stop is Stop.STALLED:
-            raise Stalled(f"it made no headway for {self.limits.seconds:g} s")
-        if not ending.stop:
-            disown_outside_kill(ending.exit_code)
-        return Run.of(ending, output)
+            return self.runtime.run(build, output, self.limits, arguments=arguments, files=files)
+        except Stalled as stall:
+            raise Unjudged(Reason.CHECKER_FAILED, f"The checker stalled: {stall}") from None
 
 
 def _status(run: Run) -> int | None:
     return run.exit_code if run.status in (Status.OK, Status.CRASH) else None
-
-
-def _with_messages(checker: CustomChecker) -> Program:
-    program = checker.program
-    label = parse_label(program.lang)
-    if label and label.language is PYTHON:
-        own = ("_checker.py", program.code)
-        return Program(_PYTHON_MAIN, program.lang, (*program.files, own))
-    if checker.protocol is CheckerProtocol.KATTIS:
-        return replace(program, files=(*program.files, ("_message.c", _C_EPILOGUE)))
-    return program

@@ -1,6 +1,5 @@
 """A task whose programs are built and calibrated, ready for any number of inputs."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -18,14 +17,10 @@ from refute.judge.comparison import Comparison
 from refute.judge.fingerprint import fingerprint
 from refute.judge.unjudged import Unjudged
 from refute.judge.validation import Validators
-from refute.languages.builds import Build, Role, Script
-from refute.languages.cpp.portability import platform_dependence
-from refute.languages.labels import Label, parse_label
+from refute.languages.builds import Build, Role
 from refute.sandbox.faults import BuildFailed
 from refute.sandbox.run import Run
 from refute.storage.cache import Entry
-
-_MAKES_SET = re.compile(r"\b(?:frozen)?set\b|(?<!['\"])\{[^{}:'\"\n]+\}")
 
 
 @dataclass(frozen=True)
@@ -58,8 +53,15 @@ class PreparedTask:
             raise Unjudged(Reason.VALIDATOR_FAILED, info)
         return objection
 
+    def run_solution(self, build: Build, given: bytes, limits: Limits | None = None) -> Run:
+        """Run any solution of this task, by default under the reference's limits."""
+        return self.runtime.run_solution(build, given, limits or self.settings.solution_limits)
+
     def run_reference(self, given: bytes) -> Run:
-        return self.runtime.run(self.reference, given, self.settings.solution_limits)
+        return self.run_solution(self.reference, given)
+
+    def run_target(self, given: bytes) -> Run:
+        return self.run_solution(self.target, given, self.target_limits)
 
     def reference_runs(self, given: bytes) -> Iterator[Run]:
         limits = self.settings.solution_limits
@@ -77,11 +79,7 @@ class PreparedTask:
         """
         return self.comparison.difference(given, expected, actual)
 
-    @cached_property
-    def label(self) -> Label:
-        label = parse_label(self.target_program.lang)
-        assert label, "the target was built"
-        return label
+    label = None  # TEMPORARY
 
     @cached_property
     def adaptations(self) -> tuple[str, ...]:
@@ -90,25 +88,16 @@ class PreparedTask:
 
     @cached_property
     def platform_dependent(self) -> tuple[str, ...]:
-        form, code = self.target.form, self.target_program.code
-        if not isinstance(form, Script):
-            return platform_dependence(code, self.label)
-        # PyPy's sets keep the order of insertion, and CPython's do not.
-        stands_in = self.label.pypy and form.interpreter.name != "PyPy"
-        return ("the order of PyPy's sets",) if stands_in and _MAKES_SET.search(code) else ()
+        return self.target.platform_dependence(self.target_program)
 
     def second_build(self, failed: Run) -> Build | None:
         """Another faithful way to run the target. A failure must show there too."""
-        if not isinstance(self.target.form, Script):
-            return self._windows_twin
-        # The installed PyPy may be an older Python than the one that the target was written for.
-        others = self.runtime.other_builds(self.target_program, self.target, crashed=True)
-        return next(others, None) if "Traceback" in failed.errors else None
+        return self._second_build if self.target.needs_second_build(failed) else None
 
     @cached_property
-    def _windows_twin(self) -> Build | None:
-        twin = self.runtime.windows_twin(self.target_program)
-        return None if twin == self.target else twin
+    def _second_build(self) -> Build | None:
+        second = self.target.second_build(self.runtime.toolchains, self.target_program)
+        return None if second == self.target else second
 
 
 def prepare(repeater: RepeatRunner, task: Task, settings: Settings) -> PreparedTask:

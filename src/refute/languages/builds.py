@@ -1,11 +1,21 @@
-"""A program that is ready to run, and the role that it plays."""
+"""A program that is ready to run. Each language's builds know how they start and fail."""
 
-from dataclasses import dataclass
-from enum import Enum, auto
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, StrEnum, auto
+from typing import ClassVar
 
 from refute.core.program import Program
-from refute.languages.cpp.compiler import Recipe
-from refute.languages.toolchains import Interpreter
+from refute.core.settings import MIB
+from refute.languages.toolchains import Toolchains
+from refute.sandbox.run import Run, Status
+from refute.sandbox.tools import Tool
+from refute.sandbox.warden import Job, Warden
+
+# An instrumented build prints this after its own output, and then one byte for each Site.
+COVERAGE_MARKER = b"\0marks\0"
 
 
 class Role(Enum):
@@ -19,27 +29,110 @@ class Role(Enum):
         return self in (Role.GENERATOR, Role.BRUTE_FORCE)
 
 
-@dataclass(frozen=True)
-class Script:
-    interpreter: Interpreter
-    files: tuple[tuple[str, str], ...]
+class RunMode(StrEnum):
+    """How a program gets from one input to the next, from the fastest way to the safest."""
+
+    PERSISTENT = auto()  # one process, whose state is restored after each input
+    FORKS = auto()  # a fork server
+    FRESH = auto()  # a new process for each input
 
 
 @dataclass(frozen=True)
-class Build:
-    """Plain data: it stays valid when its binary is evicted, which is then built again."""
+class Site:
+    """A block, a comparison or a check for the `undefined` behaviour. In a library, `line` is 0."""
+
+    line: int
+    is_block: bool = False
+    undefined: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Build(ABC):
+    """Hashable data, which stays valid whatever the cache evicts.
+
+    `tool` runs it, or is None for an executable. `adaptations` name our changes to the program.
+    """
 
     role: Role
-    form: Recipe | Script
+    tool: Tool | None = None
     adaptations: tuple[str, ...] = ()
 
+    # Whether it can serve batches, by the protocol in execution/fork_server.py.
+    has_fast_path: ClassVar[bool] = False
+    has_sanitizer: ClassVar[bool] = False
 
-def script(program: Program, interpreter: Interpreter) -> Script:
-    return Script(interpreter, (*program.files, ("main.py", _as_utf8(program.code))))
+    @property
+    def form(self) -> object:  # TEMPORARY
+        return None if self.has_sanitizer else Script()
+
+    @abstractmethod
+    def prepare(
+        self, toolchains: Toolchains, warden: Warden, job: Job, mode: RunMode, seed: int | None
+    ) -> Job:
+        """Give the warden any files, and turn `job` into one that starts this program.
+
+        A generator's randomness should follow from `seed`. Descriptor 3 is free for the build.
+        """
+
+    def excuse(self, run: Run) -> str | None:
+        """Why a failed run is the fault of this machine's tools, or None if it is the program's."""
+        if run.status is Status.PROCESS_LIMIT:
+            return "it starts more processes or threads than the sandbox allows"
+        return None
+
+    def alternatives(
+        self, toolchains: Toolchains, program: Program, *, crashed: bool
+    ) -> Iterator["Build"]:
+        """Other builds to try, when this one fails an example that the program should pass."""
+        return iter(())
+
+    def second_build(self, toolchains: Toolchains, program: Program) -> "Build | None":
+        """Another faithful build of the program, in which a failure must show too."""
+        return None
+
+    def needs_second_build(self, failed: Run) -> bool:
+        return True
+
+    def platform_dependence(self, program: Program) -> tuple[str, ...]:
+        """What the program uses that may behave differently here than on its own judge."""
+        return ()
+
+    def instrumented(
+        self, toolchains: Toolchains, *, strict: bool
+    ) -> "tuple[Build, Sequence[Site]] | None":
+        """A build that reports coverage. A `strict` one exits at any undefined behaviour."""
+        return None
+
+    def sanitizer_report(self, run: Run, sites: Sequence[Site]) -> str:
+        """What went wrong in a run of this instrumented build, and where, if anything."""
+        return ""
 
 
-def _as_utf8(code: str) -> str:
-    """We save the text as UTF-8, whatever its first lines say that it once was."""
-    *head, rest = code.removeprefix("\ufeff").split("\n", 2)
-    head = [line.replace("coding", "c.") if line.lstrip()[:1] == "#" else line for line in head]
-    return "\n".join([*head, rest])
+@dataclass(frozen=True, kw_only=True)
+class CommandBuild(Build):
+    """Files and the command line that runs them, which is all that most languages need.
+
+    In `command`, {files} stands for their folder, and {memory_mb} for the memory limit.
+    `toolchain_error` is a pattern for the errors that are no fault of the program.
+    """
+
+    files: tuple[tuple[str, str | bytes], ...]
+    command: tuple[str, ...]
+    toolchain_error: str = ""
+
+    def prepare(
+        self, toolchains: Toolchains, warden: Warden, job: Job, mode: RunMode, seed: int | None
+    ) -> Job:
+        warden.place(self.files)
+        values = {"files": warden.files, "memory_mb": job.limits.memory_bytes // MIB}
+        command = [part.format_map(values) for part in self.command]
+        return replace(job, arguments=[*command, *job.arguments])
+
+    def excuse(self, run: Run) -> str | None:
+        error = self.toolchain_error and re.search(self.toolchain_error, run.errors)
+        found = f"it needs something that this machine lacks ({error[0]})" if error else None
+        return super().excuse(run) or found
+
+
+class Script:  # TEMPORARY, until search/hunt/feedback.py reads has_sanitizer
+    pass

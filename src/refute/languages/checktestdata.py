@@ -1,4 +1,4 @@
-"""Turns a checktestdata script into a Python validator that can run warm.
+"""Checktestdata validators, which are converted to Python that suits persistent mode.
 
 The converter pastes its whole library above the checks. Defining that library takes twenty times
 as long as checking a small input, so here it becomes a module that the first round leaves behind.
@@ -8,11 +8,17 @@ All of its state is set anew by the init_lib() with which the checks begin.
 import ast
 import symtable
 import textwrap
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from refute.core.program import Program
+from refute.languages.builds import Build, Role
+from refute.languages.language import Language
+from refute.languages.python.build import Script
+from refute.languages.toolchains import Toolchains
 from refute.sandbox.faults import BuildFailed
+from refute.sandbox.tools import Tool
 
 _PROGRAM = """import sys
 from itertools import count
@@ -29,7 +35,23 @@ except (ValidationError, TypeError) as error:
 """
 
 
-def as_python(program: Program) -> Program:
+class Checktestdata(Language):
+    name = "checktestdata"
+    pattern = r"^(?:checktestdata|ctd)$"
+    suffixes = (".ctd",)
+    is_general = False
+
+    def tools(self, toolchains: Toolchains) -> Sequence[Tool]:
+        return ()
+
+    def build(self, toolchains: Toolchains, program: Program, role: Role) -> Build:
+        return Script.of(toolchains, _as_python(program), role)
+
+
+LANGUAGES = (Checktestdata(),)
+
+
+def _as_python(program: Program) -> Program:
     """It exits with 0 for a valid input, and ignores its arguments."""
     from checktestdata import lib
     from checktestdata.parser import parse

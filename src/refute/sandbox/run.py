@@ -49,7 +49,7 @@ class Run:
     def ok(self) -> bool:
         return self.status is Status.OK
 
-    def last_words(self) -> str:
+    def error_tail(self) -> str:
         return self.errors.strip()[-_ERROR_CHARACTERS:]
 
     def describe(self) -> str:
@@ -60,10 +60,10 @@ class Run:
             how = f"was killed by signal {-self.exit_code} ({signal.strsignal(-self.exit_code)})"
         else:
             how = f"exited with status {self.exit_code}"
-        return f"{how}: {self.last_words()}" if self.last_words() else how
+        return f"{how}: {self.error_tail()}" if self.error_tail() else how
 
 
-def disown_outside_kill(exit_code: int) -> None:
+def raise_if_killed_from_outside(exit_code: int) -> None:
     """Raises HarnessFault for a death that the program did not cause."""
     for name in _OUTSIDE_SIGNALS:
         if exit_code == -signal.Signals[name]:

@@ -1,14 +1,12 @@
 """Builds the warden, finds out which layers this machine allows, and lends wardens out."""
 
 import contextlib
-import io
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-import zipfile
 from collections.abc import Iterator
 from functools import cache, cached_property
 from io import FileIO
@@ -16,10 +14,12 @@ from pathlib import Path
 
 from refute.core.digest import digest
 from refute.core.errors import MachineError
-from refute.languages import views
-from refute.languages.toolchains import Compiler, Interpreter, Toolchains
+from refute.core.settings import Machine
 from refute.sandbox.cores import on_cores
 from refute.sandbox.faults import HarnessFault
+from refute.sandbox.gcc import Compiler, find_compilers
+from refute.sandbox.tools import Tool
+from refute.sandbox.views import readable_paths
 from refute.sandbox.warden import FOLDER_PREFIX, Launch, Warden
 from refute.storage import memory_files
 from refute.storage.cache import Cache, Entry
@@ -27,28 +27,8 @@ from refute.storage.cache import Cache, Entry
 if sys.platform == "linux":
     import fcntl
 
-NATIVE = Path(__file__).parent / "native"
-_GUEST = Path(__file__).parents[1] / "languages" / "python" / "guest"
+_NATIVE = Path(__file__).parent / "native"
 _WARDEN_SOURCES = ("warden.c", "confine.c", "filter.c", "measure.c")
-# An error must end the interpreter. Left to `site`, it would be printed and passed over.
-_SITE_HOOK = """
-try:
-    from _refute_guest.start import main
-    main()
-except BaseException:
-    import os, traceback
-    traceback.print_exc()
-    os._exit(1)
-"""
-_PYTHON_ENVIRONMENT = {
-    "PYTHONDONTWRITEBYTECODE": "1",
-    "PYTHONHASHSEED": "0",
-    "PYTHONINTMAXSTRDIGITS": "0",
-    "PYTHONNOUSERSITE": "1",
-    "PYTHONUTF8": "1",
-    "OMP_NUM_THREADS": "1",  # or NumPy starts a thread for each core, past our limit
-    "OPENBLAS_NUM_THREADS": "1",
-}
 # A launcher locks its folder just after it has made it.
 _UNLOCKED_SECONDS = 60
 
@@ -59,25 +39,30 @@ def require_linux() -> None:
 
 
 @cache
-def native_digest() -> str:
-    return digest([path.read_text() for path in sorted(NATIVE.glob("*.[ch]"))])
+def sources_digest(folder: Path) -> str:
+    """Names the C in a folder, for the cache keys of what is built from it."""
+    return digest([path.read_text() for path in sorted(folder.glob("*.[ch]"))])
 
 
 class Sandbox:
     """Not safe for threads: each thread or process that runs programs has its own."""
 
-    def __init__(self, toolchains: Toolchains, cache: Cache, *, confined: bool) -> None:
-        self._toolchains = toolchains
+    def __init__(self, machine: Machine, cache: Cache) -> None:
+        self._machine = machine
         self._cache = cache
-        self._confined = confined
         self._idle: dict[tuple[object, frozenset[int]], list[Warden]] = {}
         self._files = contextlib.ExitStack()
+
+    @cached_property
+    def compilers(self) -> tuple[Compiler, ...]:
+        return find_compilers(self._machine.cxx)
 
     @cached_property
     def layers(self) -> str:
         """The strongest set that works: `confined namespaces`, `confined`, or none if so asked."""
         problem = None
-        for layers in ("confined namespaces", "confined") if self._confined else ("",):
+        unsafe = self._machine.unsafe_no_sandbox
+        for layers in ("",) if unsafe else ("confined namespaces", "confined"):
             try:
                 warden = Warden(self._launch(None, layers))
             except HarnessFault as fault:
@@ -98,13 +83,8 @@ class Sandbox:
         return ["rlimits", *confined, *(["namespaces"] if "namespaces" in self.layers else [])]
 
     @contextlib.contextmanager
-    def borrow(
-        self, tool: Compiler | Interpreter | None, cores: frozenset[int] = frozenset()
-    ) -> Iterator[Warden]:
-        """A warden for a compiler, for an interpreter, or with None for built programs.
-
-        It runs on `cores`, or with none on ours.
-        """
+    def borrow(self, tool: Tool | None, cores: frozenset[int] = frozenset()) -> Iterator[Warden]:
+        """A warden for the tool, or with None for executables. It runs on `cores`, if any."""
         layers = self.layers
         idle = self._idle.setdefault((tool, cores), [])
         if idle:
@@ -130,20 +110,21 @@ class Sandbox:
             while wardens:
                 wardens.pop().close()
 
-    def _launch(self, tool: Compiler | Interpreter | None, layers: str) -> Launch:
-        environment = {"PATH": "/usr/bin:/bin", "LC_ALL": "C"}
-        if tool is None:
-            return Launch(self._launcher, layers, views.program_view(), environment, {})
-        if isinstance(tool, Compiler):
-            environment["PATH"] = f"{Path(tool.path).parent}:{environment['PATH']}"
-            return Launch(self._launcher, layers, views.compiler_view(tool), environment, {})
-        # Some builds of Python find their own library only through this variable.
-        folders = {str(Path(path).parent) for path in tool.mapped if "libpython" in path}
-        environment |= _PYTHON_ENVIRONMENT | {"REFUTE_PATH": "\n".join(tool.import_path)}
-        environment |= {"LD_LIBRARY_PATH": ":".join(sorted(folders))} if folders else {}
-        inherited = {"REFUTE_LIBRARY": self._library, "PYTHONPATH": self._guest}
-        view = views.interpreter_view(tool)
-        return Launch(self._launcher, layers, view, environment, inherited, tool.path)
+    def _launch(self, tool: Tool | None, layers: str) -> Launch:
+        variables: dict[str, str | bytes] = {"PATH": "/usr/bin:/bin", "LC_ALL": "C"}
+        variables |= tool.environment() if tool else {}
+        environment = {
+            name: self._sealed(value) if isinstance(value, bytes) else value
+            for name, value in variables.items()
+        }
+        host = (tool.path, tool.hosted_script) if tool and tool.hosted_script else None
+        if host:
+            environment["REFUTE_LIBRARY"] = self._library
+        readable = readable_paths(tool.readable() if tool else [])
+        return Launch(self._launcher, layers, readable, environment, host)
+
+    def _sealed(self, content: bytes) -> FileIO:
+        return self._files.enter_context(memory_files.sealed_file(content))
 
     @cached_property
     def _launcher(self) -> FileIO:
@@ -154,18 +135,9 @@ class Sandbox:
     def _library(self) -> FileIO:
         return self._compile(_WARDEN_SOURCES, [["-shared", "-fPIC", "-Wl,--as-needed,-z,now"]])
 
-    @cached_property
-    def _guest(self) -> FileIO:
-        archive = io.BytesIO()
-        with zipfile.ZipFile(archive, "w") as files:
-            files.writestr("sitecustomize.py", _SITE_HOOK)
-            for path in _GUEST.glob("*.py"):
-                files.writestr(f"_refute_guest/{path.name}", path.read_bytes())
-        return self._files.enter_context(memory_files.sealed_file(archive.getvalue()))
-
     def _compile(self, sources: tuple[str, ...], ways: list[list[str]]) -> FileIO:
         """Our own C is the only thing that is compiled outside the sandbox."""
-        compiler = self._toolchains.compilers[-1]
+        compiler = self.compilers[-1]
         as_c = [argument for name in sources for argument in ("-x", "c", name)]
 
         def make() -> Entry:
@@ -174,7 +146,7 @@ class Sandbox:
                     command = [compiler.path, "-O1", "-pipe", *flags, *as_c]
                     done = subprocess.run(
                         [*command, "-o", memory_files.path_of(output.fileno())],
-                        cwd=NATIVE,
+                        cwd=_NATIVE,
                         stdin=subprocess.DEVNULL,
                         capture_output=True,
                         pass_fds=[output.fileno()],
@@ -185,8 +157,8 @@ class Sandbox:
             words = done.stderr.decode(errors="replace").strip()
             raise MachineError(f"{compiler.path} cannot build the sandbox: {words}")
 
-        entry = self._cache.get_or_make(digest("warden", native_digest(), compiler, ways), make)
-        return self._files.enter_context(memory_files.sealed_file(entry.content))
+        key = digest("warden", sources_digest(_NATIVE), compiler, ways)
+        return self._sealed(self._cache.get_or_make(key, make).content)
 
 
 def sweep_abandoned_folders() -> None:

@@ -22,6 +22,7 @@ from refute.sandbox.faults import HarnessFault
 from refute.storage import memory_files
 
 FOLDER_PREFIX = "refute-sandbox-"
+Files = Sequence[tuple[str, str | bytes]]
 
 _REQUEST = struct.Struct("7q")
 _REPLY = struct.Struct("7q")
@@ -82,14 +83,16 @@ class Usage:
 
 @dataclass(frozen=True)
 class Launch:
-    """How to start a warden. `inherited` maps a variable to a file whose path it should hold."""
+    """How to start a warden. A variable that is given a file holds that file's path.
+
+    `host` is the interpreter that the warden runs inside, if any, and the name of its script.
+    """
 
     launcher: FileIO
     layers: str
     readable: Sequence[str]
-    environment: Mapping[str, str]
-    inherited: Mapping[str, FileIO]
-    interpreter: str | None = None
+    environment: Mapping[str, str | FileIO]
+    host: tuple[str, str] | None = None
 
 
 class Warden:
@@ -100,7 +103,7 @@ class Warden:
             FOLDER_PREFIX + secrets.token_hex(8)
         )
         self.files = self._folder / "files"
-        self._placed: Sequence[tuple[str, str | bytes]] | None = ()
+        self._placed: Files | None = ()
         self._ending: Ending | None = None
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         try:
@@ -127,8 +130,10 @@ class Warden:
 
             scratch = str(self._folder / "scratch")
             environment = {
-                **launch.environment,
-                **{name: memory_files.path_of(share(f)) for name, f in launch.inherited.items()},
+                **{
+                    name: value if isinstance(value, str) else memory_files.path_of(share(value))
+                    for name, value in launch.environment.items()
+                },
                 "HOME": scratch,
                 "TMPDIR": scratch,
                 "REFUTE_CONTROL": str(share(control)),
@@ -136,7 +141,7 @@ class Warden:
                 "REFUTE_LAYERS": launch.layers,
                 "REFUTE_READABLE": "\n".join(launch.readable),
             }
-            script = [launch.interpreter, str(self.files / "main.py")] if launch.interpreter else []
+            script = [launch.host[0], str(self.files / launch.host[1])] if launch.host else []
             # An interpreter learns at its start what kind of file each stream is, so these are
             # of the kinds that its programs will get.
             nothing = stack.enter_context(memory_files.sealed_file(b""))
@@ -152,7 +157,7 @@ class Warden:
                 start_new_session=True,
             )
 
-    def place(self, files: Sequence[tuple[str, str | bytes]], *, reuse: bool = True) -> None:
+    def place(self, files: Files, *, reuse: bool = True) -> None:
         """Make the folder `files` hold exactly these, for the next job to read."""
         if reuse and files == self._placed:
             return
@@ -166,8 +171,11 @@ class Warden:
                 path = self.files / name
                 if "/" in name:
                     path.parent.mkdir(parents=True, exist_ok=True)
-                encoded = content.encode(errors="replace") if isinstance(content, str) else content
-                path.write_bytes(encoded)
+                if isinstance(content, str):
+                    path.write_bytes(content.encode(errors="replace"))
+                else:
+                    path.write_bytes(content)
+                    path.chmod(0o755)  # a compiler's product may be an executable
         except OSError as error:
             raise HarnessFault(f"cannot write to the temporary folder: {error.strerror}") from None
         self._placed = files

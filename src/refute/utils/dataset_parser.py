@@ -6,16 +6,16 @@ from typing import Any, Literal
 from refute.core.description import describe_problem
 from refute.core.program import Program
 from refute.core.task import Task
-from refute.languages.labels import CPP, PYTHON, parse_label
+from refute.languages.registry import language_of
 from refute.utils._shared import tasks
+
+_ORIGINAL_NAMES: dict[str, Literal["cpp", "python"]] = {"C++": "cpp", "Python 3": "python"}
 
 
 def parse_lang(language: str | None) -> Literal["cpp", "python", False]:
     """False for every other language, Python 2 among them."""
-    label = parse_label(language or "")
-    if label and label.language is CPP:
-        return "cpp"
-    return "python" if label and label.language is PYTHON else False
+    found = language_of(language or "")
+    return _ORIGINAL_NAMES.get(found.name, False) if found else False
 
 
 def desc_problem(problem: Mapping[str, Any]) -> str:

@@ -1,30 +1,31 @@
 """Compiles one exact recipe in the sandbox, through the cache and with precompiled headers."""
 
-import contextlib
 import re
-import shutil
-import tempfile
+from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from io import FileIO
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from refute.core.digest import digest
 from refute.core.errors import MachineError
-from refute.core.settings import MIB, Limits
-from refute.languages.labels import CPP
-from refute.languages.toolchains import Compiler
+from refute.languages.compiling import BUILD_LIMITS, BlamesMachine, Compiled, run_compiler
+from refute.languages.toolchains import Toolchains
 from refute.sandbox.faults import HarnessFault, Stalled
-from refute.sandbox.sandbox import NATIVE, Sandbox, native_digest
-from refute.sandbox.warden import Job, Option, Stop
+from refute.sandbox.gcc import Compiler
+from refute.sandbox.sandbox import sources_digest
+from refute.sandbox.warden import Files
 from refute.storage import memory_files
-from refute.storage.cache import Cache, Entry
+from refute.storage.cache import Entry
 
-# Contest code builds in a few seconds. The output limit leaves room for a precompiled header.
-BUILD_LIMITS = Limits(seconds=60, output_bytes=512 * MIB)
+NATIVE = Path(__file__).parent / "native"
+CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".C")
+CPP_PROBE = '#include <cstdio>\nint main() { std::puts("ok"); }'
+# Each is about 2 MB. A worker mostly goes through the attempts of one task after another.
+_MAX_OPEN_BINARIES = 32
+_OUTPUT = ".output"
 _FLAGS = ("-O2", "-DONLINE_JUDGE", "-pthread")
 _GCC_MESSAGES = ("-fno-diagnostics-show-caret", "-ftrack-macro-expansion=0", "-ftabstop=1")
-_MESSAGE_BYTES = 64 << 10
 # The fastest first. Static programs start faster, and gold links them in half the time.
 _WAYS_TO_LINK = (("-static", "-fuse-ld=gold"), ("-static",), ())
 _SEED_SOURCES = (
@@ -48,13 +49,7 @@ _STARTS_WITH_HEADER = re.compile(
     r"(?:\s|//[^\n\\]*\n|/\*(?:[^*]|\*(?!/))*+\*/)*+#\s*include\s*[<\"]bits/stdc\+\+\.h[>\"]"
 )
 _TESTLIB = re.compile(r'#\s*include\s*["<]testlib\.h[">]')
-_MACHINE_TROUBLE = re.compile(
-    r"No space left|quota exceeded|(?:Killed|Terminated|Interrupt|Hangup) signal|with signal"
-    r"|memory exhausted|out of memory|Cannot allocate|cannot execute|temporarily unavailable"
-    r"|Input/output error|Too many open files|PCH file"
-)
-_NEARLY_FULL_BYTES = 64 * MIB
-_SOURCE_SUFFIXES = {".c", ".cc", ".cpp", ".cxx", ".c++", ".C"}
+_SOURCE_SUFFIXES = {".c", *CPP_SUFFIXES}
 
 
 @dataclass(frozen=True)
@@ -73,24 +68,29 @@ class Recipe:
         return "main.cpp" if "++" in self.standard else "main.c"
 
 
-@dataclass(frozen=True)
-class Compiled:
-    """`binary` is empty if the compiler refused."""
-
-    binary: bytes
-    messages: str
-
-
-class _BlamesMachine(HarnessFault):
-    """The compiler's messages speak of trouble with the machine."""
-
-
 class Compilers:
     """Every method raises HarnessFault if the machine gets in the way twice."""
 
-    def __init__(self, sandbox: Sandbox, cache: Cache) -> None:
-        self._sandbox = sandbox
-        self._cache = cache
+    def __init__(self, toolchains: Toolchains) -> None:
+        self._sandbox = toolchains.sandbox
+        self._cache = toolchains.cache
+        self._open: OrderedDict[Recipe, FileIO] = OrderedDict()
+        toolchains.resources.callback(self._close_all_but, 0)
+
+    def executable(self, recipe: Recipe) -> FileIO:
+        """A sealed copy, so that nothing done to the cache can reach a program that runs."""
+        if recipe in self._open:
+            self._open.move_to_end(recipe)
+        elif binary := self.compile(recipe).binary:
+            self._open[recipe] = memory_files.sealed_file(binary)
+            self._close_all_but(_MAX_OPEN_BINARIES)
+        else:
+            raise HarnessFault("a program that was built before no longer builds")
+        return self._open[recipe]
+
+    def _close_all_but(self, count: int) -> None:
+        while len(self._open) > count:
+            self._open.popitem(last=False)[1].close()
 
     def compile(self, recipe: Recipe) -> Compiled:
         def make() -> Entry:
@@ -100,17 +100,17 @@ class Compilers:
                 compiled = self._build_again(recipe)
             return Entry(compiled.binary, compiled.messages)
 
-        key = digest("binary", native_digest(), _FLAGS, recipe)
+        key = digest("binary", sources_digest(NATIVE), _FLAGS, recipe)
         entry = self._cache.get_or_make(key, make)
-        return Compiled(entry.content, entry.notes)
+        return Compiled(((_OUTPUT, entry.content),) if entry.content else (), entry.notes)
 
     def _build_again(self, recipe: Recipe) -> Compiled:
         try:
             return self._build(recipe, use_header=False)
-        except _BlamesMachine as blame:
-            # A source can put any words into the compiler's mouth, as with #error. If the machine
-            # builds another program, the trouble is this one's, but it is never cached as such.
-            if self._run(recipe.compiler, ["main.cpp"], [("main.cpp", CPP.probe)]).binary:
+        except BlamesMachine as blame:
+            # A source can make the compiler print anything, as with #error. If another program
+            # builds, the fault is this source's, but that is never cached.
+            if self._run(recipe.compiler, ["main.cpp"], [("main.cpp", CPP_PROBE)]).binary:
                 raise Stalled(str(blame)) from None
             raise
 
@@ -153,13 +153,13 @@ class Compilers:
                 raise _unusable(compiler, compiled)
             return Entry(compiled.binary)
 
-        key = digest("support", native_digest(), compiler, name)
+        key = digest("support", sources_digest(NATIVE), compiler, name)
         return self._cache.get_or_make(key, make).content
 
     def _way_to_link(self, compiler: Compiler) -> list[str]:
         def make() -> Entry:
             for way in _WAYS_TO_LINK:
-                compiled = self._run(compiler, ["main.cpp", *way], [("main.cpp", CPP.probe)])
+                compiled = self._run(compiler, ["main.cpp", *way], [("main.cpp", CPP_PROBE)])
                 if compiled.binary:
                     return Entry(notes=way)
             raise _unusable(compiler, compiled)
@@ -191,44 +191,16 @@ class Compilers:
         self,
         compiler: Compiler,
         arguments: Sequence[str],
-        files: Sequence[tuple[str, str | bytes]],
+        files: Files,
         header: FileIO | None = None,
     ) -> Compiled:
-        with (
-            self._sandbox.borrow(compiler) as warden,
-            memory_files.sealed_file(b"") as nothing,
-            memory_files.empty_file() as log,
-        ):
-            descriptors = [nothing.fileno(), log.fileno()]
-            if header:
-                # A second #include of the header looks for it beside the precompiled one.
-                files = [*files, (".header/bits/stdc++.h", "#include_next <bits/stdc++.h>\n")]
-                arguments = ["-I", ".header", *arguments]
-                descriptors.append(header.fileno())
-            warden.place(files, reuse=False)
-            if header:
-                with contextlib.suppress(OSError):
-                    (warden.files / ".header/bits/stdc++.h.gch").symlink_to(memory_files.path_of(3))
-            command = [compiler.path, "-pipe", *arguments, "-o", ".output"]
-            ending = warden.run(Job(command, descriptors, BUILD_LIMITS, Option.BUILDS))
-            log.seek(0)
-            messages = warden.anonymise(log.read(_MESSAGE_BYTES).decode(errors="replace"))
-            built = not ending.stop and ending.exit_code == 0
-            try:
-                binary = (warden.files / ".output").read_bytes() if built else b""
-                full = shutil.disk_usage(tempfile.gettempdir()).free < _NEARLY_FULL_BYTES
-            except OSError as error:
-                raise HarnessFault(f"the build's files are gone: {error.strerror}") from None
-            warden.place((), reuse=False)
-        if ending.stop in (Stop.TIME, Stop.STALLED):
-            raise Stalled(f"the build did not end in {BUILD_LIMITS.seconds:g} s")
-        if ending.stop:
-            return Compiled(b"", f"error: the compiler passed its {ending.stop.name.lower()} limit")
-        if not built and (full or ending.exit_code < 0):
-            raise HarnessFault(f"the machine stopped a build: {messages.strip()[-300:]}")
-        if not built and _MACHINE_TROUBLE.search(messages):
-            raise _BlamesMachine(f"the build was stopped: {messages.strip()[-300:]}")
-        return Compiled(binary, messages)
+        link = (".header/bits/stdc++.h.gch", header) if header else None
+        if header:
+            # A second #include of the header looks for it beside the precompiled one.
+            files = [*files, (".header/bits/stdc++.h", "#include_next <bits/stdc++.h>\n")]
+            arguments = ["-I", ".header", *arguments]
+        arguments = ["-pipe", *arguments, "-o", _OUTPUT]
+        return run_compiler(self._sandbox, compiler, arguments, files, _OUTPUT, BUILD_LIMITS, link)
 
 
 def _header_key(recipe: Recipe) -> str:

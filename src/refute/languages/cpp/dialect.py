@@ -9,7 +9,7 @@ from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
-from refute.languages.cpp.tokens import Token, rewrite, tokens
+from refute.languages.lexing import Token, rewrite, tokens
 
 _FORMAT = re.compile(r"%%|(%[-+ #0*\d.]*)(I64|I32|I)(?=[diouxX])")
 _LENGTHS = {"I64": "ll", "I32": "", "I": "z"}

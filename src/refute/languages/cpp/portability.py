@@ -2,8 +2,8 @@
 
 import re
 
-from refute.languages.cpp.tokens import Token, rewrite, tokens
-from refute.languages.labels import CPP, Label
+from refute.languages.cpp.labels import Label
+from refute.languages.lexing import Token, rewrite, tokens
 
 _LONG_NAMES = {
     "LONG_MAX": "__INT_MAX__",
@@ -64,7 +64,7 @@ def as_on_windows(code: str, label: Label) -> str:
     if not label.windows:
         return code
     uses = platform_dependence(code, label)
-    size_calls = _size_calls(code) if label.pointers_32_bit and label.language is CPP else set()
+    size_calls = _size_calls(code) if label.pointers_32_bit and "++" in label.standard else set()
 
     def change(token: Token) -> str | None:
         if token.start in size_calls:

@@ -4,21 +4,21 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from refute.core.program import Program
+from refute.languages.compiling import Compiled
 from refute.languages.cpp import dialect
-from refute.languages.cpp.compiler import Compiled, Recipe
-from refute.languages.labels import Label
-from refute.languages.toolchains import Compiler
+from refute.languages.cpp.compiler import NATIVE, Recipe
+from refute.languages.cpp.labels import Label
 from refute.sandbox.faults import BuildFailed
-from refute.sandbox.sandbox import NATIVE
+from refute.sandbox.gcc import Compiler
 
 # One clash can hide another, but no real program needs more passes than this.
-_RENAMING_PASSES = 4
+_MAX_RENAMING_PASSES = 4
 _MINGW_HEADER = ".mingw.h"
 _MINGW_FLAGS = ("-include", _MINGW_HEADER, "-fms-extensions", "-fpermissive", "-Wno-narrowing")
 # With it, no global of the program can replace a function of the static C library.
 PRIVATE_GLOBALS = "-fwhole-program"
 PRIVATE_GLOBALS_NOTE = "globals kept apart from the C library's names"
-_ERROR_LINES = 8
+_MAX_ERROR_LINES = 8  # later errors mostly follow from the first
 
 
 @dataclass(frozen=True)
@@ -51,34 +51,34 @@ def port(
     code = program.code.removeprefix("\ufeff").replace("\r\n", "\n")
     code = dialect.seeded_cycle_counter(code) if seeded else code
     start = Port(Recipe(compilers[0], label.standard, code, program.files, seeded=seeded))
-    start = _mend_silent_differences(start, label)
-    places = list(_places(start, label, compilers, thorough))
-    for candidate in [*places, *(_with_mingw(place) for place in places[: 3 if thorough else 1])]:
-        built = _try(candidate, compile)
-        if built:
+    start = _fix_silent_differences(start, label)
+    choices = list(_toolchain_choices(start, label, compilers, thorough))
+    with_mingw = map(_with_mingw, choices[: 3 if thorough else 1])
+    for candidate in [*choices, *with_mingw]:
+        if built := _try(candidate, compile):
             return built
     raise BuildFailed(_errors(compile(start.recipe).messages))
 
 
-def _mend_silent_differences(start: Port, label: Label) -> Port:
+def _fix_silent_differences(start: Port, label: Label) -> Port:
     """These would build as they are, and then go wrong on some inputs only."""
-    mends = {
+    fixes = {
         "Windows printf and scanf formats translated": dialect.linux_formats,
         "target pragma that this processor lacks removed": dialect.without_foreign_targets,
     }
     if label.windows:
-        mends["clock() in milliseconds, as on Windows"] = dialect.clock_in_milliseconds
-    for note, mend in mends.items():
-        start = start.changed(note, code=mend(start.recipe.code))
+        fixes["clock() in milliseconds, as on Windows"] = dialect.clock_in_milliseconds
+    for note, fix in fixes.items():
+        start = start.changed(note, code=fix(start.recipe.code))
     return start
 
 
-def _places(
+def _toolchain_choices(
     start: Port, label: Label, compilers: Sequence[Compiler], thorough: bool
 ) -> Iterator[Port]:
     """The source as it is, under each standard and compiler."""
     yield start
-    others = [standard for standard in label.language.standards if standard != label.standard]
+    others = [standard for standard in label.standards if standard != label.standard]
     if thorough:
         others.insert(2, label.standard.replace("c++", "gnu++"))
     else:
@@ -89,9 +89,9 @@ def _places(
         yield start.changed(f"built with {compiler}", compiler=compiler)
 
 
-def _with_mingw(place: Port) -> Port:
-    recipe = place.recipe
-    return place.changed(
+def _with_mingw(choice: Port) -> Port:
+    recipe = choice.recipe
+    return choice.changed(
         "MinGW's types, names and headers supplied",
         code=dialect.linux_includes(recipe.code, dict(recipe.files)),
         files=(*recipe.files, (_MINGW_HEADER, (NATIVE / "mingw.h").read_text())),
@@ -105,7 +105,7 @@ def _try(candidate: Port, compile: Compile) -> Port | None:
         flags = (*candidate.recipe.flags, PRIVATE_GLOBALS)
         candidate = candidate.changed(PRIVATE_GLOBALS_NOTE, flags=flags)
         compiled = compile(candidate.recipe)
-    for _ in range(_RENAMING_PASSES if _MINGW_HEADER in candidate.recipe.flags else 0):
+    for _ in range(_MAX_RENAMING_PASSES if _MINGW_HEADER in candidate.recipe.flags else 0):
         code = candidate.recipe.code
         names = {n for n in dialect.clashing_names(code, compiled.messages) if n[-4:] != "_own"}
         if compiled.binary or not names:
@@ -124,4 +124,4 @@ def _try(candidate: Port, compile: Compile) -> Port | None:
 
 def _errors(messages: str) -> str:
     lines = messages.strip().splitlines()
-    return "\n".join(([line for line in lines if "error" in line] or lines)[:_ERROR_LINES])
+    return "\n".join(([line for line in lines if "error" in line] or lines)[:_MAX_ERROR_LINES])

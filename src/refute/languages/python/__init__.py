@@ -1,1 +1,102 @@
 """Python 3, under CPython or PyPy."""
+
+import ast
+import contextlib
+import io
+import re
+import tokenize
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+
+from refute.core.program import Program
+from refute.languages.builds import Build, Role
+from refute.languages.language import Language, ToolCheck
+from refute.languages.lexing import Lexeme
+from refute.languages.python.build import Script
+from refute.languages.python.interpreters import Interpreters
+from refute.languages.toolchains import Toolchains
+from refute.sandbox.tools import Tool
+
+_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w, \t]+))", re.MULTILINE)
+_PYTHON_2_NAMES = {"raw_input", "xrange"}
+_PYTHON_2_SYNTAX = re.compile(r"\bprint[ \t]+[^\s(=]|\bexcept \w+, \w+:|\b\d+L\b")
+_GET_PYPY = """\
+Without PyPy, targets written for it run with CPython, and their time-outs are left unjudged.
+To get it on Debian or Ubuntu: apt install pypy3"""
+# An exception would exit with 1, which is testlib's status for a wrong answer.
+_CHECKER_MAIN = """
+import os, runpy, sys, traceback
+try:
+    runpy.run_path(os.path.join(os.path.dirname(__file__), "_checker.py"), run_name="__main__")
+except Exception:
+    traceback.print_exc()
+    sys.exit(70)
+finally:
+    if os.path.exists("judgemessage.txt"):
+        print(open("judgemessage.txt", errors="replace").read(2000), file=sys.stderr)
+"""
+
+
+class Python(Language):
+    name = "Python 3"
+    pattern = r"^(?:c?python|pypy|py)(?![ -]?v?2)(?![a-z])"
+    suffixes = (".py", ".py3")
+    probe = 'print("ok")'
+
+    def tools(self, toolchains: Toolchains) -> Sequence[Tool]:
+        installed = toolchains.once(Interpreters)
+        return [each for each in (installed.cpython, installed.pypy) if each]
+
+    def build(self, toolchains: Toolchains, program: Program, role: Role) -> Build:
+        return Script.of(toolchains, program, role)
+
+    def checks(self, toolchains: Toolchains) -> Iterator[ToolCheck]:
+        yield from super().checks(toolchains)
+        if pypy := toolchains.once(Interpreters).pypy:
+            yield ToolCheck("PyPy 3", f"{pypy} at {pypy.path}", "PyPy 3")
+        else:
+            yield ToolCheck("PyPy 3", "CPython stands in", advice=_GET_PYPY)
+
+    def as_checker(self, program: Program, *, writes_message_file: bool) -> Program:
+        return Program(_CHECKER_MAIN, program.lang, (*program.files, ("_checker.py", program.code)))
+
+    def lexemes(self, code: str) -> Iterator[Lexeme]:
+        """Up to the first error, if there is one."""
+        with contextlib.suppress(tokenize.TokenError, SyntaxError, ValueError, SystemError):
+            for token in tokenize.generate_tokens(io.StringIO(code, newline=None).readline):
+                if token.type not in (tokenize.COMMENT, tokenize.NL):
+                    text = "\n" if token.type == tokenize.NEWLINE else token.string
+                    yield Lexeme(text, token.start[0], token.type == tokenize.STRING)
+
+    def needed_files(self, code: str) -> list[str]:
+        modules = " ".join(" ".join(found) for found in _IMPORT.findall(code))
+        return [f"{module}.py" for module in re.findall(r"\w+", modules)]
+
+    def entry_points(self, sources: Mapping[str, str], roots: list[str]) -> list[str]:
+        named = [name for name in ("__main__.py", "main.py") if name in sources]
+        return named[:1] or [name for name in roots if "/" not in name]
+
+    def unsupported_version(self, code: str) -> str | None:
+        return "Python 2" if is_python_2(code) else None
+
+
+def is_python_2(code: str) -> bool:
+    """Old packages have Python 2 in .py files with nothing to say so but the code itself."""
+    if version := re.match(r"#!.*(?:python|pypy)([23])", code):
+        return version[1] == "2"
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            nodes = list(ast.walk(ast.parse(code)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        # It may also be Python 3 that is newer than ours.
+        return bool(_PYTHON_2_SYNTAX.search(code))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    used = {name.id for name in names if isinstance(name.ctx, ast.Load)}
+    defined = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    defined |= {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.alias)}
+    # Code for both versions tests the version, or tries the old name, before it relies on it.
+    guarded = "version_info" in code or "NameError" in code
+    return bool(used & _PYTHON_2_NAMES - defined) and not guarded
+
+
+LANGUAGES = (Python(),)

@@ -4,10 +4,7 @@ Such code compares with a constant that it uses for nothing else, and that nothi
 explains. The rule reads tokens, and runs nothing.
 """
 
-import contextlib
-import io
 import re
-import tokenize
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -15,15 +12,16 @@ from itertools import pairwise
 
 from refute.core.program import Program
 from refute.core.task import Task
-from refute.languages.cpp import tokens as ctokens
-from refute.languages.labels import PYTHON, parse_label
+from refute.languages.lexing import c_like_lexemes
+from refute.languages.registry import language_of
 from refute.workflows.curate.candidates import wording
 
-# One number is unlikely from here on, which is past the codes of characters.
-_LEAST_ALONE = 128
-# Smaller ones are unlikely in company, as in `a == 17 && b == 42 && c == 93`.
-_LEAST_IN_COMPANY, _COMPANY = 11, 3
-_LEAST_TEXT_CHARACTERS = 6
+# A single number is unlikely from this value on, which is above the ASCII codes.
+_MIN_ALONE = 128
+# Smaller ones are unlikely in a group, as in `a == 17 && b == 42 && c == 93`.
+_MIN_IN_GROUP = 11
+_MIN_GROUP_SIZE = 3
+_MIN_TEXT_CHARACTERS = 6  # shorter strings are common as commands and answers
 # Pasted libraries test for primes of the form k * 2^20 + 1, which suit the fast Fourier transform.
 _TRANSFORM_LENGTH = 2**20
 # Infinities, angles and calendars.
@@ -33,7 +31,6 @@ _FAMILIAR = frozenset(
 _EQUALITY = ("==", "!=")
 _ARITHMETIC = frozenset({"+", "-", "*", "/", "//", "%", "**", "<<", ">>", "^", "&", "|"})
 _CLAUSE_ENDS = frozenset({"||", "or", ";", "{", "}", "?", ":", "\n"})
-_PAIRS = frozenset({*_EQUALITY, "&&", "||", "<=", ">=", "<<", ">>"})
 _CLOSING = {"[": "]", "(": ")", "{": "}"}
 _INTEGER = re.compile(r"(?i)(0x[0-9a-f]{1,32}|0b[01]{1,128}|[0-9]{1,40})[ulz]{0,3}")
 _THOUSANDS = re.compile(r"(?<=\d)(?:\\[,; ]|\{,\}|[,'_~ \u2009\u202f\xa0])(?=\d{3}(?!\d))")
@@ -49,7 +46,7 @@ class _Token:
 
 
 def bait_in(task: Task) -> str | None:
-    """What gives the target away, or None."""
+    """The evidence that the target is hack bait, or None."""
     if task.target is None:
         return None
     tokens = _with_names_resolved(_tokens(task.target))
@@ -64,9 +61,9 @@ def bait_in(task: Task) -> str | None:
         if constant is not None and constant not in used and not explained.cover(constant):
             clauses[clause].setdefault(constant, token.line)
     for found in clauses.values():
-        suspects = [each for each in found if _is_unlikely(each, _LEAST_ALONE)]
-        company = [each for each in found if _is_unlikely(each, _LEAST_IN_COMPANY)]
-        if suspects := suspects or (company if len(company) >= _COMPANY else []):
+        suspects = [each for each in found if _is_unlikely(each, _MIN_ALONE)]
+        group = [each for each in found if _is_unlikely(each, _MIN_IN_GROUP)]
+        if suspects := suspects or (group if len(group) >= _MIN_GROUP_SIZE else []):
             shown = ", ".join(repr(each)[:40] for each in suspects[:5])
             return (
                 f"line {found[suspects[0]]} compares with {shown}, which the target uses for "
@@ -93,13 +90,13 @@ class _Explanations:
         return any(constant + step in self._numbers for step in (-1, 0, 1))
 
 
-def _is_unlikely(constant: _Constant, least: int) -> bool:
+def _is_unlikely(constant: _Constant, minimum: int) -> bool:
     if isinstance(constant, str):
-        return len(constant) >= _LEAST_TEXT_CHARACTERS
-    if constant < least or constant in _FAMILIAR or constant % _TRANSFORM_LENGTH == 1:
+        return len(constant) >= _MIN_TEXT_CHARACTERS
+    if constant < minimum or constant in _FAMILIAR or constant % _TRANSFORM_LENGTH == 1:
         return False
     # Bounds and sentinels are round, or a little off: 200005, 999999, 2147483647.
-    slack = 10 if constant > 5000 else 1 if constant >= _LEAST_ALONE else 0
+    slack = 10 if constant > 5000 else 1 if constant >= _MIN_ALONE else 0
     near = range(constant - slack, constant + slack + 1)
     figures = 2 if constant > 5000 else 1
     return not any(len(str(n).rstrip("0")) <= figures or n.bit_count() == 1 for n in near)
@@ -152,32 +149,9 @@ def _with_names_resolved(tokens: list[_Token]) -> list[_Token]:
 
 
 def _tokens(program: Program) -> list[_Token]:
-    label = parse_label(program.lang)
-    in_python = label is not None and label.language is PYTHON
-    return list((_python_tokens if in_python else _c_tokens)(program.code))
-
-
-def _c_tokens(code: str) -> Iterator[_Token]:
-    line, done, paired = 1, 0, False
-    for token in ctokens.tokens(code):
-        line, done = line + code.count("\n", done, token.start), token.start
-        pair = code[token.start : token.start + 2]
-        if paired:
-            paired = False
-        elif token.kind == "symbol" and pair in _PAIRS:
-            paired = True
-            yield _Token(pair, line)
-        else:
-            yield _Token(token.text, line, _constant(token.text, token.kind == "string"))
-
-
-def _python_tokens(code: str) -> Iterator[_Token]:
-    """As far as it can be read. A target that cannot be is dropped by a later step."""
-    with contextlib.suppress(tokenize.TokenError, SyntaxError, ValueError, SystemError):
-        for token in tokenize.generate_tokens(io.StringIO(code, newline=None).readline):
-            if token.type not in (tokenize.COMMENT, tokenize.NL):
-                text = "\n" if token.type == tokenize.NEWLINE else token.string
-                yield _Token(text, token.start[0], _constant(text, token.type == tokenize.STRING))
+    language = language_of(program.lang)
+    lexemes = (language.lexemes if language else c_like_lexemes)(program.code)
+    return [_Token(each.text, each.line, _constant(each.text, each.is_string)) for each in lexemes]
 
 
 def _constant(text: str, is_string: bool) -> _Constant | None:

@@ -27,7 +27,7 @@ _SIZE = struct.Struct("q")
 _RECORD = struct.Struct("qq")
 
 
-def serve(seeded: bool, in_place: bool) -> NoReturn:
+def serve(seeded: bool, persistent: bool) -> NoReturn:
     code = script.load()
     # Nobody reads a round's standard error, and each write to the pipe would wake the warden.
     nowhere = os.open(os.devnull, os.O_WRONLY)
@@ -36,11 +36,11 @@ def serve(seeded: bool, in_place: bool) -> NoReturn:
     run: Callable[[], int] = functools.partial(
         _run_in_fork, code, seeded, script.may_defer_output(code)
     )
-    if in_place:
+    if persistent:
         run = Warm(code, (stdin, stdout, nowhere), seeded).run
     # A program in this process could replace these in their module.
     pread, pwrite, write, lseek, ftruncate = os.pread, os.pwrite, os.write, os.lseek, os.ftruncate
-    earlier, kept_bytes = 0, _KEPT_BYTES if in_place else 0
+    earlier, kept_bytes = 0, _KEPT_BYTES if persistent else 0
     takes_seed = len(sys.argv) > 1
     if hasattr(gc, "freeze"):
         gc.freeze()

@@ -57,13 +57,13 @@ def main() -> None:
         seed.restart(int(chosen_seed))
     else:
         random.seed()
-    if mode == "whole":
+    if mode == "fresh":
         return
     sys.path.insert(0, folder)
-    if mode == "quick":
+    if mode == "no_shutdown":
         code = script.load()
         os._exit(script.run(code, script.may_defer_output(code)))
-    rounds.serve(seeded=bool(chosen_seed), in_place=mode == "in_place")
+    rounds.serve(seeded=bool(chosen_seed), persistent=mode == "persistent")
 
 
 def _keep_thread_stacks_large() -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from refute.core import fields
-from refute.languages.labels import CHECKTESTDATA, parse_label
+from refute.languages.registry import language_of, solution_languages
 from refute.tasks.score import subtlety
 from refute.tasks.sources.dumps.mapping import Dump, plain
 from refute.tasks.sources.dumps.reading import Reading, identifier, says_yes, whole
@@ -35,8 +35,8 @@ class Submission:
 
     @property
     def compiled(self) -> bool:
-        label = parse_label(self.lang)
-        return bool(label and label.language.standards)
+        language = language_of(self.lang)
+        return bool(language and language.is_compiled)
 
     @property
     def trust(self) -> tuple[bool, int, int]:
@@ -68,9 +68,9 @@ class Sieve:
         kind = self._kinds.get(plain(get(row, "verdict")).casefold())
         if kind is None:
             return "the verdict is neither accepted, a wrong answer nor hacked"
-        label = parse_label(str(get(row, "lang")))
-        if label is None or label.language is CHECKTESTDATA:
-            return "the language is not C, C++ or Python 3"
+        language = language_of(str(get(row, "lang")))
+        if not (language and language.is_general):
+            return f"the language is not {solution_languages()}"
         best = self._best.get(identifier(get(row, "problem"), "problem"))
         if best is None:
             return "the problem is not among those that were read"

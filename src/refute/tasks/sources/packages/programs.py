@@ -7,15 +7,22 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from refute.core.program import Program
+from refute.languages.language import Language
+from refute.languages.registry import is_header, language_of_file, unsupported_language
 from refute.storage.text import encodable
-from refute.tasks.sources.packages import languages
-from refute.tasks.sources.packages.languages import CPP, PYTHON, C
 from refute.tasks.sources.packages.tree import Tree, Unusable
 
-INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n\0]+)[">]', re.MULTILINE)
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w, \t]+))", re.MULTILINE)
-_MAIN = re.compile(r"\bmain\s*\(")
-MAX_FILES = 200
+MAX_FILES = 200  # more than this is a library or a data folder, not a program
+_NOT_PROGRAMS = re.compile(
+    r"(readme|licen[cs]e|copying|makefile|todo|notes)(\.rst|\.org)?|__pycache__|a\.out|thumbs\.db"
+    r"|.*\.(md|txt|pdf|png|yaml|json|ini|disabled|template|bak|orig|pyc|o|gch|class|exe)|.*~",
+    re.IGNORECASE,
+)
+
+
+def is_clutter(path: Path) -> bool:
+    """Whether this is documentation, a header, a build product or a disabled file."""
+    return is_header(path) or bool(_NOT_PROGRAMS.fullmatch(path.name))
 
 
 def read_program(
@@ -31,51 +38,46 @@ def read_program(
         raise Unusable("it is empty")
     if with_needed:
         _add_needed(texts, lang, folder, read)
-    if lang == PYTHON and any(map(languages.is_python_2, texts.values())):
-        raise Unusable("it is in Python 2")
+    if other := next(filter(None, map(lang.unsupported_version, texts.values())), None):
+        raise Unusable(f"it is in {other}")
     code = texts.pop(main)
-    return Program(code, lang, tuple(sorted((encodable(n), text) for n, text in texts.items())))
+    files = sorted((encodable(name), text) for name, text in texts.items())
+    return Program(code, lang.file_label, tuple(files))
 
 
 def _sources(tree: Tree, folder: Path) -> list[Path]:
     if os.path.isfile(folder / "build") or os.path.isfile(folder / "run"):
         raise Unusable("it has its own build or run script")
     files = tree.files(folder)
-    sources = [path for path in files if languages.label(path) or languages.other_language(path)]
+    sources = [path for path in files if language_of_file(path) or unsupported_language(path)]
     if not sources:
         raise Unusable("it holds no source file in a known language")
     return sources
 
 
-def _language(sources: list[Path]) -> str:
-    labels = set()
+def _language(sources: list[Path]) -> Language:
+    found = set()
     for path in sources:
-        if label := languages.label(path):
-            labels.add(label)
-        else:
-            raise Unusable(f"it is in {languages.other_language(path) or 'an unknown language'}")
-    if len(labels) > 1:
-        raise Unusable(f"it mixes {' and '.join(sorted(labels))}")
-    return labels.pop()
+        if not (language := language_of_file(path)):
+            raise Unusable(f"it is in {unsupported_language(path) or 'an unknown language'}")
+        found.add(language)
+    if len(found) > 1:
+        raise Unusable(f"it mixes {' and '.join(sorted(each.file_label for each in found))}")
+    return found.pop()
 
 
-def _main(texts: dict[str, str], lang: str) -> str:
+def _main(texts: dict[str, str], lang: Language) -> str:
     if len(texts) == 1:
         return next(iter(texts))
     needed = {name for user, text in texts.items() for name in _needs(user, text, lang)}
-    roots = [name for name in texts if name not in needed]
-    if lang == PYTHON:
-        named = sorted(name for name in texts if name in ("__main__.py", "main.py"))
-        roots = named[:1] or [name for name in roots if "/" not in name]
-    else:
-        roots = [name for name in roots if _MAIN.search(texts[name])]
+    roots = lang.entry_points(texts, [name for name in texts if name not in needed])
     if len(roots) != 1:
         raise Unusable("it has several source files, and no one of them is clearly the main one")
     return roots[0]
 
 
 def _add_needed(
-    texts: dict[str, str], lang: str, folder: Path, read: Callable[[Path], str]
+    texts: dict[str, str], lang: Language, folder: Path, read: Callable[[Path], str]
 ) -> None:
     """Add the headers and modules that lie beside the sources, and those that they need."""
     queue = list(texts)
@@ -92,16 +94,9 @@ def _add_needed(
             raise Unusable(f"it has over {MAX_FILES} files")
 
 
-def _needs(user: str, text: str, lang: str) -> Iterator[str]:
+def _needs(user: str, text: str, lang: Language) -> Iterator[str]:
     """The files that a source would use if they were there, relative to the program's folder."""
-    names = []
-    if lang in (C, CPP):
-        # A compiled `a.cpp` named `map` or `random` is not the standard header.
-        names = [name for name in INCLUDE.findall(text) if "." in name]
-    elif lang == PYTHON:
-        modules = " ".join(" ".join(found) for found in _IMPORT.findall(text))
-        names = [f"{module}.py" for module in re.findall(r"\w+", modules)]
-    for name in names:
+    for name in lang.needed_files(text):
         path = posixpath.normpath(posixpath.join(posixpath.dirname(user), name))
         if path != user:
             yield path

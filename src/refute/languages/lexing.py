@@ -1,4 +1,4 @@
-"""Just enough of C's and C++'s lexical rules to change names and literals, and nothing else."""
+"""A lexer for languages with C's syntax: just enough to find and change names and literals."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -17,6 +17,16 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_TWO_CHARACTER_OPERATORS = frozenset({"==", "!=", "&&", "||", "<=", ">=", "<<", ">>"})
+
+
+@dataclass(frozen=True)
+class Lexeme:
+    """A token of any language. A line break that ends a statement is the text "\\n"."""
+
+    text: str
+    line: int
+    is_string: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,3 +57,15 @@ def rewrite(code: str, change: Callable[[Token], str | None]) -> str:
             parts += [code[done : token.start], text]
             done = token.start + len(token.text)
     return "".join(parts) + code[done:]
+
+
+def c_like_lexemes(code: str) -> Iterator[Lexeme]:
+    line, previous, end = 1, 0, 0
+    for token in tokens(code):
+        if token.start < end:  # the second character of an operator
+            continue
+        line += code.count("\n", previous, token.start)
+        pair = code[token.start : token.start + 2]
+        text = pair if pair in _TWO_CHARACTER_OPERATORS else token.text
+        previous, end = token.start, token.start + len(text)
+        yield Lexeme(text, line, token.kind == "string")

@@ -4,33 +4,13 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from refute.languages.toolchains import Compiler, Interpreter
 from refute.storage.cache import cache_folder
 
 _LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/nix/store")
-_TOOL_FOLDERS = ("bin", "include", "lib", "lib64", "libexec")
 
 
-def program_view() -> list[str]:
-    """A static program needs nothing. The libraries are for machines that cannot link one."""
-    return _view([])
-
-
-def compiler_view(compiler: Compiler) -> list[str]:
-    prefixes = {Path("/usr"), Path(compiler.path).parent.parent}
-    folders = [prefix / name for prefix in prefixes for name in _TOOL_FOLDERS]
-    sysroots = [path for prefix in prefixes for path in prefix.glob("*-linux-gnu")]
-    return _view([*folders, *sysroots, Path("/bin"), Path("/etc/alternatives")])
-
-
-def interpreter_view(interpreter: Interpreter) -> list[str]:
-    own = [Path(path) for path in (interpreter.path, *interpreter.import_path, *interpreter.mapped)]
-    # Extension modules of the standard library load their own libraries from here.
-    prefix = Path(interpreter.path).parent.parent
-    return _view([*own, *([] if prefix == Path("/usr") else prefix.glob("lib/*.so*"))])
-
-
-def _view(needed: Iterable[Path]) -> list[str]:
+def readable_paths(needed: Iterable[Path]) -> list[str]:
+    """What is needed and the shared libraries, but never refute's own files or the user's."""
     extra = [Path(path) for path in os.environ.get("REFUTE_SANDBOX_READ", "").split(":") if path]
     wanted = {
         path.absolute() for path in [*map(Path, _LIBRARIES), *needed, *extra] if path.exists()

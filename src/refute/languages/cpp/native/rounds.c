@@ -102,7 +102,7 @@ static void serve_in_forks(struct batch *b) {
     for (int ours = CHANNEL; ours <= OUTBOX; ours++) syscall(SYS_close, ours);
 }
 
-static void serve_in_place(struct batch *b) {
+static void serve_persistently(struct batch *b) {
     int status = refute_checkpoint();
     if (status == UNFIT) leave(0);
     if (status != NO_ROUND_YET) end_round(b, status, sizeof b->record.bytes);
@@ -118,8 +118,8 @@ static void spell(uint64_t number, char *text) {
 
 /* 101 is the first priority that a program may use, and this file is linked first. */
 __attribute__((constructor(101))) static void serve_rounds(int count, char **arguments) {
-    const char *path = getenv("REFUTE_ROUNDS");
-    if (!path) {
+    const char *mode = getenv("REFUTE_ROUNDS");
+    if (!mode) {
         if (refute_seed && getenv("REFUTE_SEED")) refute_seed(atoll(getenv("REFUTE_SEED")));
         return;
     }
@@ -133,7 +133,7 @@ __attribute__((constructor(101))) static void serve_rounds(int count, char **arg
     checked(syscall(SYS_dup3, nowhere, 2, 0));
     syscall(SYS_close, nowhere);
     struct batch *b = map_zeros(NULL, sizeof *b);
-    if (*path == 'i') serve_in_place(b);
+    if (*mode == 'p') serve_persistently(b);
     else serve_in_forks(b);
     if (!refute_seed) return;
     uint64_t seed = *(uint64_t *)b->record.bytes;

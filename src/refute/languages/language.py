@@ -1,0 +1,79 @@
+"""The interface of a language. A new one implements tools() and build(); the rest is optional."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from refute.core.program import Program
+from refute.languages import lexing
+from refute.languages.builds import Build, Role
+from refute.languages.toolchains import Toolchains
+from refute.sandbox.tools import Tool
+
+
+@dataclass(frozen=True)
+class ToolCheck:
+    """A row of `refute doctor`. It runs the probe under `label`; with none, the tool is missing."""
+
+    name: str
+    detail: str
+    label: str = ""
+    advice: str = ""
+
+
+class Language(ABC):
+    name: str  # it must match `pattern`
+    pattern: str  # searched for in a label, in lower case
+    suffixes: tuple[str, ...]  # the usual one first
+    header_suffixes: tuple[str, ...] = ()
+    probe = ""  # a program that prints `ok`
+    how_to_install = ""
+    is_compiled = False  # a compiled reference is preferred, as the faster one
+    is_general = True  # if not, it can only validate: it takes no flags, and exits with 0 if valid
+
+    @property
+    def file_label(self) -> str:
+        """The label of a program of which only the file name is known."""
+        return self.name
+
+    @property
+    def main_file(self) -> str:
+        """What a program's own source is called in the sandbox, and so in error messages."""
+        return f"main{self.suffixes[0]}"
+
+    @abstractmethod
+    def tools(self, toolchains: Toolchains) -> Sequence[Tool]:
+        """Those that are installed. A stored verdict is reused only while they stay the same."""
+
+    @abstractmethod
+    def build(self, toolchains: Toolchains, program: Program, role: Role) -> Build:
+        """The best build of the program. Raises BuildFailed if there is none."""
+
+    def checks(self, toolchains: Toolchains) -> Iterator[ToolCheck]:
+        if tools := toolchains.once(self.tools):
+            yield ToolCheck(self.name, f"{tools[0]} at {tools[0].path}", self.name)
+        elif self.how_to_install:
+            yield ToolCheck(self.name, "not installed", advice=self.how_to_install)
+
+    def as_checker(self, program: Program, *, writes_message_file: bool) -> Program:
+        """A checker that copies its judgemessage.txt to standard error, since files do not last."""
+        return program
+
+    def lexemes(self, code: str) -> Iterator[lexing.Lexeme]:
+        return lexing.c_like_lexemes(code)
+
+    def needed_files(self, code: str) -> list[str]:
+        """The files that a source includes or imports if they are there, relative to its folder."""
+        return []
+
+    def with_moved_files(self, code: str, new_name: Callable[[str], str | None]) -> str:
+        """The source with each path that it includes replaced, where `new_name` gives one."""
+        return code
+
+    def entry_points(self, sources: Mapping[str, str], roots: list[str]) -> list[str]:
+        """The sources that may be a folder's main one. `roots` are those that no other needs."""
+        return roots
+
+    def unsupported_version(self, code: str) -> str | None:
+        """The name of the source's language, if that only shares its suffix with this one."""
+        return None

@@ -1,0 +1,103 @@
+"""A Python program, with the interpreter that runs it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from refute.core.program import Program
+from refute.languages.builds import Build, Role, RunMode, Site
+from refute.languages.python import coverage
+from refute.languages.python.interpreters import Interpreter, Interpreters
+from refute.languages.toolchains import Toolchains
+from refute.sandbox.run import Run, Status
+from refute.sandbox.warden import Job, Warden
+
+_INTERPRETER_ERROR = re.compile(
+    r"^(?:(?:ModuleNotFound|Import|Syntax|Indentation|Tab)Error\b|AttributeError: module "
+    r"|RuntimeError: can't start new thread|refute: this interpreter).*",
+    re.MULTILINE,
+)
+_MAKES_SET = re.compile(r"\b(?:frozen)?set\b|(?<!['\"])\{[^{}:'\"\n]+\}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Script(Build):
+    """The last of `files` is the main one."""
+
+    tool: Interpreter
+    files: tuple[tuple[str, str], ...]
+    wants_pypy: bool
+
+    has_fast_path = True
+
+    @classmethod
+    def of(cls, toolchains: Toolchains, program: Program, role: Role) -> "Script":
+        installed = toolchains.once(Interpreters)
+        # Generators always get CPython, so that a seed means the same on every machine.
+        wants_pypy = "pypy" in program.lang.lower() and role is not Role.GENERATOR
+        tool = installed.pypy if wants_pypy and installed.pypy else installed.cpython
+        files = (*program.files, (tool.hosted_script, _as_utf8(program.code)))
+        script = cls(role=role, tool=tool, files=files, wants_pypy=wants_pypy)
+        note = "run with CPython, since PyPy is not installed"
+        return replace(script, adaptations=(note,)) if script.lacks_pypy else script
+
+    @property
+    def lacks_pypy(self) -> bool:
+        return self.wants_pypy and self.tool.name != "PyPy"
+
+    def prepare(
+        self, toolchains: Toolchains, warden: Warden, job: Job, mode: RunMode, seed: int | None
+    ) -> Job:
+        """guest/start.py reads the first two arguments."""
+        warden.place(self.files)
+        skips_shutdown = mode is RunMode.FRESH and self.role in (Role.GENERATOR, Role.VALIDATOR)
+        own = ["no_shutdown" if skips_shutdown else mode, "" if seed is None else str(seed)]
+        return Job([*own, *job.arguments], job.descriptors, job.limits, job.options)
+
+    def excuse(self, run: Run) -> str | None:
+        if general := super().excuse(run):
+            return general
+        # An error inside eval() is about the text that the target gave it.
+        if (error := _INTERPRETER_ERROR.search(run.errors)) and 'File "<string>"' not in run.errors:
+            return f"it needs something that {self.tool} lacks ({error[0]})"
+        # PyPy is often tens of times faster, packs lists of numbers, and recurses deeper.
+        hits_limit = run.status in (Status.TIME_LIMIT, Status.MEMORY_LIMIT)
+        if self.lacks_pypy and (hits_limit or "RecursionError" in run.errors):
+            return f"it was written for PyPy, and passes a limit of {self.tool}; install pypy3"
+        return None
+
+    def alternatives(
+        self, toolchains: Toolchains, program: Program, *, crashed: bool
+    ) -> Iterator[Build]:
+        if with_cpython := self.second_build(toolchains, program):
+            yield with_cpython
+
+    def second_build(self, toolchains: Toolchains, program: Program) -> Build | None:
+        """The installed PyPy may be an older Python than the program was written for."""
+        installed = toolchains.once(Interpreters)
+        if not (self.wants_pypy and installed.pypy):
+            return None
+        note = f"run with {installed.cpython.name}"
+        return replace(self, tool=installed.cpython, adaptations=(note,))
+
+    def needs_second_build(self, failed: Run) -> bool:
+        return "Traceback" in failed.errors
+
+    def platform_dependence(self, program: Program) -> tuple[str, ...]:
+        # PyPy's sets keep the order of insertion, and CPython's do not.
+        depends = self.lacks_pypy and _MAKES_SET.search(program.code)
+        return ("the order of PyPy's sets",) if depends else ()
+
+    def instrumented(
+        self, toolchains: Toolchains, *, strict: bool
+    ) -> tuple[Build, Sequence[Site]] | None:
+        *others, (name, code) = self.files
+        found = coverage.instrument(code)
+        return (replace(self, files=(*others, (name, found[0]))), found[1]) if found else None
+
+
+def _as_utf8(code: str) -> str:
+    """The source is saved as UTF-8, so any declaration of another encoding is disabled."""
+    *head, rest = code.removeprefix("\ufeff").split("\n", 2)
+    head = [line.replace("coding", "c.") if line.lstrip()[:1] == "#" else line for line in head]
+    return "\n".join([*head, rest])

@@ -1,0 +1,124 @@
+"""Finds CPython and PyPy, and sets them up to run the warden inside themselves."""
+
+import io
+import json
+import os
+import shutil
+import sys
+import zipfile
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from refute.core.errors import InputError, MachineError
+from refute.languages.toolchains import Toolchains
+from refute.sandbox.tools import Tool, ask
+
+_MIN_VERSION = (3, 9)  # what guest/ is written for
+_DESCRIBE_PYTHON = """
+import json, platform, site, sys, sysconfig
+standard = [path for path in sys.path if path]
+site.main()
+import ctypes
+mapped = {line.split(None, 5)[-1].strip() for line in open("/proc/self/maps")}
+print(json.dumps({
+    "path": sys.executable, "name": platform.python_implementation(),
+    "version": sys.version_info[:3], "standard": standard,
+    "packages": [path for path in sys.path if path and path not in standard],
+    "mapped": sorted(path for path in mapped if path.startswith("/")),
+}))
+"""
+# An error must end the interpreter. Left to `site`, it would be printed and passed over.
+_SITE_HOOK = """
+try:
+    from _refute_guest.start import main
+    main()
+except BaseException:
+    import os, traceback
+    traceback.print_exc()
+    os._exit(1)
+"""
+_ENVIRONMENT = {
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "PYTHONHASHSEED": "0",
+    "PYTHONINTMAXSTRDIGITS": "0",
+    "PYTHONNOUSERSITE": "1",
+    "PYTHONUTF8": "1",
+    "OMP_NUM_THREADS": "1",  # or NumPy starts a thread for each core, past our limit
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+@dataclass(frozen=True)
+class Interpreter(Tool):
+    """Programs import from `import_path` alone. `reads` are the interpreter's own files."""
+
+    import_path: tuple[str, ...] = ()
+
+    kind = "interpreters"
+    hosted_script = "main.py"
+
+    def readable(self) -> list[Path]:
+        own = map(Path, (self.path, *self.import_path, *self.reads))
+        # Extension modules of the standard library load their own libraries from here.
+        prefix = Path(self.path).parent.parent
+        return [*own, *([] if prefix == Path("/usr") else prefix.glob("lib/*.so*"))]
+
+    def environment(self) -> dict[str, str | bytes]:
+        # Some builds of Python find their own library only through LD_LIBRARY_PATH.
+        folders = {str(Path(path).parent) for path in self.reads if "libpython" in path}
+        return {
+            **_ENVIRONMENT,
+            **({"LD_LIBRARY_PATH": ":".join(sorted(folders))} if folders else {}),
+            "REFUTE_PATH": "\n".join(self.import_path),
+            "PYTHONPATH": _guest_archive(),
+        }
+
+
+class Interpreters:
+    """Each is looked for when it is first needed."""
+
+    def __init__(self, toolchains: Toolchains) -> None:
+        self._python = toolchains.machine.python or os.environ.get("REFUTE_PYTHON")
+
+    @cached_property
+    def cpython(self) -> Interpreter:
+        """Only an interpreter that the user names offers its installed packages to programs."""
+        if self._python:
+            if not (named := _describe_interpreter(shutil.which(self._python), packages=True)):
+                raise InputError(f"--python: {self._python} is not Python 3.9 or later with ctypes")
+            return named
+        if not (ours := _describe_interpreter(os.path.realpath(sys.executable))):
+            raise MachineError(f"{sys.executable} cannot run programs: it needs the ctypes module")
+        return ours
+
+    @cached_property
+    def pypy(self) -> Interpreter | None:
+        return _describe_interpreter(shutil.which("pypy3"))
+
+
+def _guest_archive() -> bytes:
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as files:
+        files.writestr("sitecustomize.py", _SITE_HOOK)
+        for path in (Path(__file__).parent / "guest").glob("*.py"):
+            files.writestr(f"_refute_guest/{path.name}", path.read_bytes())
+    return archive.getvalue()
+
+
+def _describe_interpreter(path: str | None, *, packages: bool = False) -> Interpreter | None:
+    answer = path and ask(path, "-I", "-S", "-c", _DESCRIBE_PYTHON)
+    try:
+        facts = json.loads(answer or "")
+    except ValueError:
+        return None
+    if tuple(facts["version"]) < _MIN_VERSION:
+        return None
+    import_path = facts["standard"] + (facts["packages"] if packages else [])
+    return Interpreter(
+        path=os.path.realpath(facts["path"]),
+        name=facts["name"],
+        version=tuple(facts["version"]),
+        import_path=tuple(os.path.realpath(each) for each in import_path if os.path.exists(each)),
+        reads=tuple(facts["mapped"]),
+    )

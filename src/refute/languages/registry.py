@@ -1,0 +1,65 @@
+"""Finds the languages: each module or folder of this package that defines LANGUAGES."""
+
+import importlib
+import pkgutil
+import re
+from functools import cache, lru_cache
+from pathlib import PurePath
+
+from refute import languages
+from refute.languages.language import Language
+
+# Names for error messages, used only for a suffix that no language claims.
+_UNSUPPORTED = {
+    ".bash": "shell",
+    ".cs": "C#",
+    ".go": "Go",
+    ".hs": "Haskell",
+    ".java": "Java",
+    ".js": "JavaScript",
+    ".kt": "Kotlin",
+    ".py2": "Python 2",
+    ".rb": "Ruby",
+    ".rs": "Rust",
+    ".sh": "shell",
+    ".viva": "VIVA",
+}
+
+
+@cache
+def all_languages() -> tuple[Language, ...]:
+    found = pkgutil.iter_modules(languages.__path__, f"{languages.__name__}.")
+    modules = [importlib.import_module(each.name) for each in found]
+    return tuple(each for module in modules for each in getattr(module, "LANGUAGES", ()))
+
+
+@lru_cache(maxsize=256)
+def language_of(label: str) -> Language | None:
+    """The language of a label such as `C++17 (GCC 7-32)`, or None if we cannot run it."""
+    text = " ".join(label.lower().split())
+    return next((each for each in all_languages() if re.search(each.pattern, text)), None)
+
+
+def language_of_file(path: PurePath) -> Language | None:
+    by_suffix = {suffix: each for each in all_languages() for suffix in each.suffixes}
+    return by_suffix.get(path.suffix) or by_suffix.get(path.suffix.lower())
+
+
+def unsupported_language(path: PurePath) -> str | None:
+    return None if language_of_file(path) else _UNSUPPORTED.get(path.suffix.lower())
+
+
+def is_header(path: PurePath) -> bool:
+    return any(path.suffix.lower() in each.header_suffixes for each in all_languages())
+
+
+def solution_languages() -> str:
+    """For messages: `C, C++ or Python 3`."""
+    *others, last = sorted(each.name for each in all_languages() if each.is_general)
+    return f"{', '.join(others)} or {last}"
+
+
+def with_file_name(message: str, name: str) -> str:
+    """A compiler's or a program's message, with the source called by the user's name for it."""
+    ours = "|".join(re.escape(each.main_file) for each in all_languages())
+    return re.sub(rf"(?<![\w/])(?:{ours})\b", lambda _: name, message)
