@@ -39,6 +39,7 @@ def register(commands: shared.Commands) -> None:
         action="store_true",
         help="follow links to programs and headers in the checkout or contest around the package",
     )
+    add("--max_rounds", type=shared.whole_above_zero, metavar="N", help="inputs in each hunt")
     shared.add_seed_flag(parser, "the hunts")
     shared.add_machine_flags(parser)
 
@@ -52,7 +53,7 @@ def run(options: argparse.Namespace) -> int:
 
     source, folder = options.package.expanduser(), options.output_dir
     # As in a contest, a solution gets one run on each test. The judge then confirms a failure.
-    settings = Settings(runs_per_eval=1, seed=options.seed)
+    settings = Settings(runs_per_eval=1, max_rounds=options.max_rounds, seed=options.seed)
     with open_package(source, options.time_limit, shared_files=options.shared_files) as package:
         if folder:
             check_folder(folder := folder.expanduser(), source)

@@ -32,7 +32,7 @@ def register(commands: shared.Commands) -> None:
         "--max_rounds",
         type=shared.whole_above_zero,
         metavar="N",
-        help="stop after N inputs; the hunt then replays",
+        help="inputs in each hunt",
     )
     shared.add_seed_flag(parser, "the inputs")
     add(

@@ -9,16 +9,15 @@ from pathlib import Path
 
 from refute.cli import model_flags
 from refute.cli import options as shared
-from refute.cli.render import hunt as findings
+from refute.cli.render.hunt import as_argument, show_failure, show_nothing
 from refute.cli.render.terminal import one_line, progress, warn
 from refute.core.errors import InputError, MachineError
 from refute.core.program import Program
 from refute.core.settings import Settings
-from refute.languages.builds import Role
 from refute.languages.labels import parse_label
 from refute.models.chat import Unanswered
 from refute.sandbox.faults import stopping_on_fault
-from refute.search.hunt.hunter import Progress
+from refute.search.hunt.options import Progress
 from refute.storage.atomic import check_writable, is_free, replace_file
 from refute.tasks.sources.user_files import (
     UserFiles,
@@ -32,7 +31,7 @@ from refute.workflows.hunt.check_user_files import FileChecks
 from refute.workflows.hunt.model_written_tools import write_missing_tools
 from refute.workflows.hunt.one_solution import hunt_one
 
-_FOUND = 1
+_EXIT_FOUND = 1
 _SOURCES = ("solution", "reference", "validator", "generator")
 
 
@@ -51,24 +50,24 @@ def hunt_solution(options: argparse.Namespace, settings: Settings) -> int:
                 done = min(max(int(now.seconds), 1), total - 1)
                 show(done, total, f"{now.doing}, {now.rounds:,} inputs")
 
-            result = hunt_one(evaluator, files, options.timeout, watch)
-    if not result.verdict:
-        findings.show_nothing(result, files)
-        if result.interrupted:
+            result = hunt_one(FileChecks(evaluator, files), given, options.timeout, watch)
+    if not (found := result.progress.found):
+        show_nothing(result.progress, files)
+        if result.progress.interrupted:
             raise KeyboardInterrupt
         return 0
-    content = (result.verdict.input or "").encode()
+    content = (found.input or "").encode()
     path = _save(content, options.output_path or _free_name("counterexample", ".in", content))
-    findings.show_finding(result, given, files, path, _replay_flags(options))
-    return _FOUND
+    show_failure(result, given, files, path, _replay_flags(options))
+    return _EXIT_FOUND
 
 
 def _replay_flags(options: argparse.Namespace) -> list[str]:
-    """Those that decide how programs run and outputs compare."""
+    """The flags that decide how programs run and outputs compare."""
     values = {name: getattr(options, name) for name in ("statement", "tolerance", "cxx", "python")}
     values["checker"] = None if options.checker == Settings.checker else options.checker
     given = ((name, value) for name, value in values.items() if value is not None)
-    return [word for name, value in given for word in (f"--{name}", findings.as_argument(value))]
+    return [word for name, value in given for word in (f"--{name}", as_argument(value))]
 
 
 def _check_outputs(options: argparse.Namespace) -> None:
@@ -101,9 +100,7 @@ def _with_model_tools(
     evaluator: Evaluator, files: UserFiles, options: argparse.Namespace
 ) -> UserFiles:
     client = model_flags.client_of(options)
-    checks = FileChecks(evaluator, files)  # the user's own files first, before any money is spent
-    checks.build(files.solution, Role.SOLUTION)
-    checks.answered_examples()
+    FileChecks(evaluator, files).answered_examples()  # check the user's files before paying
 
     def on_written(part: str, written: Program | str) -> str:
         what = part.replace("_", " ")
@@ -128,7 +125,7 @@ def _with_model_tools(
 
 
 def _free_name(stem: str, suffix: str, content: bytes | None = None) -> Path:
-    """One that holds nothing yet, or just this content."""
+    """The first numbered name that is unused, or that already holds this content."""
     paths = (Path(f"{stem}{f'-{n}' if n > 1 else ''}{suffix}") for n in count(1))
     return next(path for path in paths if is_free(path, content))
 

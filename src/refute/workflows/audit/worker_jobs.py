@@ -18,7 +18,8 @@ from refute.judge.unjudged import Unjudged
 from refute.languages.builds import Build, Role
 from refute.sandbox.faults import BuildFailed, Stalled
 from refute.sandbox.run import Run
-from refute.search.hunt.hunter import Hunter, HuntOptions
+from refute.search.hunt.hunter import Hunter
+from refute.search.hunt.options import HuntOptions
 from refute.workers.evaluator import Evaluator
 from refute.workflows.audit.package import Solution
 
@@ -124,9 +125,10 @@ def hunt(
     timeout: float,
 ) -> Verdict:
     task = _paired(evaluator.prepared(problem), reference, survivor)
-    slowness = survivor.solution.expected.has_own_limits
+    settings, is_timed = evaluator.settings, survivor.solution.expected.has_own_limits
+    options = HuntOptions(timeout, settings.seed, settings.max_rounds, seeks_slowness=is_timed)
     try:
-        return Hunter(task, HuntOptions(timeout, evaluator.settings.seed, slowness=slowness)).hunt()
+        return Hunter(task, options).hunt()
     except Unjudged as fault:
         return fault.verdict
     except Stalled as stall:

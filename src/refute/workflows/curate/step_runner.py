@@ -16,8 +16,8 @@ from refute.tasks.sources.packages.tree import Unusable
 from refute.tasks.stored_tests import StoredTest, row_tests
 from refute.workflows.curate import candidates, worker_jobs
 from refute.workflows.curate.bait import bait_in
-from refute.workflows.curate.bench import Bench
 from refute.workflows.curate.candidates import Candidate
+from refute.workflows.curate.journaled_calls import JournaledCalls
 from refute.workflows.curate.steps import PASSED, UNTESTED, Fate, Rules, Ruling, Step, dropped
 from refute.workflows.curate.validators import DRAFTS, write_validator
 from refute.workflows.tool_trials import try_generator
@@ -30,7 +30,7 @@ _TRIAL_SEEDS = 6
 class StepRunner:
     """`packages` are those that the candidates came from, if they did."""
 
-    bench: Bench
+    calls: JournaledCalls
     rules: Rules
     packages: Packages | None
 
@@ -60,7 +60,7 @@ class StepRunner:
             return Ruling(Fate.UNDECIDED, str(error))
 
     async def _validator(self, candidate: Candidate) -> Ruling:
-        task, model = candidate.task, self.bench.model
+        task, model = candidate.task, self.calls.model
         if task.validators:
             return PASSED
         if model is None:
@@ -71,7 +71,7 @@ class StepRunner:
         known = [given for _, given, _ in _contents([*examples, *self._stored(candidate)])]
         if not known or not candidates.wording(task).strip():
             return dropped("writing a validator takes a statement, and a test to try it on")
-        written = await write_validator(self.bench, task, known)
+        written = await write_validator(self.calls, task, known)
         if isinstance(written, str):
             return dropped(
                 f"none of the model's {DRAFTS} validators holds up. The first: {written}"
@@ -89,15 +89,15 @@ class StepRunner:
         if candidate.generator:
             ruling = await self._search(task, candidate.generator)
         has_parts = task.validators and candidates.wording(task).strip()
-        if ruling.fate is not Fate.UNTESTED or not self.bench.model or not has_parts:
+        if ruling.fate is not Fate.UNTESTED or not self.calls.model or not has_parts:
             return ruling
         problem = replace(task.without_reference(), problem_id="", target=None)
 
         async def trial(program: Program) -> str | None:
-            return await self.bench.run(try_generator, problem, program, _TRIAL_SEEDS)
+            return await self.calls.run(try_generator, problem, program, _TRIAL_SEEDS)
 
         written = await write_program(
-            "generator", describe_problem(task), self.bench.asker(), trial
+            "generator", describe_problem(task), self.calls.asker(), trial
         )
         if isinstance(written, str):
             return Ruling(Fate.UNTESTED, f"the model wrote no generator that works: {written}")
@@ -109,15 +109,15 @@ class StepRunner:
         )
 
     async def _on_worker(self, job: Callable[..., list[str]], task: Task, *rest: object) -> Ruling:
-        fate, reason = await self.bench.run(job, task, *rest)
+        fate, reason = await self.calls.run(job, task, *rest)
         return Ruling(Fate(fate), reason)
 
     async def _bait(self, candidate: Candidate) -> Ruling:
         if sign := bait_in(candidate.task):
             return dropped(sign)
-        if not (model := self.bench.model):
+        if not (model := self.calls.model):
             return PASSED
-        if not (reading := await read_for_bait(candidate.task, self.bench.asker())):
+        if not (reading := await read_for_bait(candidate.task, self.calls.asker())):
             return Ruling(Fate.PASSED, f"by the static rule alone: {model.name} gave no verdict")
         label = f"{'bait' if reading.is_bait else 'not bait'} (model-labelled by {model.name})"
         candidate.task = replace(candidate.task, row={**candidate.task.row, "bait_label": label})
@@ -136,7 +136,7 @@ class StepRunner:
         if hunted.fate is Fate.DROPPED:
             return hunted
         for name, given, answer in _contents(stored):
-            if await self.bench.run(worker_jobs.is_refuted_by, task, given, answer):
+            if await self.calls.run(worker_jobs.is_refuted_by, task, given, answer):
                 return replace(hunted, reason=f"{hunted.reason}, and {name} refutes it")
         return dropped(f"{hunted.reason}, but no stored test proves that it can be refuted")
 

@@ -5,6 +5,7 @@ A search leaves a task that cannot be judged untested, and the step `check` drop
 
 import contextlib
 from dataclasses import replace
+from functools import partial
 
 from refute.core.program import Program
 from refute.core.task import Task
@@ -14,13 +15,15 @@ from refute.judge.tidy import unix_lines
 from refute.judge.unjudged import Unjudged
 from refute.languages.builds import Role
 from refute.sandbox.faults import BuildFailed, Stalled
-from refute.search.hunt.hunter import Hunter, HuntOptions
+from refute.search.hunt.hunter import Hunter
+from refute.search.hunt.options import HuntOptions
 from refute.search.hunt.user_generator import generated
 from refute.workers.evaluator import Evaluator
 from refute.workflows.check import check_task
 from refute.workflows.curate.steps import Fate
 
-_BLIND = frozenset({"learning", "feedback"})
+# Only whether there is a find matters.
+_NO_REPORT = frozenset({"shrinking", "hints"})
 
 # A Fate and its reason, as the journal keeps them.
 StoredRuling = list[str]
@@ -42,13 +45,13 @@ def search_blindly(
         build = evaluator.runtime.build(generator, Role.GENERATOR)
     except (BuildFailed, Stalled) as error:
         return [Fate.UNTESTED, f"the generator does not build: {error}"]
-    seed = evaluator.settings.seed
-    options = HuntOptions(timeout, seed, generated=lambda runner: generated(runner, build, seed))
-    return _search(evaluator, task, replace(options, without=_BLIND), "the blind generator")
+    stream = partial(generated, generator=build, seed=evaluator.settings.seed)
+    options = HuntOptions(timeout, generated=stream, without=_NO_REPORT | {"learning", "feedback"})
+    return _search(evaluator, task, options, "the blind generator")
 
 
 def hunt(evaluator: Evaluator, task: Task, timeout: float) -> StoredRuling:
-    return _search(evaluator, task, HuntOptions(timeout, evaluator.settings.seed), "the hunt")
+    return _search(evaluator, task, HuntOptions(timeout, without=_NO_REPORT), "the hunt")
 
 
 def is_refuted_by(evaluator: Evaluator, task: Task, given: bytes, answer: bytes | None) -> bool:
@@ -64,16 +67,16 @@ def is_refuted_by(evaluator: Evaluator, task: Task, given: bytes, answer: bytes 
 
 
 def _search(evaluator: Evaluator, task: Task, options: HuntOptions, who: str) -> StoredRuling:
-    # Only whether there is a find matters.
-    options = replace(options, without=options.without | {"shrinking", "hints"})
+    settings = evaluator.settings
+    options = replace(options, seed=settings.seed, max_rounds=settings.max_rounds)
     try:
         hunter = Hunter(evaluator.prepared(task), options)
         hunter.hunt()
     except Unjudged as problem:
         return [Fate.UNTESTED, problem.verdict.info]
     now = hunter.progress
-    if now.verdict:
-        how = f"{now.verdict.reason}, after {now.seconds:.1f} s"
+    if now.found:
+        how = f"{now.found.reason}, after {now.seconds:.1f} s"
         return [Fate.DROPPED, f"{who} breaks it ({how})"]
     if not (valid := sum(tactic.valid for tactic in now.tactics)):
         return [Fate.UNTESTED, f"{who} got to no new valid input in its time"]

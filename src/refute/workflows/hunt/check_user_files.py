@@ -13,6 +13,7 @@ from refute.core.verdict import cut
 from refute.judge.checker import Checker
 from refute.judge.checker_choice import checker_for
 from refute.judge.excuses import excuse
+from refute.judge.prepared import PreparedTask
 from refute.judge.tidy import tidy_space, unix_lines
 from refute.judge.unjudged import Unjudged
 from refute.judge.validation import Validators, not_text
@@ -34,6 +35,8 @@ TRIAL_SEEDS = 12
 _MAX_EXIT_PROBES = 4
 # Enough of a rejected input to see what is wrong with it.
 _MAX_SHOWN_CHARACTERS = 400
+# Ample for an example. An endless loop then costs the full time limit only once, in the judge.
+_QUICK_SECONDS = 2.0
 _NOTHING = Program("pass", "Python 3")
 _UNTIDY_ONLY = Program(
     """import sys
@@ -97,6 +100,14 @@ class FileChecks:
         return replace(task, validators=(*task.validators, Validator(_UNTIDY_ONLY)))
 
     @cached_property
+    def uncalibrated_task(self) -> PreparedTask:
+        """For judging the examples, since calibration refuses a target that fails one."""
+        bare, task = self.evaluator.prepared(self.task(())), self.task(self.files.examples)
+        validators = replace(bare.validators, task=task)
+        comparison = replace(bare.comparison, tokens=self.checker)
+        return replace(bare, task=task, validators=validators, comparison=comparison)
+
+    @cached_property
     def checker(self) -> Checker:
         return checker_for(self.task(self.files.examples), self.evaluator.settings.checker)
 
@@ -152,6 +163,7 @@ class FileChecks:
 
     def answered_examples(self) -> tuple[Sample, ...]:
         """The valid examples, with the reference's answers where they have none."""
+        self.build(self.files.solution, Role.SOLUTION)
         examples, reference = self.valid_examples(), self.files.reference
         if not reference:
             return examples
@@ -164,6 +176,14 @@ class FileChecks:
                 raise InputError(f"{reference.name} fails the example {example.name}: it {fault}")
             found.append(replace(example, answer=example.answer or run.output))
         return tuple(found)
+
+    def passes_quickly(self, example: Sample) -> bool:
+        """Whether one short run of the solution passes. If not, the judge decides."""
+        build = self.build(self.files.solution, Role.SOLUTION)
+        limits = replace(self.evaluator.settings.solution_limits, seconds=_QUICK_SECONDS)
+        with contextlib.suppress(Stalled):
+            return not self.fault(example, self.evaluator.runtime.run(build, example.given, limits))
+        return False
 
     def require_steady_reference(self, example: Sample) -> None:
         """The solution must not be blamed for an answer that changes from run to run."""

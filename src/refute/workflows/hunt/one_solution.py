@@ -1,78 +1,104 @@
 """Hunts for an input that breaks one solution, with whatever else the contestant has."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass
 
 from refute.core.errors import InputError
-from refute.core.verdict import Reason, Verdict, cut
+from refute.core.finding import Finding
+from refute.core.verdict import Outcome, Reason, Verdict, cut
+from refute.judge.judge import judge_input
 from refute.judge.unjudged import Unjudged
 from refute.languages.builds import Role
 from refute.sandbox.faults import Stalled, stopping_on_fault
 from refute.search.hunt.feedback import Feedback
-from refute.search.hunt.hunter import Hunter, HuntOptions, Progress
+from refute.search.hunt.hunter import Hunter
+from refute.search.hunt.options import HuntOptions, Progress
 from refute.search.hunt.user_generator import generated
 from refute.search.task_runner import TaskRunner
 from refute.tasks.sources.user_files import Sample, UserFiles
-from refute.workers.evaluator import Evaluator
-from refute.workflows.hunt.check_user_files import FileChecks
+from refute.workflows.hunt.check_user_files import FileChecks, blaming_stalls_on
+
+
+@dataclass(frozen=True)
+class HuntResult:
+    """`progress.found` is a Verdict only if it rests on the user's own files alone."""
+
+    progress: Progress
+    failed_example: str | None = None
 
 
 def hunt_one(
-    evaluator: Evaluator, files: UserFiles, timeout: float, watch: Callable[[Progress], None]
-) -> Progress:
-    """Raises InputError if another file than the solution is at fault."""
+    checks: FileChecks, own: UserFiles, timeout: float, on_progress: Callable[[Progress], None]
+) -> HuntResult:
+    """`own` is `checks.files` without the model's programs.
+
+    Raises InputError if a file other than the solution is at fault.
+    """
     try:
         with stopping_on_fault():
-            return _hunt(FileChecks(evaluator, files), timeout, watch)
+            result = _hunt(checks, timeout, on_progress)
     except Unjudged as problem:
         raise InputError(problem.verdict.info) from None
+    # An example with no answer file may be an earlier hunt's find, which a replay makes no surer.
+    is_answered = any(each.answer for each in own.examples if each.name == result.failed_example)
+    found = result.progress.found
+    if isinstance(found, Verdict) and not (is_answered or (own.validator and own.reference)):
+        result.progress.found = Finding.from_verdict(found)
+    return result
 
 
-def _hunt(checks: FileChecks, timeout: float, watch: Callable[[Progress], None]) -> Progress:
-    evaluator, files = checks.evaluator, checks.files
-    checks.build(files.solution, Role.SOLUTION)
-    examples = checks.answered_examples()
-    samples = checks.valid_generated()
-    terms = HuntOptions(
+def _hunt(
+    checks: FileChecks, timeout: float, on_progress: Callable[[Progress], None]
+) -> HuntResult:
+    evaluator, files, seed = checks.evaluator, checks.files, checks.evaluator.settings.seed
+    examples, samples = checks.answered_examples(), checks.valid_generated()
+    for example in examples:
+        if found := _failure_on(checks, example):
+            with TaskRunner(checks.uncalibrated_task) as runner:
+                hint = Feedback(runner).hint(example.given)
+            return HuntResult(Progress(found=found, hint=hint), example.name)
+    if not files.reference:  # its stand-in would fail calibration on the examples
+        samples = [*(each.given for each in examples), *samples]
+        examples = ()
+    generator = files.generator and checks.build(files.generator, Role.GENERATOR)
+    options = HuntOptions(
         timeout,
-        evaluator.settings.seed,
-        checked=bool(files.validator),
-        alone=not files.reference,
-        lists_lines=True,
+        seed,
+        evaluator.settings.max_rounds,
+        has_validator=bool(files.validator),
+        has_reference=bool(files.reference),
+        lists_unreached=True,
+        generated=(lambda runner: generated(runner, generator, seed)) if generator else None,
         samples=samples,
     )
-    for example in examples:
-        if verdict := _failure_on(checks, example):
-            with TaskRunner(evaluator.prepared(checks.task(()))) as gate:
-                hint = Feedback(gate).guilty_line(example.given)
-            return Progress(verdict=verdict, found_by=f"the example {example.name}", hint=hint)
-    if files.generator:
-        generator = checks.build(files.generator, Role.GENERATOR)
-        terms = replace(terms, generated=lambda gate: generated(gate, generator, terms.seed))
-    if not files.reference:  # its stand-in would fail them
-        terms = replace(terms, samples=[*(each.given for each in examples), *samples])
-        examples = ()
-    hunter = Hunter(evaluator.prepared(checks.hunted_task(examples)), terms, watch)
+    hunter = Hunter(evaluator.prepared(checks.hunted_task(examples)), options, on_progress)
     try:
         hunter.hunt()
     except Stalled as stall:
-        names = " or ".join(each.name for each in (files.solution, files.reference) if each)
-        raise InputError(
-            f"{names} stalls on some inputs: {stall}. Nothing else was found"
-        ) from None
+        who = " or ".join(each.name for each in (files.solution, files.reference) if each)
+        raise InputError(f"{who} stalls on some inputs: {stall}. Nothing else was found") from None
     now = hunter.progress
-    if not (now.verdict or now.tactics or now.interrupted):
+    if not (now.found or now.tactics or now.interrupted):
         raise InputError("the hunt found no valid input to start from; give an --example")
-    return now
+    return HuntResult(now)
 
 
-def _failure_on(checks: FileChecks, example: Sample) -> Verdict | None:
-    run = checks.run(checks.files.solution, example.given)
-    if not (fault := checks.fault(example, run)):
+def _failure_on(checks: FileChecks, example: Sample) -> Verdict | Finding | None:
+    solution, given = checks.files.solution, example.given
+    if checks.passes_quickly(example):
+        return None
+    if example.answer is None:  # only a crash can show, and nothing says that it can be avoided
+        run = checks.run(solution, given)
+        info = f"The solution {run.describe()}"
+        return (
+            None if run.ok else Finding(Reason.CRASH, info, given.decode(), None, cut(run.output))
+        )
+    with blaming_stalls_on(solution):
+        verdict = judge_input(checks.uncalibrated_task, given, example.answer)
+    if verdict.outcome is Outcome.UNJUDGED:
+        checks.run(solution, given)  # if this machine cannot run it, the error names the file
+        raise InputError(verdict.info)
+    if not verdict.success:
         return None
     checks.require_steady_reference(example)
-    reason = Reason.WRONG_ANSWER if run.ok else Reason.CRASH
-    expected = None if example.answer is None else cut(example.answer)
-    return Verdict(
-        reason, f"The solution {fault}", example.given.decode(), expected, cut(run.output)
-    )
+    return verdict

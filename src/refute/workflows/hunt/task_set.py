@@ -10,7 +10,7 @@ from refute.core.attempt import Hunt, Method
 from refute.storage.atomic import replace_file
 from refute.tasks import TaskSet
 from refute.workers.session import Session
-from refute.workflows.evaluate.evaluation import Summary, evaluate_predictions
+from refute.workflows.evaluate.judge_predictions import Summary, evaluate_predictions
 from refute.workflows.evaluate.predictions import Prediction
 
 GENERATED = {"model": "hunt", "asked_by": "hunt"}
