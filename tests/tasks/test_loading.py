@@ -40,6 +40,11 @@ def test_numbers_may_be_written_as_text(load):
     assert (task.validators[0].valid_exit, task.time_limit_ms) == (42, 2000)
 
 
+def test_the_columns_of_an_absent_program_are_not_checked(load):
+    task = load(row("a", correct_cpp="y", correct_python=0, checker_files="", checker_flags="-"))
+    assert task["a"].reference.code == "y"
+
+
 def test_an_exact_match_wins_and_an_ambiguous_one_fails(load):
     assert "AB" not in load(row("ab"), row("Ab"))
     tasks = load(row("ab"), row("Ab"), only=["Ab"])
@@ -57,6 +62,10 @@ def test_an_exact_match_wins_and_an_ambiguous_one_fails(load):
         ([{"problem_id": "a", "verdicts": []}], "this is a results file"),
         ([{"problem_id": "a", "code": "x"}], 'no task has a "wrong_code" column'),
         ([[]], "no tasks"),
+        ([row("a", wrong_files=[{"name": "../x"}])], '"wrong_files", entry 1: "name" is .* path'),
+        ([row("a", extra_validators=[{"validator_exit": 256}])], "must be at most 255, not 256"),
+        ([row("a", examples="1 2")], '"examples" must be a list, not text'),
+        ([row("a", refute_format=2, validator={})], "a newer version of refute wrote it"),
     ],
 )
 def test_a_bad_file_is_explained(load, rows, message):
@@ -131,6 +140,6 @@ def test_damaged_parquet_is_bad_input(tmp_path):
 
 
 def test_heavy_libraries_are_imported_only_when_used():
-    code = "import sys, refute.tasks.sources.kattis; print(*sys.modules)"
+    code = "import sys, refute.tasks.sources.kattis.problem; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"pyarrow", "huggingface_hub", "yaml"} & set(modules)
+    assert not {"pyarrow", "huggingface_hub", "yaml", "pydantic", "bs4"} & set(modules)

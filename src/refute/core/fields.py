@@ -1,4 +1,4 @@
-"""Typed reads of the fields of JSON-like records, with errors that name the field."""
+"""Checks of single fields, for code that must not load pydantic or reads a dump row by row."""
 
 import math
 from collections.abc import Iterator, Mapping

@@ -42,7 +42,7 @@ def replace_file(path: Path) -> Iterator[BinaryIO]:
     A new file has the permissions of the umask, and a replaced one keeps its own. An OSError
     in the block is taken to come from writing.
     """
-    with _explained(path):
+    with _write_errors(path):
         if is_stream(path):
             descriptor = _own_descriptor(path)
             # Opening /dev/stdout anew would rewind and empty a file that it is redirected to.
@@ -50,7 +50,7 @@ def replace_file(path: Path) -> Iterator[BinaryIO]:
                 yield file
             return
         target = _target(path)
-        with _draft(target) as (file, name):
+        with _temporary_file(target) as (file, name):
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -63,9 +63,9 @@ def replace_file(path: Path) -> Iterator[BinaryIO]:
 
 def check_writable(path: Path) -> None:
     """Raise now what `replace_file` would raise after the work. Makes missing folders."""
-    with _explained(path):
+    with _write_errors(path):
         if not is_stream(path):
-            with _draft(_target(path)):
+            with _temporary_file(_target(path)):
                 pass
         elif (descriptor := _own_descriptor(path)) is not None:
             os.write(descriptor, b"")
@@ -74,7 +74,7 @@ def check_writable(path: Path) -> None:
 
 
 def is_stream(path: Path) -> bool:
-    """Is this a device, a pipe or one of our descriptors, which is written and not replaced?"""
+    """Whether this is a device, a pipe or an open descriptor, which is written in place."""
     return _own_descriptor(path) is not None or (
         os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
     )
@@ -107,7 +107,7 @@ def _target(path: Path) -> Path:
 
 
 @contextmanager
-def _draft(target: Path) -> Iterator[tuple[BinaryIO, Path | None]]:
+def _temporary_file(target: Path) -> Iterator[tuple[BinaryIO, Path | None]]:
     """An empty file on the target's file system, and its name if it must have one."""
     name = None
     descriptor = _open_nameless(target.parent)
@@ -162,7 +162,7 @@ def _link_into_place(descriptor: int, target: Path) -> None:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _write_errors(path: Path) -> Iterator[None]:
     if "\0" in str(path):
         raise InputError(f"{str(path)!r} is not a file name")
     try:
@@ -179,5 +179,5 @@ def _os_error(number: int) -> OSError:
 
 
 def is_free(path: Path, content: bytes | None) -> bool:
-    """Whether it holds nothing yet, or just this content. A dangling link is taken."""
+    """Whether writing here loses nothing: no file or link exists, or it has this content."""
     return not os.path.lexists(path) or (path.is_file() and path.read_bytes() == content)

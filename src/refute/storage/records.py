@@ -17,6 +17,7 @@ from refute.core.errors import InputError, MachineError
 from refute.storage.strict_json import decode_value
 from refute.storage.text import CUT_CHARACTER, INVALID_BYTE, SURROGATE, open_text
 
+# Read at a time, so that memory follows the largest record and not the file.
 CHUNK_CHARACTERS = 1 << 20
 # 32,400 attempts of 4 KiB each, a hundred for every published task, make 130 MB.
 MAX_FILE_BYTES = 1 << 30
@@ -94,7 +95,7 @@ def _text_chunks(file: io.BufferedReader, path: Path) -> Iterator[str]:
 
 
 class _Reader:
-    """A window on the file's text. All before `_at` is done with, and is dropped on a refill."""
+    """A sliding window on the file's text. A refill drops the parsed text before `_at`."""
 
     def __init__(self, file: io.BufferedReader, path: Path) -> None:
         self._path = path

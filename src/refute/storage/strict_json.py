@@ -1,4 +1,4 @@
-"""One JSON value, without the things that Python's parser lets through or chokes on."""
+"""Parsing one JSON value, refusing repeated keys, huge numbers and deep nesting."""
 
 import json
 import math
@@ -16,7 +16,7 @@ _TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*:)?|[\[\]{}]|-?\d+(?:\.\d+)?(?:[
 
 
 class _Refused(Exception):
-    """The parser's hooks are not told where they are, so `_find_fault` looks again."""
+    """Raised by the parser's hooks. They get no position, so `_find_fault` scans for it."""
 
 
 def decode_value(text: str, start: int) -> tuple[object, int]:
@@ -24,7 +24,7 @@ def decode_value(text: str, start: int) -> tuple[object, int]:
     decoder = json.JSONDecoder(object_pairs_hook=_object, parse_int=_number, parse_float=_number)
     try:
         value, end = decoder.raw_decode(text, start)
-        return _mended(value, 0), end
+        return _clean(value, 0), end
     except (_Refused, RecursionError):
         cause, index = _find_fault(text, start)
         raise json.JSONDecodeError(cause, text, index) from None
@@ -38,24 +38,24 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _number(text: str) -> int | float:
-    if _is_absurd(text):
+    if _is_too_large(text):
         raise _Refused
     return int(text) if text.lstrip("-").isdigit() else float(text)
 
 
-def _is_absurd(number: str) -> bool:
+def _is_too_large(number: str) -> bool:
     return len(number) > MAX_NUMBER_CHARACTERS or math.isinf(float(number))
 
 
-def _mended(value: object, depth: int) -> object:
+def _clean(value: object, depth: int) -> object:
     if isinstance(value, str):
         return encodable(value)
     if depth >= MAX_DEPTH and isinstance(value, list | dict):
         raise _Refused
     if isinstance(value, list):
-        return [_mended(item, depth + 1) for item in value]
+        return [_clean(item, depth + 1) for item in value]
     if isinstance(value, dict):
-        return {encodable(key): _mended(item, depth + 1) for key, item in value.items()}
+        return {encodable(key): _clean(item, depth + 1) for key, item in value.items()}
     return value
 
 
@@ -76,6 +76,6 @@ def _find_fault(text: str, start: int) -> tuple[str, int]:
             if key in open_keys[-1]:
                 return f"the key {json.dumps(key[:60])} appears twice in one object", token.start()
             open_keys[-1].add(key)
-        elif not token[1] and _is_absurd(token[0]):
+        elif not token[1] and _is_too_large(token[0]):
             return f"the number that begins {token[0][:20]} is too large or too long", token.start()
     return too_deep, start

@@ -12,6 +12,7 @@ from refute.core.task import Task
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)(?:[T ].*)?")
 # As seconds this is the year 5138, and as milliseconds 1973.
 _MILLISECONDS_FROM = 10**11
+# As seconds this is 1973. A smaller number is a date such as 20240301.
 _SECONDS_FROM = 10**8
 
 

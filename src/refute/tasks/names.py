@@ -23,7 +23,7 @@ class Names:
         return matches[0] if len(matches) == 1 else None
 
     def near(self, key: object) -> list[str]:
-        """The few names that `key` may be a slip for, best first."""
+        """The few names that `key` may be a typo of, best first."""
         close = difflib.get_close_matches(_loosened(str(key)[:200]), self._loose)
         return [name for loose in close for name in self._loose[loose]]
 

@@ -21,7 +21,7 @@ def parse_tasks(
 ) -> list[Task]:
     """Check (place, row) pairs. A task that lacks a part loads; the judge says what it lacks.
 
-    A broken row is an error, unless there is a list of the `skipped` for it to join.
+    A broken row raises InputError, or is appended to `skipped` if that is given.
     """
     tasks: list[Task] = []
     places: dict[str, str] = {}
@@ -70,6 +70,7 @@ def _columns(task: Task) -> dict[str, Any]:
     target, reference = task.target, task.reference
     label = parse_label(reference.lang) if reference else None
     in_python = label is not None and label.language is PYTHON
+    correct = [{"code": p.code, "lang": p.lang, "files": _files(p)} for p in task.other_correct]
     first, *others = [_validator_columns(each) for each in task.validators or (None,)]
     return {
         "problem_id": task.problem_id,
@@ -91,7 +92,7 @@ def _columns(task: Task) -> dict[str, Any]:
         "correct_python": reference.code if reference and in_python else None,
         "correct_lang": reference.lang if reference else None,
         "correct_files": _files(reference),
-        **_witness_columns(task),
+        **({"other_correct": correct} if correct or task.row.get("other_correct") else {}),
         **first,
         "extra_validators": others,
         "input_validator_flags": [list(flags) for flags in task.validator_flags],
@@ -99,13 +100,8 @@ def _columns(task: Task) -> dict[str, Any]:
     }
 
 
-def _witness_columns(task: Task) -> dict[str, Any]:
-    found = [{"code": p.code, "lang": p.lang, "files": _files(p)} for p in task.other_correct]
-    return {"other_correct": found} if found or task.row.get("other_correct") else {}
-
-
 def _checker_columns(task: Task) -> dict[str, Any]:
-    """Most tasks need none of these. Those of a checker that was taken away are emptied."""
+    """The checker's columns, where the task uses them or its old row must be cleared."""
     own = task.custom_checker
     columns = {
         "checker_code": own.program.code if own else None,

@@ -48,6 +48,6 @@ def row_tests(row: Mapping[str, Any]) -> list[StoredTest]:
 
 
 def _encoded(given: str, answer: str | None) -> tuple[bytes, bytes | None]:
-    """A table's cell seldom keeps the last line feed."""
+    """Both as bytes, with the input's last line feed restored: tables often drop it."""
     given = given if given.endswith("\n") else f"{given}\n"
     return given.encode(errors="replace"), answer.encode(errors="replace") if answer else None

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from refute.tasks import TaskSet
 
 _CREDIT = {"source": "TEXT", "authors": "TEXT", "licence": "TEXT", "date": "DATE"}
-_NAMES_PER_REASON = 12
+# A dump can skip thousands of problems for one reason, so the rest are only counted.
+_MAX_NAMES_PER_REASON = 12
 
 
 def add_import_flags(parser: argparse.ArgumentParser) -> None:
@@ -111,9 +112,9 @@ def show_skipped(tasks: "TaskSet") -> None:
         names.setdefault(entry.reason, []).append(entry.name)
     rows = []
     for reason, alike in names.items():
-        rows += [[name, reason] for name in alike[:_NAMES_PER_REASON]]
-        if alike[_NAMES_PER_REASON:]:
-            rows.append([f"and {len(alike) - _NAMES_PER_REASON:,} more", reason])
+        rows += [[name, reason] for name in alike[:_MAX_NAMES_PER_REASON]]
+        if alike[_MAX_NAMES_PER_REASON:]:
+            rows.append([f"and {len(alike) - _MAX_NAMES_PER_REASON:,} more", reason])
     if rows:
         say()
         table(["skipped", "reason"], rows)

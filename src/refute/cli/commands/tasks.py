@@ -71,25 +71,25 @@ def run_check(options: argparse.Namespace) -> int:
 
     machine = shared.machine_of(options)
     settings = Settings(checker=options.checker, limits=options.limits)
-    findings = []
+    checks = []
     with Session(machine, settings, options.jobs) as session:
         tasks = shared.tasks_of(options, machine)
         with progress("Checking") as show:
             show(0, len(tasks))
-            for finding in check_tasks(session, list(tasks.values())):
-                findings.append(finding)
-                show(len(findings), len(tasks))
-    for finding in findings:
-        name = one_line(finding.problem_id)
-        if obstacle := finding.obstacle:
-            say(f"{name}: cannot be judged: {obstacle.reason}: {one_line(obstacle.info)}", "red")
-        for warning in finding.warnings:
+            for check in check_tasks(session, list(tasks.values())):
+                checks.append(check)
+                show(len(checks), len(tasks))
+    for check in checks:
+        name = one_line(check.problem_id)
+        if verdict := check.unjudged:
+            say(f"{name}: cannot be judged: {verdict.reason}: {one_line(verdict.info)}", "red")
+        for warning in check.warnings:
             say(f"{name}: warning: {one_line(warning)}", "yellow")
-        for adaptation in finding.adaptations:
+        for adaptation in check.adaptations:
             say(f"{name}: adapted {adaptation}")
     show_skipped(tasks)
-    judged = sum(finding.obstacle is None for finding in findings)
-    warned = sum(bool(finding.warnings) for finding in findings)
+    judged = sum(check.unjudged is None for check in checks)
+    warned = sum(bool(check.warnings) for check in checks)
     say(
         f"{judged:,} of {count(len(tasks), 'task')} can be judged here, {warned:,} with warnings.",
         "bold",

@@ -72,7 +72,7 @@ class Polygon(Reader):
         validators = tuple(Validator(self._tool(source, "validator")) for source in sources)
         if (checker := self._xml.find("assets/checker/source")) is None:
             raise Unusable("no checker")
-        parts = {key: latex.markdown(latex.prepared(self._section(key))) for key in _SECTIONS}
+        parts = {key: latex.markdown(latex.preprocess(self._section(key))) for key in _SECTIONS}
         scoring = parts["scoring"] and f"### Scoring\n\n{parts['scoring']}"
         titles = {each.get("language"): each.get("value") for each in self._xml.iter("name")}
         memory = self._limit("memory-limit")

@@ -15,17 +15,20 @@ _ANSWER_SUFFIXES = (".ans", ".out", ".a")
 
 @dataclass(frozen=True)
 class Source:
-    """`name` is how to speak of it: its path, or who wrote it."""
+    """A program, and what messages call it: its path, or the model that wrote it."""
 
     name: str
     program: Program
 
 
 @dataclass(frozen=True)
-class Sample:
+class ExampleFile:
     name: str
     given: bytes
     answer: bytes | None = None
+
+
+Sample = ExampleFile
 
 
 @dataclass(frozen=True)
@@ -34,14 +37,14 @@ class UserFiles:
     reference: Source | None = None
     validator: Source | None = None
     generator: Source | None = None
-    examples: tuple[Sample, ...] = ()
+    examples: tuple[ExampleFile, ...] = ()
     statement: str = ""
     tolerance: float | None = None
 
 
 def read_source(path: Path) -> Source:
-    """With the headers and modules beside it."""
-    tree = _whole_disk(path)
+    """The program at `path`, with the headers and modules that it uses from its folder."""
+    tree = _unrestricted_tree(path)
     try:
         return Source(str(path), read_program(tree, path.absolute(), tree.text))
     except Unusable as error:
@@ -50,7 +53,7 @@ def read_source(path: Path) -> Source:
 
 def read_text(path: Path) -> str:
     try:
-        text = _whole_disk(path).text(path.absolute())
+        text = _unrestricted_tree(path).text(path.absolute())
     except Unusable as error:
         raise InputError(f"{path}: {error}") from None
     if "\0" in text:
@@ -58,15 +61,15 @@ def read_text(path: Path) -> str:
     return text
 
 
-def read_example(path: Path) -> Sample:
-    """Its answer is the file of the same name that ends in .ans, .out or .a, if there is one."""
-    given = _pasted(path)
+def read_example(path: Path) -> ExampleFile:
+    """An example's input, with the answer in the .ans, .out or .a file of the same name."""
+    given = _example_text(path)
     if not given.strip():
         raise InputError(f"{path}: the example is empty")
     found = answer_file(path)
-    answer = _pasted(found) if found else ""
+    answer = _example_text(found) if found else ""
     whole = given if given.endswith("\n") else given + "\n"
-    return Sample(str(path), whole.encode(), answer.encode() if answer.strip() else None)
+    return ExampleFile(str(path), whole.encode(), answer.encode() if answer.strip() else None)
 
 
 def answer_file(example: Path) -> Path | None:
@@ -74,18 +77,18 @@ def answer_file(example: Path) -> Path | None:
     return next((each for each in beside if each != example and os.path.isfile(each)), None)
 
 
-def read_examples(paths: Sequence[Path]) -> tuple[Sample, ...]:
-    """A pattern such as tests/* names the answers too, which are no inputs."""
+def read_examples(paths: Sequence[Path]) -> tuple[ExampleFile, ...]:
+    """The examples at `paths`, passing over the answer files that tests/* would also match."""
     answers = {answer_file(path) for path in paths if path.suffix not in _ANSWER_SUFFIXES}
     return tuple(read_example(path) for path in paths if path not in answers)
 
 
-def _pasted(path: Path) -> str:
-    """A copy from a web page has no-break spaces, which no program reads as spaces."""
+def _example_text(path: Path) -> str:
+    """The text without no-break spaces, which a copy from a web page has and programs reject."""
     return read_text(path).replace("\xa0", " ")
 
 
-def _whole_disk(path: Path) -> Tree:
+def _unrestricted_tree(path: Path) -> Tree:
     """The user names these files, so their links may lead anywhere."""
     if not os.path.exists(path):
         raise InputError(f"{path}: no such file")

@@ -12,7 +12,7 @@ from refute.core.errors import InputError
 from refute.tasks.names import Names
 from refute.tasks.sources.packages.tree import Tree, Unusable
 
-READY = "open-r1"
+BUILT_IN = "open-r1"
 DEFAULT_PER_PROBLEM = 3
 # A problem's columns that go into its tasks as they are.
 COPIED = (
@@ -90,13 +90,13 @@ def _nested(row: Any, name: str) -> Any:
 
 
 def read_mapping(name: str | None) -> Dump:
-    """`name` is the ready mapping or a TOML file. With None, each field has its own name."""
-    own = _toml(Path(name).expanduser()) if name and name != READY else {"base": name}
+    """`name` is the built-in mapping or a TOML file. With None, each field has its own name."""
+    own = _toml(Path(name).expanduser()) if name and name != BUILT_IN else {"base": name}
     with fields.inside(name or "the mapping"):
-        _known(own, ("base", "per_problem", "credit", "verdicts", *_FIELDS), "a setting")
-        if own.get("base") not in (None, READY):
-            raise InputError(f'"base" must be "{READY}"')
-        base = _toml(Path(__file__).with_name(f"{READY}.toml")) if own.get("base") else {}
+        _check_keys(own, ("base", "per_problem", "credit", "verdicts", *_FIELDS), "a setting")
+        if own.get("base") not in (None, BUILT_IN):
+            raise InputError(f'"base" must be "{BUILT_IN}"')
+        base = _toml(Path(__file__).with_name(f"{BUILT_IN}.toml")) if own.get("base") else {}
         count = own.get("per_problem", DEFAULT_PER_PROBLEM)
         if type(count) is not int or count < 1:
             raise InputError('"per_problem" must be a whole number above 0')
@@ -114,7 +114,7 @@ def read_mapping(name: str | None) -> Dump:
 
 def _toml(path: Path) -> dict[str, Any]:
     if not os.path.isfile(path):
-        raise InputError(f"{path}: no such file; a column mapping is a .toml file, or {READY}")
+        raise InputError(f"{path}: no such file; a column mapping is a .toml file, or {BUILT_IN}")
     try:
         return tomllib.loads(Tree(path.resolve().parent).text(path))
     except (ValueError, RecursionError, Unusable) as error:
@@ -132,18 +132,18 @@ def _table(name: str, own: Mapping[str, Any], base: Mapping[str, Any], folder: P
         for key, column in usual.items()
         if key in _REQUIRED[name] or (column,) not in named.values()
     }
-    # Asking for a column that is not there is a slip, and would silently cost a field.
+    # Asking for a column that is not there is a mistake, and would silently cost a field.
     required = (*_REQUIRED[name], *(key for key in named if named[key]))
     return Table(name, usual | named, tuple(dict.fromkeys(required)), files)
 
 
 def _section(settings: Mapping[str, Any], name: str, keys: Sequence[str]) -> dict[str, Any]:
     section = fields.record(settings.get(name, {}), f"[{name}]")
-    _known(section, keys, f"a field of [{name}]")
+    _check_keys(section, keys, f"a field of [{name}]")
     return dict(section)
 
 
-def _known(section: Mapping[str, Any], keys: Sequence[str], what: str) -> None:
+def _check_keys(section: Mapping[str, Any], keys: Sequence[str], what: str) -> None:
     for key in section:
         if key not in keys:
             choices = Names(keys).near(key) or keys

@@ -14,8 +14,10 @@ from refute.tasks.sources.dumps.reading import says_yes, whole
 
 _SECTIONS = ("statement", "input", "output", "note")
 _MATHEMATICS = re.compile(r"\${6}([^$]+)\${6}|\${3}([^$]+)\${3}|\\?\$")
-# For each problem, so that memory and the task file stay bounded. An empty test takes room too.
-_TEST_CHARACTERS, _CHARACTERS_A_TEST = 10_000, 30
+# The tests kept for each problem, so that memory and the task file stay bounded.
+_MAX_TEST_CHARACTERS = 10_000
+# The JSON around each test, so that empty tests count too.
+_TEST_OVERHEAD_CHARACTERS = 30
 _CODEFORCES_ID = re.compile(r"(\d{1,5})([A-Z]\d?)")
 
 
@@ -26,7 +28,7 @@ def shared_columns(dump: Dump, name: str, row: Mapping[str, Any]) -> dict[str, A
     if given.get("input_mode") not in (None, "", "stdio"):
         raise InputError(f"the solutions of {name} read or write named files")
     examples = [
-        {"input": _unix(example.input), "output": _unix(example.output)}
+        {"input": _unix_lines(example.input), "output": _unix_lines(example.output)}
         for example in Task.from_row({**given, "problem_id": name}).examples
     ]
     tags = given.get("tags")
@@ -40,7 +42,7 @@ def shared_columns(dump: Dump, name: str, row: Mapping[str, Any]) -> dict[str, A
         "examples": examples,
         "time_limit": _milliseconds(given),
         **dict.fromkeys(("validator", "source", "authors", "licence")),
-        "source_url": _address(name),
+        "source_url": _codeforces_url(name),
         **dump.credit,
         **{key: given[key] for key in COPIED if given.get(key) is not None},
         "date": day and day.isoformat(),
@@ -53,29 +55,29 @@ def shared_columns(dump: Dump, name: str, row: Mapping[str, Any]) -> dict[str, A
 
 
 def _tests(given: Mapping[str, Any]) -> list[dict[str, str]]:
-    """Those that fit. A test is only a help to curation, so an odd one is passed over."""
-    kept, room = [], _TEST_CHARACTERS
+    """The tests that fit the budget. Curation can do without, so a malformed one is dropped."""
+    kept, room = [], _MAX_TEST_CHARACTERS
     for test in given["tests"] if isinstance(given.get("tests"), list) else ():
         if isinstance(test, dict) and isinstance(text := test.get("input"), str):
             answer = test["output"] if isinstance(test.get("output"), str) else ""
-            if (size := len(text) + len(answer) + _CHARACTERS_A_TEST) <= room:
-                kept.append({"input": _unix(text), "output": _unix(answer)})
+            if (size := len(text) + len(answer) + _TEST_OVERHEAD_CHARACTERS) <= room:
+                kept.append({"input": _unix_lines(text), "output": _unix_lines(answer)})
                 room -= size
     return kept
 
 
-def _unix(text: str) -> str:
+def _unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n")
 
 
 def _markdown(text: str) -> str:
-    """Codeforces sets formulas between three dollars, or six, and there a single one is money."""
+    """Codeforces writes formulas between $$$ or $$$$$$, and a single $ is a literal one."""
 
     def written(found: re.Match[str]) -> str:
         block, inline = found.groups()
         return f"$${block}$$" if block else f"${inline.strip()}$" if inline else r"\$"
 
-    return _unix(_MATHEMATICS.sub(written, text) if "$$$" in text else text).strip()
+    return _unix_lines(_MATHEMATICS.sub(written, text) if "$$$" in text else text).strip()
 
 
 def _milliseconds(given: Mapping[str, Any]) -> object:
@@ -88,6 +90,6 @@ def _milliseconds(given: Mapping[str, Any]) -> object:
         raise fields.wrong_kind('"time_limit_seconds"', "a number", seconds) from None
 
 
-def _address(name: str) -> str | None:
+def _codeforces_url(name: str) -> str | None:
     parts = _CODEFORCES_ID.fullmatch(name)
     return f"https://codeforces.com/contest/{parts[1]}/problem/{parts[2]}" if parts else None

@@ -1,4 +1,4 @@
-"""Goes through the rows of a dump's table, and keeps count of what is left out."""
+"""Reading the rows of a dump's table, and counting those that are left out."""
 
 import os
 import re
@@ -10,19 +10,22 @@ from typing import Any
 
 from refute.core import fields
 from refute.core.errors import InputError
-from refute.tasks.sources.dumps.mapping import READY, Table, plain
+from refute.tasks.sources.dumps.mapping import BUILT_IN, Table, plain
 from refute.tasks.sources.files.row_stream import stream_rows
 from refute.tasks.sources.packages.tree import Tree, Unusable
 from refute.tasks.task_set import Broken, Skipped
 
 _ENDINGS = (".parquet", ".jsonl", ".jsonl.gz", ".ndjson", ".json.gz")
-# A dump may be broken in each of its rows.
-_NAMED_ROWS = 1000
+# Further broken rows are only counted, since every row of a dump may be broken.
+_MAX_NAMED_ROWS = 1000
+# Often enough to show progress, and too seldom to slow the reading.
 _ROWS_PER_REPORT = 20_000
 _SLASH_BEFORE_INDEX = re.compile(r"(?<=\d)/(?=[A-Za-z])")
 
 
 class Reading:
+    """One pass over a dump, with the rows that were skipped and why."""
+
     def __init__(self, on_progress: Callable[[str], None]) -> None:
         self._on_progress = on_progress
         self._broken: list[Skipped] = []
@@ -62,11 +65,11 @@ class Reading:
         for name, key in missing.items():
             raise InputError(
                 f'{table.files[0]}: no row has a column "{name}", for the field "{key}" of the '
-                f"{table.name}. Name its column in a mapping, or give --columns {READY}"
+                f"{table.name}. Name its column in a mapping, or give --columns {BUILT_IN}"
             )
 
     def _skip(self, table: Table, place: str, reason: str) -> None:
-        if len(self._broken) < _NAMED_ROWS:
+        if len(self._broken) < _MAX_NAMED_ROWS:
             self._broken.append(Skipped(place, reason))
         else:
             self.count(table, "further broken rows")

@@ -1,7 +1,7 @@
 """Rows in parquet files."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -11,20 +11,24 @@ from refute.core.errors import InputError
 from refute.storage.records import check_size, open_input
 from refute.storage.strict_json import decode_value
 from refute.tasks.rows import to_json
+from refute.tasks.task_set import Broken
 
 SIGNATURE = b"PAR1"
-# A few bytes of parquet can stand for any number of rows.
+# A few bytes of parquet can encode any number of rows.
 MAX_ROWS = 1_000_000
 
 # A parquet column has one type. One that mixes types is stored as JSON text, and listed here.
 _JSON_COLUMNS = b"refute.json_columns"
+# Rows that are unpacked at once. Those of a task file hold several programs each, a dump's one.
 _BATCH_ROWS = 64
+_STREAM_BATCH_ROWS = 256
+_BUFFER_BYTES = 1 << 20
+# Rows that are written at once, which bounds the memory that writing takes.
 _GROUP_ROWS = 1000
 
 
 def read_rows(path: Path, name: str) -> Iterator[tuple[str, object]]:
     """Each row with its place. `name` is what messages call the file."""
-    import pyarrow
     import pyarrow.parquet
 
     with open_input(path) as file:
@@ -64,8 +68,38 @@ def _rows(table: Any, name: str) -> Iterator[dict[str, Any]]:
             yield row
 
 
+def stream_rows(
+    file: Any, path: Path, columns: Collection[str] | None
+) -> Iterator[tuple[str, object]]:
+    """The `columns` of each row, or a Broken, in bounded memory and with no size limit."""
+    import pyarrow.parquet
+
+    number = 0
+    try:
+        # With no buffer size, Arrow reads a column of a whole row group at once.
+        table = pyarrow.parquet.ParquetFile(file, pre_buffer=False, buffer_size=_BUFFER_BYTES)
+        names = [name for name in table.schema_arrow.names if columns is None or name in columns]
+        # One reader for all row groups would keep what it has read of each.
+        for group in range(table.num_row_groups):
+            for batch in table.iter_batches(_STREAM_BATCH_ROWS, [group], names, use_threads=False):
+                for row in _python_rows(batch):
+                    number += 1
+                    yield f"{path}, row {number}", row
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError, TypeError) as error:
+        place = f"{path}, from row {number + 1} on" if number else str(path)
+        yield place, Broken(f"not a parquet file, or a damaged one: {error}")
+
+
+def _python_rows(batch: Any) -> list[object]:
+    try:
+        return list(batch.to_pylist())
+    except (ValueError, OverflowError) as error:
+        if len(batch) == 1:
+            return [Broken(f"a value cannot be read: {error}")]
+        return [row for at in range(len(batch)) for row in _python_rows(batch.slice(at, 1))]
+
+
 def write_rows(rows: Sequence[Mapping[str, Any]], file: BinaryIO) -> None:
-    import pyarrow
     import pyarrow.parquet
 
     types, as_json = {}, []
@@ -90,7 +124,6 @@ def _values(rows: Sequence[Mapping[str, Any]], column: str) -> list[Any]:
 
 def _exact_type(values: list[Any]) -> Any:
     """The type of the column, or None if parquet would refuse or alter its values."""
-    import pyarrow
     import pyarrow.parquet
 
     with suppress(pyarrow.ArrowException, OverflowError, TypeError, ValueError):

@@ -13,11 +13,9 @@ from refute.tasks.sources.packages import languages
 from refute.tasks.sources.packages.tree import Unusable
 
 _SWITCHES = ("case_sensitive", "space_change_sensitive")
-_ABSOLUTE, _RELATIVE, _BOTH = (
-    "float_absolute_tolerance",
-    "float_relative_tolerance",
-    "float_tolerance",
-)
+_ABSOLUTE = "float_absolute_tolerance"
+_RELATIVE = "float_relative_tolerance"
+_BOTH = "float_tolerance"
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ def _arguments(package: Package, group: Group) -> tuple[str, ...]:
 
 
 def checker_flags(package: Package, groups: Sequence[Group]) -> str:
-    """Where groups differ the most lenient counts, so that no point rests on a stricter one."""
+    """The default checker's flags. Where groups differ the most lenient apply, to be safe."""
     parsed = [_parse(_arguments(package, group)) for group in groups]
     switches = set.intersection(*(flags.switches for flags in parsed))
     result = ["tokens"]

@@ -16,6 +16,7 @@ _GENERATORS = "generators/generators.yaml"
 _ANSWER_WRITER = re.compile(r"^solution:[ \t'\"]*/submissions/accepted/([^\s'\"/]+)", re.MULTILINE)
 _OWN_NAMES = ("sol", "solution", "jury", "judge", "author", "model")
 _BRACES = re.compile(r"\{([^{}]*)\}")
+# Brace expansion is exponential, and recursive in the length of the pattern.
 _MAX_PATTERNS = 1000
 _MAX_PATTERN_CHARACTERS = 500
 
@@ -30,8 +31,8 @@ def may_fail(package: Package, name: str) -> bool:
     return False
 
 
-def distrust(package: Package, name: str) -> int:
-    """Least for the setters' own solution. Others may be accepted only as the tests are weak."""
+def trust_rank(package: Package, name: str) -> int:
+    """Lowest for the setters' own solution. Others may pass only because the tests are weak."""
     if any(
         scalar(rule.get("model_solution")).lower() == "true" for _, rule in _rules(package, name)
     ):
@@ -44,7 +45,7 @@ def distrust(package: Package, name: str) -> int:
 
 
 def _rules(package: Package, name: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    """Those in submissions.yaml, from the 2023-07 format on, that apply to this solution."""
+    """The rules of submissions.yaml (format 2023-07 and later) that match this solution."""
     for key, rule in parse_yaml(package.optional_text(_FILE), package.folder / _FILE).items():
         patterns = islice(_expanded(str(key)[:_MAX_PATTERN_CHARACTERS]), _MAX_PATTERNS)
         if any(fnmatchcase(path, p) for p in patterns for path in ("accepted", f"accepted/{name}")):

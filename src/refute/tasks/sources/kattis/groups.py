@@ -63,7 +63,7 @@ def read_groups(package: Package) -> list[Group]:
     # Repositories often leave the secret tests to be generated, settings files and all.
     plan = package.optional_text("generators/generators.yaml")
     if "validator_" in plan:
-        _scan_plan(parse_yaml(plan, package.folder / "generators/generators.yaml"), (), layout)
+        _scan_yaml(parse_yaml(plan, package.folder / "generators/generators.yaml"), (), layout)
     _scan_folder(package, package.folder / "data", (), layout)
     places = []
     for part in _PARTS:
@@ -102,8 +102,8 @@ def _scan_folder(package: Package, folder: Path, place: _Place, layout: _Layout)
             _scan_folder(package, entry, (*place, entry.name), layout)
 
 
-def _scan_plan(node: Mapping[str, Any], place: _Place, layout: _Layout) -> None:
-    layout.seen.add(id(node))  # With aliases, a short file can describe an endless tree.
+def _scan_yaml(node: Mapping[str, Any], place: _Place, layout: _Layout) -> None:
+    layout.seen.add(id(node))  # YAML aliases can form cycles.
     for name in _SETTINGS_FILES:
         if name in node:
             layout.settings[place] = mapping(node[name])
@@ -116,7 +116,7 @@ def _scan_plan(node: Mapping[str, Any], place: _Place, layout: _Layout) -> None:
                 layout.settings[*place, name] = own
             layout.with_tests[(*place, name) if own else place] = None
         elif len(place) < MAX_DEPTH and id(child) not in layout.seen:
-            _scan_plan(child, (*place, name), layout)
+            _scan_yaml(child, (*place, name), layout)
 
 
 def _children(data: object) -> Iterator[tuple[str, Any]]:

@@ -10,6 +10,9 @@ from typing import Any
 from refute.tasks.sources.kattis.package import Package, mapping, parse_yaml, scalar
 from refute.tasks.sources.packages.tree import Unusable
 
+# The format's specification gives this as the typical default.
+_DEFAULT_MEMORY_MB = 2048.0
+
 
 def title(package: Package) -> str:
     name = package.config.get("name")
@@ -67,8 +70,7 @@ def time_limit_ms(package: Package) -> float | None:
 
 
 def memory_limit_mb(package: Package) -> float:
-    # The format names 2048 MiB as the typical default.
-    return _positive(mapping(package.config.get("limits")).get("memory")) or 2048.0
+    return _positive(mapping(package.config.get("limits")).get("memory")) or _DEFAULT_MEMORY_MB
 
 
 def _listed(value: object) -> str:

@@ -10,7 +10,7 @@ from refute.core.task import Task
 from refute.storage.text import encodable
 from refute.tasks.sources.kattis import metadata
 from refute.tasks.sources.kattis.checking import checker_flags, custom_checker, require_plain_runs
-from refute.tasks.sources.kattis.expectations import distrust, may_fail
+from refute.tasks.sources.kattis.expectations import may_fail, trust_rank
 from refute.tasks.sources.kattis.groups import read_groups, read_samples
 from refute.tasks.sources.kattis.package import Package
 from refute.tasks.sources.kattis.statement import read_statement
@@ -91,7 +91,7 @@ class Kattis(Reader):
 
     def references(self) -> dict[str, Program]:
         found = [item for item in super().references().items() if not self.may_fail(*item)]
-        found.sort(key=lambda item: distrust(self._package, item[0]))
+        found.sort(key=lambda item: trust_rank(self._package, item[0]))
         return dict(sorted(found, key=lambda item: _SOLUTION_LANGUAGES.index(item[1].lang)))
 
     def _solution(self, path: Path) -> Program:

@@ -12,7 +12,7 @@ _CONSTANT = re.compile(r"\\constant\{([\w.]+)\}")
 
 
 def read_statement(package: Package) -> Statement:
-    """English if there is one. Judging needs no statement, so a lost one is just empty."""
+    """The statement, in English if possible. A missing one is empty: judging needs none."""
     found = []
     for folder in ("statement", "problem_statement"):
         with suppress(Unusable):

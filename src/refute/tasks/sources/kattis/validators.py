@@ -62,15 +62,15 @@ def _candidates(package: Package, folders: Sequence[str]) -> list[Path]:
         for name in folders
         for path in package.tree.entries(package.folder / name)
     }
-    return [path for path in found.values() if not _is_no_validator(package, path)]
+    return [path for path in found.values() if not _is_not_a_program(package, path)]
 
 
-def _is_no_validator(package: Package, path: Path) -> bool:
+def _is_not_a_program(package: Package, path: Path) -> bool:
     if languages.is_clutter(path):
         return True
     if os.path.isdir(path):
         return all(map(languages.is_clutter, package.tree.files(path)))
-    # What is left of compiling `validator.cpp` by hand.
+    # A binary left over from compiling `validator.cpp`.
     return not path.suffix and any(os.path.exists(f"{path}{end}") for end in (".cpp", ".cc", ".c"))
 
 
@@ -96,7 +96,7 @@ def read_tool(package: Package, path: Path, role: str, stand_ins: list[str]) -> 
 
 
 def _arguments(setting: object, validators: Sequence[Path]) -> tuple[str, ...]:
-    """One group's arguments. A task has no room for different ones for each validator."""
+    """One group's arguments. A task cannot store different ones for each validator."""
     if not isinstance(setting, dict):
         lists = {words(setting, "input validator flags") for _ in validators}
     else:

@@ -62,12 +62,13 @@ _ENVIRONMENTS = {
 _LISTS = ("itemize", "enumerate", "description")
 _MATHEMATICS = ("align", "equation", "gather", "multline", "eqnarray", "displaymath")
 _SPECIALS = {"``": '"', "''": '"', "~": " ", "&": "&"}
-# Stand-ins for the white space that must outlast the tidying of all the rest.
-_SPACE, _BREAK = "\ue000", "\ue001"
+# Private-use characters that protect indentation and line breaks from `_tidied`.
+_SPACE = "\ue000"
+_BREAK = "\ue001"
 
 
-def prepared(text: str) -> str:
-    """Without comments, which contestants never saw, and with the authors' macros expanded."""
+def preprocess(text: str) -> str:
+    """The LaTeX without its comments, and with the authors' macros expanded."""
     text = re.sub(r"(?s)\\begin\{comment\}.*?(?:\\end\{comment\}|\Z)", "", text)
     pieces = _VERBATIM.split(text)
     pieces[::2] = [_COMMENT.sub(lambda found: found[1] or "", piece) for piece in pieces[::2]]
@@ -81,7 +82,7 @@ def prepared(text: str) -> str:
 
 
 def _with_first_numbers(text: str) -> str:
-    """Tells each list that resumes an earlier one where to start, since the prose cites items."""
+    """Replace each list's `[resume]` with `[start=N]`, since the text refers to item numbers."""
     items, inside = 0, False
 
     def numbered(mark: re.Match[str]) -> str:
@@ -105,7 +106,7 @@ def _expanded(text: str, name: str, count: int, body: str) -> str:
 
 
 def markdown(text: str) -> str:
-    """`text` is prepared(). What cannot be read is left as it is, so that nothing is lost."""
+    """The result of `preprocess` as Markdown. LaTeX that cannot be parsed is returned as is."""
     from pylatexenc.latexwalker import LatexWalker
 
     if len(text) > _MAX_CHARACTERS:
@@ -118,7 +119,7 @@ def markdown(text: str) -> str:
     source = _MARK.sub(lambda m: m[0] * (marks["begin", m[2]] == marks["end", m[2]]), source)
     try:
         nodes = LatexWalker(source, _grammar(), tolerant_parsing=False).get_latex_nodes()[0]
-        written = _written(nodes)
+        written = _render(nodes)
     except Exception:  # Broken LaTeX raises all kinds of errors in the parser.
         return text.strip()
     return _tidied(written).replace(_SPACE, " ").replace(_BREAK, "\n")
@@ -151,7 +152,7 @@ def _tidied(text: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
-def _written(nodes: Sequence[Any]) -> str:
+def _render(nodes: Sequence[Any]) -> str:
     return "".join(map(_node, nodes))
 
 
@@ -161,7 +162,7 @@ def _node(node: Any) -> str:
             return str(node.chars).replace("`", "'")
         case "LatexGroupNode":
             switch = _SWITCHES.get(_macro_name(node.nodelist[0])) if node.nodelist else None
-            inner = _written(node.nodelist)
+            inner = _render(node.nodelist)
             return _filled(_MACROS[switch][1], [inner]) if switch else inner
         case "LatexMathNode":
             opening, closing = node.delimiters
@@ -214,7 +215,7 @@ def _environment(node: Any) -> str:
         return _list(node.nodelist, int(start[1]) if start else 1, numbered=name == "enumerate")
     if name in ("tabular", "tabularx"):
         return _table(node.nodelist)
-    return "(drawing)" if name == "tikzpicture" else _written(node.nodelist)
+    return "(drawing)" if name == "tikzpicture" else _render(node.nodelist)
 
 
 def _split(nodes: Sequence[Any], mark: str) -> list[list[Any]]:
@@ -233,7 +234,7 @@ def _list(nodes: Sequence[Any], start: int, *, numbered: bool) -> str:
         bullet = f"{number}. " if numbered else "- "
         label = "".join(f"{_node(each)} " for each in item.nodeargd.argnlist if each)
         indent = _SPACE * len(bullet)
-        text = _tidied(label + _written(rest)).replace(_BREAK, _BREAK + indent)
+        text = _tidied(label + _render(rest)).replace(_BREAK, _BREAK + indent)
         lines.append(bullet + re.sub(r"\n(?!\n)", f"\n{indent}", text))
     return "\n".join(lines)
 
@@ -242,7 +243,7 @@ def _table(nodes: Sequence[Any]) -> str:
     rows = []
     for row in _split(nodes, "\\"):
         first, *others = _split(row, "&")
-        texts = [_written(first), *(_written(cell[1:]) for cell in others)]
+        texts = [_render(first), *(_render(cell[1:]) for cell in others)]
         if any(cells := [" ".join(text.split()).replace("|", "\\|") for text in texts]):
             rows.append(cells)
     rows[1:1] = [["---"] * max(map(len, rows))] if rows else []

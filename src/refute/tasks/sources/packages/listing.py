@@ -20,11 +20,11 @@ from refute.tasks.sources.packages.problem import Problem, read_problem
 from refute.tasks.sources.packages.tree import Unusable
 from refute.tasks.task_set import Skipped, TaskSet
 
-# Enough to outvote a copy of the reference. Each is stored in every row.
+# Enough to outvote the reference and a copy of it, and few since every row stores them.
 _MAX_OTHER_CORRECT = 4
 
 if TYPE_CHECKING:
-    from refute.judge.references import Reference
+    from refute.judge.trust import Reference
 
 
 def list_packages(
@@ -50,7 +50,7 @@ def list_packages(
         str(source),
         [draft for problem in problems.values() for draft in problem.drafts],
         skipped=[*skipped, *(entry for problem in problems.values() for entry in problem.skipped)],
-        finish=_References(problems, machine, on_progress).finish,
+        finish=_ReferencePicker(problems, machine, on_progress).finish,
     )
 
 
@@ -61,7 +61,7 @@ def package_tasks(
     selection: Selection | None = None,
     machine: Machine | None = None,
 ) -> TaskSet:
-    """Tasks whose targets are the solutions with that verdict, for a package's own setter."""
+    """Tasks whose targets are the solutions with that verdict. Links may leave the package."""
     listing = list_packages(
         folder,
         verdict_folder,
@@ -98,7 +98,7 @@ def _read_archive(path: Path, verdict: str) -> tuple[dict[str, Problem], list[Sk
         return _read(found, verdict)
 
 
-class _References:
+class _ReferencePicker:
     """Chooses each problem's reference once, when one of its tasks is first needed."""
 
     def __init__(
@@ -115,7 +115,7 @@ class _References:
         return [self._finished(draft) for draft in drafts]
 
     def _choose(self, drafts: Mapping[str, Task]) -> None:
-        from refute.judge.references import Candidates, pick_references
+        from refute.judge.trust import Candidates, pick_references
 
         def report(done: int) -> None:
             self._on_progress(f"Trying accepted solutions on the samples: {done}/{len(drafts)}")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from refute.tasks.sources.packages.latex import markdown, prepared
+from refute.tasks.sources.packages.latex import markdown, preprocess
 
 _TITLE = re.compile(r"\\problemname\{((?:[^{}]|\{[^{}]*\})*)\}")
 _LATEX_HEADING = re.compile(
@@ -37,7 +37,7 @@ class Statement:
 def split_statement(text: str, *, latex: bool) -> Statement:
     title = ""
     if latex:
-        text = prepared(text)
+        text = preprocess(text)
         if named := _TITLE.search(text):
             title, text = markdown(named[1]), text.replace(named[0], "", 1)
     parts = {"story": "", "input_format": "", "output_format": "", "note": ""}

@@ -33,7 +33,7 @@ class DanglingLink(Unusable):
 class Tree:
     """The files under `boundary`, a path with no links in it.
 
-    What is read here ends up in task files and prompts, so a package from a stranger must not be
+    What is read here ends up in task files and prompts, so an untrusted package must not be
     able to pull in other files of the user's.
     """
 
@@ -46,7 +46,7 @@ class Tree:
         )
 
     def entries(self, folder: Path) -> list[Path]:
-        """What a folder holds but for dot files, 2 before 10. Nothing if there is no folder."""
+        """A folder's entries without dot files, in natural order. Empty if it does not exist."""
         if not os.path.lexists(folder):
             return []
         real = self._follow(folder)
@@ -59,7 +59,7 @@ class Tree:
         return [folder / name for name in sorted(names, key=_natural)]
 
     def files(self, folder: Path) -> list[Path]:
-        """All but the folders, at any modest depth. Links that lead nowhere are included."""
+        """The files up to MAX_DEPTH levels below a folder, dangling links included."""
         found, seen = [], set()
 
         def visit(folder: Path, depth: int) -> None:
