@@ -1,4 +1,4 @@
-"""The Judge that programs use."""
+"""The public Judge class."""
 
 import asyncio
 from collections.abc import Iterable, Mapping
@@ -54,7 +54,7 @@ class Judge:
         await asyncio.to_thread(self.close)
 
     def close(self) -> None:
-        """Stop the workers, and cancel whatever is under way."""
+        """Stop the workers, and cancel the calls that are waiting or running."""
         self._session.pool.close()
 
     def check_input(self, task: _TaskLike, input: str | bytes) -> Verdict:

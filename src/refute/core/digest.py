@@ -1,4 +1,4 @@
-"""Stable names for values, the same on every machine and in every process."""
+"""Hashes of values that are the same on every machine and in every process."""
 
 import dataclasses
 import hashlib
@@ -7,7 +7,10 @@ from typing import Any
 
 
 def digest(*values: object) -> str:
-    """A hash of JSON-like values and dataclasses. Fields that do not compare are left out."""
+    """A hash of JSON-like values and dataclasses. Fields with `compare=False` are left out.
+
+    Field names are hashed too, so renaming one changes the keys in stored journals.
+    """
     text = json.dumps(values, sort_keys=True, default=_plain)
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 

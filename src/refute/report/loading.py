@@ -1,8 +1,8 @@
 """Loads runs: their results, their journals, and their tasks as far as those can be found."""
 
 import os
-from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from itertools import chain, count
 from pathlib import Path
 
 from refute.core.errors import InputError, RefuteError
@@ -27,16 +27,16 @@ def load_runs(
         raise InputError(f"give --name once for each results file: {len(paths)}, not {len(names)}")
     files = [read_results(path) for path in paths]
     journals = [read_origin(path) for path in paths]
-    shelf = _Shelf({name for results, _ in files for name in results}, on_progress)
-    given = None if source is None else shelf.load(source)
-    labels = _distinct(names or _names(paths, [origin for origin, _ in journals]))
+    sources = _TaskSources({name for results, _ in files for name in results}, on_progress)
+    given = None if source is None else sources.load(source)
+    labels = _numbered(names or _default_names(paths, [origin for origin, _ in journals]))
     runs = []
     for label, path, (results, notes), (origin, more) in zip(
         labels, paths, files, journals, strict=True
     ):
         notes += more
-        tasks = shelf.named_by(origin, path, notes) if given is None else given
-        notes += _coverage(results, origin, tasks)
+        tasks = sources.named_by(origin, path, notes) if given is None else given
+        notes += _coverage_notes(results, origin, tasks)
         if not selection.is_everything:
             before, chosen = len(results), _selected(path, results, tasks, selection)
             results = {name: verdicts for name, verdicts in results.items() if name in chosen}
@@ -47,8 +47,8 @@ def load_runs(
     return runs
 
 
-class _Shelf:
-    """Each source is tried once, however many runs name it."""
+class _TaskSources:
+    """Loads each task source once, however many runs name it."""
 
     def __init__(self, wanted: Collection[str], on_progress: Callable[[str], None] | None) -> None:
         self._wanted, self._on_progress = wanted, on_progress
@@ -67,6 +67,7 @@ class _Shelf:
         return found
 
     def named_by(self, origin: Origin, results: Path, notes: list[str]) -> TaskSet | None:
+        """The tasks that a run's journal names. If they cannot be loaded, `notes` gets why."""
         source = origin.task_source
         if os.path.isabs(source):
             candidates = [os.path.abspath(path) for path in places(source, results)]
@@ -84,7 +85,7 @@ class _Shelf:
         return None
 
 
-def _coverage(names: Collection[str], origin: Origin, tasks: TaskSet | None) -> list[str]:
+def _coverage_notes(names: Collection[str], origin: Origin, tasks: TaskSet | None) -> list[str]:
     notes = []
     available = origin.tasks_available
     covered = len(names)
@@ -115,7 +116,7 @@ def _selected(
     return select(Listing(str(path), bare), selection)
 
 
-def _names(paths: Sequence[Path], origins: Sequence[Origin]) -> list[str]:
+def _default_names(paths: Sequence[Path], origins: Sequence[Origin]) -> list[str]:
     """The model and method, or else the file. The path is added only where it is needed."""
     models = [o.model if o.model in ("", HUNT) else f"{o.model} {o.method}" for o in origins]
     short = [model or path.stem for model, path in zip(models, paths, strict=True)]
@@ -125,13 +126,10 @@ def _names(paths: Sequence[Path], origins: Sequence[Origin]) -> list[str]:
     ]
 
 
-def _distinct(names: Sequence[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    distinct: list[str] = []
-    for name in names:
-        label = name = name.encode(errors="replace").decode()
-        while label in distinct:
-            seen[name] += 1
-            label = f"{name} ({seen[name] + 1})"
-        distinct.append(label)
-    return distinct
+def _numbered(names: Sequence[str]) -> list[str]:
+    """Repeated names become `name (2)`, `name (3)` and so on."""
+    labels: list[str] = []
+    for name in (each.encode(errors="replace").decode() for each in names):
+        choices = chain([name], (f"{name} ({number})" for number in count(2)))
+        labels.append(next(label for label in choices if label not in labels))
+    return labels

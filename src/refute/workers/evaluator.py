@@ -24,7 +24,8 @@ from refute.sandbox.sandbox import sweep_abandoned_folders
 from refute.search.hunt.hunter import Hunter, HuntOptions
 from refute.search.stress.loop import search
 
-_PREPARED_TASKS = 16
+# A prepared task keeps its builds open, so a worker keeps only those that it used last.
+_MAX_PREPARED_TASKS = 16
 _FAILED = {
     Role.GENERATOR: (Reason.GENERATOR_FAILED, "The generator"),
     Role.BRUTE_FORCE: (Reason.BRUTE_FAILED, "The brute force"),
@@ -32,6 +33,8 @@ _FAILED = {
 
 
 class AttemptFailed(Exception):
+    """The generator or the brute force failed, which counts against the attempt."""
+
     def __init__(self, role: Role, how: str) -> None:
         reason, who = _FAILED[role]
         self.verdict = Verdict(reason, f"{who} {how}")
@@ -52,7 +55,7 @@ class Evaluator:
         self.runtime.close()
 
     def describe(self) -> dict[str, object]:
-        """What a journal records of this machine. Raises MachineError if it cannot judge."""
+        """This machine's toolchains, sandbox and fingerprint. MachineError if it cannot judge."""
         layers = self.runtime.sandbox.describe()
         sweep_abandoned_folders()
         tools = self.runtime.toolchains.describe()
@@ -62,17 +65,17 @@ class Evaluator:
         return self._verdict(task, lambda prepared: judge_input(prepared, given))
 
     def evaluate(self, task: Task, attempt: Attempt, repeat: int) -> Verdict:
-        """`repeat` counts the task's earlier attempts that are the same, to give each its seed."""
+        """`repeat` counts the task's earlier identical attempts, so that each gets its own seed."""
         seed = self.seed_for(attempt.generator, repeat)
-        terms = HuntOptions(attempt.timeout if isinstance(attempt, Hunt) else Hunt.timeout, seed)
+        options = HuntOptions(attempt.timeout if isinstance(attempt, Hunt) else Hunt.timeout, seed)
 
         def decide(prepared: PreparedTask) -> Verdict:
             if isinstance(attempt, Hunt):
-                return _twice_if_need_be(lambda: Hunter(prepared, terms).hunt())
+                return _with_one_retry(lambda: Hunter(prepared, options).hunt())
             verdict = self._attempt(prepared, attempt, seed)
             if verdict.success and self.settings.shrink:
-                with contextlib.suppress(HarnessFault):  # the verdict stands as it is
-                    return Hunter(prepared, terms).shrunk(verdict)
+                with contextlib.suppress(HarnessFault):  # keep the counterexample unshrunk
+                    return Hunter(prepared, options).shrunk(verdict)
             return verdict
 
         verdict = self._verdict(task, decide)
@@ -87,13 +90,13 @@ class Evaluator:
     def prepared(self, task: Task) -> PreparedTask:
         if task not in self._prepared:
             self._prepared[task] = prepare(self.repeater, task, self.settings)
-            if len(self._prepared) > _PREPARED_TASKS:
+            if len(self._prepared) > _MAX_PREPARED_TASKS:
                 self._prepared.popitem(last=False)
         self._prepared.move_to_end(task)
         return self._prepared[task]
 
     def _verdict(self, task: Task, decide: Callable[[PreparedTask], Verdict]) -> Verdict:
-        """The task's faults come first, so that they void all of its attempts alike."""
+        """The task is prepared first, so a faulty task leaves all of its attempts unjudged."""
         try:
             prepared = self.prepared(task)
             try:
@@ -123,7 +126,7 @@ class Evaluator:
                     Reason.NO_ANSWER, f"The attempt holds no brute force: {attempt.error}"
                 )
             brute = self.build(attempt.brute, Role.BRUTE_FORCE)
-        return _twice_if_need_be(lambda: search(task, generator, brute, seed))
+        return _with_one_retry(lambda: search(task, generator, brute, seed))
 
     def build(self, program: Program, role: Role) -> Build:
         try:
@@ -141,8 +144,8 @@ class Evaluator:
         return run.output
 
 
-def _twice_if_need_be(find: Callable[[], Verdict]) -> Verdict:
-    """A lost server is not retried round by round."""
+def _with_one_retry(find: Callable[[], Verdict]) -> Verdict:
+    """Start a search again after a machine fault, since its single rounds are not retried."""
     try:
         return find()
     except HarnessFault:

@@ -1,4 +1,4 @@
-"""Worker processes that are started when needed, replaced when lost, and never outlive us.
+"""A pool of worker processes that start on demand, are replaced if they die, and end with it.
 
 They are new interpreters and not `multiprocessing` children, which would import the user's main
 module again, or be forks of a process with threads.
@@ -25,17 +25,18 @@ from refute.workers.worker import WorkerLost
 
 T = TypeVar("T")
 
-_START = (
+_WORKER_MAIN = (
     "import sys; sys.path.append(sys.argv[1]); "
     "from refute.workers.worker import main; main(*map(int, sys.argv[2:]))"
 )
+# How long a worker gets to stop its programs and clean up, before it is killed.
 _EXIT_SECONDS = 10
-# Nearly every warm attempt ends well within this.
+# A call that lasts longer lets a spare worker start. Nearly every warm attempt ends sooner.
 _SLOW_SECONDS = 1.0
 
 
 class Pool(Protocol):
-    """Safe for threads. A call is a module-level function whose first argument is an Evaluator."""
+    """Runs module-level functions whose first argument is a worker's Evaluator. Thread-safe."""
 
     @property
     def size(self) -> int:
@@ -43,7 +44,7 @@ class Pool(Protocol):
 
     @property
     def window(self) -> int:
-        """How many calls it should be handed at a time."""
+        """How many calls to keep submitted, so that no worker idles."""
 
     def submit(
         self,
@@ -51,10 +52,10 @@ class Pool(Protocol):
         *arguments: object,
         if_lost: Callable[[WorkerLost], T] | None = None,
     ) -> Future[T]:
-        """A call that keeps losing its worker gives `if_lost`'s result, or raises WorkerLost."""
+        """If workers keep dying in the call, it gives `if_lost`'s result or raises WorkerLost."""
 
     def close(self) -> None:
-        """Calls that are waiting or under way are cancelled."""
+        """Stop the workers, and cancel the calls that are waiting or running."""
 
 
 class _Worker:
@@ -64,11 +65,11 @@ class _Worker:
         with ours, theirs:
             home = str(Path(__file__).parents[2])
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _START, home, str(theirs.fileno()), str(share)],
+                [sys.executable, "-P", "-c", _WORKER_MAIN, home, str(theirs.fileno()), str(share)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno(), share],
-                start_new_session=True,  # Ctrl-C is for the owner, which then stops us in order
+                start_new_session=True,  # only the parent gets Ctrl-C, and stops its workers
             )
             ours.setblocking(True)
             self._connection = Connection(ours.detach())
@@ -77,12 +78,12 @@ class _Worker:
             others = frozenset(os.sched_getaffinity(0) - {core})
             with contextlib.suppress(OSError):
                 os.sched_setaffinity(self._process.pid, [core])
-        self._greeting: list[object] = [(machine, settings, others)]
+        self._setup: list[object] = [(machine, settings, others)]
 
     def call(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
         try:
-            if self._greeting:
-                self._connection.send(self._greeting.pop())
+            if self._setup:
+                self._connection.send(self._setup.pop())
             self._connection.send((function, arguments))
             return self._connection.recv()
         except (EOFError, OSError):
@@ -103,18 +104,18 @@ class _Worker:
 
 
 class WorkerPool:
-    """A Pool on this machine. Up to `spare` more workers stand in for those with a slow call."""
+    """A Pool on this machine. Up to `spare` extra workers run while others are in a slow call."""
 
     def __init__(self, machine: Machine, settings: Settings, size: int, spare: int = 0) -> None:
         require_linux()
         self.size, self.window, self._cores = size, 2 * (size + spare), usable_cores()
         self._machine, self._settings = machine, settings
         self._threads = ThreadPoolExecutor(size + spare, thread_name_prefix="refute")
-        self._idle: list[_Worker] = []  # the last is the warmest
-        self._busy: dict[_Worker, float] = {}  # since when
+        self._idle: list[_Worker] = []  # the last was used most recently
+        self._busy: dict[_Worker, float] = {}  # with the start time of its call
         self._lock = threading.Condition()
         self._closed = False
-        # One byte that all workers read: how many cores each of the busy ones may use.
+        # A shared file of one byte: how many cores each busy worker may use.
         self._share = memory_files.empty_file()
 
     def submit(
@@ -151,14 +152,14 @@ class WorkerPool:
         memory_files.write_all(self._share, bytes([min(max(cores, 1), 255)]))
 
     def _start_worker(self) -> _Worker:
-        """With one worker for each core, each stays on its own. An attempt is a chain of short
+        """With as many workers as cores, pin each to a core. An attempt is a chain of short
         processes that wake each other, which is much cheaper on one core than across two."""
         cores = os.sched_getaffinity(0)
         free = cores - {worker.core for worker in self._busy} if len(cores) == self.size else ()
         return _Worker(self._machine, self._settings, min(free, default=None), self._share.fileno())
 
     def _wait_for_turn(self) -> None:
-        """Until fewer than `size` calls are under way, the slow ones not counted."""
+        """Wait until fewer than `size` calls are running, not counting the slow ones."""
         while not self._closed and len(self._busy) >= self.size:
             since = sorted(self._busy.values())[-self.size]
             if (left := since + _SLOW_SECONDS - time.monotonic()) <= 0:
@@ -186,7 +187,7 @@ class WorkerPool:
                 self._share_cores()
                 self._idle.append(worker)
                 lost: list[_Worker] = []
-                if isinstance(result, WorkerLost):  # what killed it may have killed the idle too
+                if isinstance(result, WorkerLost):  # the idle workers may have been killed too
                     lost, self._idle = self._idle, []
             for each in lost:
                 each.close()

@@ -1,4 +1,4 @@
-"""Hands attempts to an executor, a few at a time, in an order that keeps its workers busy."""
+"""Submits attempts to a pool, a few at a time, in an order that keeps its workers busy."""
 
 import queue
 from collections import Counter
@@ -14,7 +14,7 @@ from refute.core.verdict import Verdict
 
 @dataclass(frozen=True, slots=True)
 class Work:
-    """`repeat` counts the earlier attempts on this task that have the same generator."""
+    """An attempt to judge. `repeat` counts the task's earlier attempts with the same generator."""
 
     task: Task
     attempt: Attempt
@@ -34,7 +34,7 @@ def number_repeats(pairs: Iterable[tuple[Task, Attempt]]) -> list[Work]:
 def schedule(
     work: Sequence[Work], submit: Callable[[Work], Future[Verdict]], window: int
 ) -> Iterator[tuple[int, Verdict]]:
-    """Yields (position, verdict) as they are made, with at most `window` under way."""
+    """Yields (position, verdict) as they are made, with at most `window` submitted at once."""
     # One attempt of every task goes first. Otherwise all workers would wait for the same build.
     first = {each.task.problem_id: i for i, each in reversed(list(enumerate(work)))}
     order = iter(sorted(range(len(work)), key=lambda i: first[work[i].task.problem_id] != i))

@@ -1,4 +1,4 @@
-"""Workers under one set of settings: what the public Judge and the commands share."""
+"""A pool of workers with its settings. The public Judge and the commands judge through it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 
 class Session:
-    """Works on `jobs` workers of this machine, or on `pool`, which it then owns."""
+    """Starts `jobs` workers on this machine, or takes `pool`. It closes either on exit."""
 
     def __init__(
         self,
@@ -48,18 +48,18 @@ class Session:
             raise MachineError(f"a worker failed twice: {loss}") from None
 
     def check_input(self, task: Task, given: bytes) -> Future[Verdict]:
-        return self.pool.submit(Evaluator.check_input, _light(task), given, if_lost=_lost)
+        return self.pool.submit(Evaluator.check_input, _without_row(task), given, if_lost=_lost)
 
     def evaluate(self, work: Work) -> Future[Verdict]:
-        arguments = (_light(work.task), work.attempt, work.repeat)
+        arguments = (_without_row(work.task), work.attempt, work.repeat)
         return self.pool.submit(Evaluator.evaluate, *arguments, if_lost=_lost)
 
     def evaluate_all(self, work: Sequence[Work]) -> Iterator[tuple[int, Verdict]]:
         return schedule(work, self.evaluate, self.pool.window)
 
 
-def _light(task: Task) -> Task:
-    """A row may hold anything, and workers need none of it."""
+def _without_row(task: Task) -> Task:
+    """The row can be large or impossible to pickle, and workers do not need it."""
     return replace(task, row={})
 
 

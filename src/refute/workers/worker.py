@@ -12,14 +12,14 @@ from refute.workers.evaluator import Evaluator
 
 
 def main(descriptor: int, share: int) -> None:
-    threading.Thread(target=_follow_owner, daemon=True).start()
-    with Connection(descriptor) as owner, contextlib.ExitStack() as stack:
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    with Connection(descriptor) as parent, contextlib.ExitStack() as stack:
         evaluator = None
         with contextlib.suppress(EOFError, ConnectionError):
-            machine, settings, other_cores = owner.recv()
+            machine, settings, other_cores = parent.recv()
             spare = SpareCores(lambda: os.pread(share, 1, 0)[0], other_cores)
             while True:
-                function, arguments = owner.recv()
+                function, arguments = parent.recv()
                 try:
                     if evaluator is None:
                         evaluator = stack.enter_context(Evaluator(machine, settings))
@@ -27,17 +27,17 @@ def main(descriptor: int, share: int) -> None:
                     result = function(evaluator, *arguments)
                 except (RefuteError, BuildFailed, HarnessFault) as error:
                     result = error
-                except Exception as error:  # the owner replaces us, and tries once more
-                    owner.send(WorkerLost(f"{type(error).__name__}: {error}"))
+                except Exception as error:  # the parent replaces us, and tries once more
+                    parent.send(WorkerLost(f"{type(error).__name__}: {error}"))
                     return
-                owner.send(result)
+                parent.send(result)
 
 
 class WorkerLost(HarnessFault):
     """A worker died, or met an error after which its state cannot be trusted."""
 
 
-def _follow_owner() -> None:
-    """Standard input closes when the owner ends, however it ends. Our wardens then follow us."""
+def _exit_with_parent() -> None:
+    """Standard input closes when the parent ends, even by SIGKILL. Running programs end with us."""
     os.read(0, 1)
     os._exit(0)

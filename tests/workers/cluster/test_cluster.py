@@ -135,7 +135,7 @@ def test_closing_stops_what_runs_on_the_workers(dask):
 
 
 def test_a_call_that_keeps_losing_its_worker_is_given_up(dask, monkeypatch):
-    monkeypatch.setattr(pool_module, "_MOST_LOSSES", 1)
+    monkeypatch.setattr(pool_module, "_MAX_LOSSES", 1)
     with session_on(dask.scheduler.address) as session:
         hosts = list(dask.run(os.getpid).values())
         call = session.pool.submit(probes.end_own_host, hosts, if_lost=str)
@@ -189,7 +189,7 @@ def test_losing_the_scheduler_stops_the_run():
 
 
 def test_a_bad_address_is_named(monkeypatch):
-    monkeypatch.setattr("refute.workers.cluster.link._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("refute.workers.cluster.connection._CONNECT_SECONDS", 0.2)
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         with pytest.raises(MachineError, match="no Dask scheduler answers"):

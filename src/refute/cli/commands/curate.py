@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
     from refute.workflows.curate.pipeline import Curation
     from refute.workflows.curate.release import Release
 
-# The others take no time worth showing.
-_DOING = {
+# The other steps are instant, and get no progress bar.
+_PROGRESS_LABELS = {
     Step.VALIDATOR: "Finding validators",
     Step.BLIND: "Searching blindly",
     Step.BAIT: "Reading for bait",
@@ -59,18 +60,13 @@ def register(actions: shared.Commands) -> None:
         metavar="N",
         help="the lowest problem rating to keep (default: %(default)s)",
     )
-    add(
+    add_count = partial(add, type=shared.whole_above_zero, metavar="N")
+    add_count(
         "--per_problem",
-        type=shared.whole_above_zero,
         default=Rules.per_problem,
-        metavar="N",
         help="wrong answers to keep of each problem (default: %(default)s)",
     )
-    add(
-        "--hard",
-        action="store_true",
-        help="keep only what the hunt does not break, and a stored test does",
-    )
+    add("--hard", action="store_true", help="keep only what a stored test breaks, and no hunt does")
     add(
         "--timeout",
         type=shared.seconds,
@@ -79,13 +75,7 @@ def register(actions: shared.Commands) -> None:
         help="for each blind search and each hunt (default: %(default)g)",
     )
     shared.add_seed_flag(parser, "generators and hunts")
-    add(
-        "--concurrency",
-        type=shared.whole_above_zero,
-        default=8,
-        metavar="N",
-        help="requests to the model at once (default: %(default)s)",
-    )
+    add_count("--concurrency", default=8, help="model requests at once (default: %(default)s)")
     shared.add_task_flags(parser)
     model_flags.add_model_flags(parser, required=False)
     shared.add_machine_flags(parser)
@@ -130,8 +120,8 @@ def run(options: argparse.Namespace) -> int:
             described = session.call(Evaluator.describe)  # fails before any money is spent
 
             def on_progress(step: Step, done: int, total: int) -> None:
-                if step in _DOING:
-                    show_stage(_DOING[step], done, total)
+                if step in _PROGRESS_LABELS:
+                    show_stage(_PROGRESS_LABELS[step], done, total)
 
             async def work() -> "Curation":
                 async with client or contextlib.nullcontext():
@@ -141,7 +131,7 @@ def run(options: argparse.Namespace) -> int:
 
             curation = asyncio.run(work())
         release.extend(curation, datetime.now(UTC).date())
-    _conclude(curation, release)
+    _show_summary(curation, release)
     return 0
 
 
@@ -158,7 +148,7 @@ def _check_outputs(options: argparse.Namespace) -> None:
         shared.check_output(path, "--output_path", tasks=options.tasks)
 
 
-def _conclude(curation: "Curation", release: "Release") -> None:
+def _show_summary(curation: "Curation", release: "Release") -> None:
     from refute.workflows.curate.pipeline import FUNNEL_HEADER
     from refute.workflows.curate.release import card_path, decisions_path
 
@@ -173,9 +163,8 @@ def _conclude(curation: "Curation", release: "Release") -> None:
     if untested := [ruling for ruling in searches if ruling.fate is Fate.UNTESTED]:
         why = one_line(untested[0].reason) or "it takes a blind_generator column, or --model"
         say(f"No blind search has tested {count(len(untested), 'new task')}: {why}", "yellow")
-    if (usage := curation.usage).replies:
-        cost = "" if usage.cost is None else f", ${usage.cost:,.4f}"
-        say(f"The model took {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out{cost}.")
+    if curation.usage.replies:
+        say(f"The model took {curation.usage.describe()}.")
     added, total = len(curation.kept), len(curation.kept) + len(release.rows)
     say(f"Added {count(added, 'task')} to {release.path}, which now holds {total:,}.", "bold")
     say(f"Why each candidate went: {decisions_path(release.path)}")

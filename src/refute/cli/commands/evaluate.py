@@ -1,6 +1,7 @@
 """`refute eval`: judge a predictions file."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from refute.cli import options as shared
@@ -13,19 +14,13 @@ def register(commands: shared.Commands) -> None:
     parser = shared.add_command(commands, "eval", "judge a predictions file", run)
     parser.set_defaults(if_interrupted="The same command goes on where it stopped.")
     add = parser.add_argument
-    add("--pred_path", type=Path, required=True, metavar="FILE", help="the predictions")
-    add(
-        "--output_path",
-        type=Path,
-        default="results.json",
-        metavar="FILE",
-        help="the results (default: %(default)s)",
-    )
-    add(
+    add_file = partial(add, type=Path, metavar="FILE")
+    add_count = partial(add, type=shared.whole_above_zero, metavar="N")
+    add_file("--pred_path", required=True, help="the predictions")
+    add_file("--output_path", default="results.json", help="the results (default: %(default)s)")
+    add_count(
         "--runs_per_eval",
-        type=shared.whole_above_zero,
         default=Settings.runs_per_eval,
-        metavar="N",
         help="runs of each solution on an input (default: %(default)s)",
     )
     add(
@@ -35,7 +30,7 @@ def register(commands: shared.Commands) -> None:
         metavar="SECONDS",
         help="a search's own time, whatever the load (default: %(default)g)",
     )
-    add("--max_rounds", type=shared.whole_above_zero, metavar="N", help="generator calls a search")
+    add_count("--max_rounds", help="generator calls a search")
     shared.add_seed_flag(parser, "generators")
     add("--shrink", action="store_true", help="make each counterexample as small as it can be")
     add("--fresh", action="store_true", help="judge again what the journal already holds")

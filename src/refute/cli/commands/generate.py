@@ -6,6 +6,7 @@ import shlex
 import signal
 import threading
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,7 +21,6 @@ from refute.models.methods.registry import METHODS
 if TYPE_CHECKING:
     from refute.tasks import TaskSet
     from refute.workflows.generate.ask_model import Tally
-    from refute.workflows.generate.journal_records import Usage
     from refute.workflows.generate.plan import Plan
 
 
@@ -39,28 +39,12 @@ def register(commands: shared.Commands) -> None:
         metavar="METHOD",
         help="how the model is asked; see below",
     )
-    add(
-        "--n_attempts",
-        type=shared.whole_above_zero,
-        default=1,
-        metavar="N",
-        help="attempts on each task (default: 1)",
-    )
-    add(
-        "--pred_path",
-        type=Path,
-        default="preds.json",
-        metavar="FILE",
-        help="the predictions (default: %(default)s)",
-    )
+    add_count = partial(add, type=shared.whole_above_zero, metavar="N")
+    add_file = partial(add, type=Path, metavar="FILE")
+    add_count("--n_attempts", default=1, help="attempts on each task (default: 1)")
+    add_file("--pred_path", default="preds.json", help="the predictions (default: %(default)s)")
     add("--prompts", type=Path, metavar="DIR", help="prompts laid out like the original tool's")
-    add(
-        "--concurrency",
-        type=shared.whole_above_zero,
-        default=8,
-        metavar="N",
-        help="requests at once (default: %(default)s)",
-    )
+    add_count("--concurrency", default=8, help="requests at once (default: %(default)s)")
     add(
         "--max_cost",
         type=lambda text: shared.amount(text, "dollars"),
@@ -96,8 +80,7 @@ def run(options: argparse.Namespace) -> int:
         _dry_run(plan, shared.tasks_of(options, shared.machine_of(options)), options)
         return 0
     shared.check_output(options.pred_path, "--pred_path", tasks=options.tasks)
-    tally = _generate(plan, options)
-    _conclude(tally, options)
+    _show_summary(_generate(plan, options), options)
     return 0
 
 
@@ -134,7 +117,7 @@ def _generate(plan: "Plan", options: argparse.Namespace) -> "Tally":
                         options.pred_path,
                         limits,
                         overwrite=options.overwrite,
-                        on_progress=lambda now: show(now.done, now.total, _spending(now.usage)),
+                        on_progress=lambda now: show(now.done, now.total, now.usage.describe()),
                     )
 
         try:
@@ -145,7 +128,7 @@ def _generate(plan: "Plan", options: argparse.Namespace) -> "Tally":
 
 @contextlib.contextmanager
 def _sigterm_cancels() -> Iterator[None]:
-    """As asyncio does for Ctrl-C. An exception could fall between a reply and its journal line."""
+    """Cancel the task on SIGTERM. An exception could land between a reply and its journaling."""
     import asyncio
 
     task = asyncio.current_task()
@@ -161,19 +144,14 @@ def _sigterm_cancels() -> Iterator[None]:
         signal.signal(signal.SIGTERM, before)
 
 
-def _spending(usage: "Usage") -> str:
-    cost = "" if usage.cost is None else f", ${usage.cost:,.4f}"
-    return f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out{cost}"
-
-
-def _conclude(tally: "Tally", options: argparse.Namespace) -> None:
+def _show_summary(tally: "Tally", options: argparse.Namespace) -> None:
     from refute.storage.atomic import is_stream
 
     # The predictions may be on standard output themselves, and must stay JSON there.
     streamed = is_stream(options.pred_path)
     tell = warn if streamed else say
     left = tally.total - tally.done
-    made = f"{tally.done:,} of {count(tally.total, 'attempt')} made: {_spending(tally.usage)}"
+    made = f"{tally.done:,} of {count(tally.total, 'attempt')} made: {tally.usage.describe()}"
     if streamed:
         warn(made)
     else:

@@ -19,61 +19,61 @@ class Call:
     losses: int = 0
 
     @property
-    def subject(self) -> object:
-        """Calls with one subject need the same builds. A call with no task shares none."""
+    def group(self) -> object:
+        """Calls on one task need the same builds. A call with no task is a group of its own."""
         return next((each.problem_id for each in self.arguments if isinstance(each, Task)), self)
 
 
 class Backlog:
-    """A task belongs to the first worker that takes a call on it. Not safe for threads."""
+    """A task belongs to the first worker that takes a call on it. Not thread-safe."""
 
     def __init__(self) -> None:
         self._waiting: dict[object, deque[Call]] = {}
-        self._homes: dict[object, set[str]] = {}
-        # The subjects that have calls waiting, in order, by worker. None has those of no worker.
+        self._owners: dict[object, set[str]] = {}
+        # Each worker's groups with waiting calls, in order. Unowned groups are under None.
         self._ready: defaultdict[str | None, dict[object, None]] = defaultdict(dict)
 
     def __bool__(self) -> bool:
         return bool(self._waiting)
 
     def add(self, call: Call) -> None:
-        self._queue(call.subject).append(call)
+        self._queue(call.group).append(call)
 
     def put_back(self, calls: Sequence[Call]) -> None:
         for call in reversed(calls):
-            self._queue(call.subject).appendleft(call)
+            self._queue(call.group).appendleft(call)
 
-    def take(self, worker: str, most: int, threads: int, *, steal: bool) -> list[Call]:
-        """Calls on one task: the worker's own, a new one, or with `steal` the longest in line.
+    def take(self, worker: str, limit: int, threads: int, *, steal: bool) -> list[Call]:
+        """Calls on one task: the worker's own, an unowned one, or with `steal` the busiest.
 
         A share is left for the worker's other `threads`, and for the task's other workers.
         """
         if ready := self._ready[worker] or self._ready[None]:
-            subject = next(iter(ready))
+            group = next(iter(ready))
         elif steal and self._waiting:
-            subject = max(self._waiting, key=lambda each: len(self._waiting[each]))
+            group = max(self._waiting, key=lambda each: len(self._waiting[each]))
         else:
             return []
-        homes = self._homes.setdefault(subject, set())
-        homes.add(worker)
-        self._ready[None].pop(subject, None)
-        self._ready[worker][subject] = None
-        queue = self._waiting[subject]
-        count = max(1, min(most, len(queue) // (threads * len(homes))))
+        owners = self._owners.setdefault(group, set())
+        owners.add(worker)
+        self._ready[None].pop(group, None)
+        self._ready[worker][group] = None
+        queue = self._waiting[group]
+        count = max(1, min(limit, len(queue) // (threads * len(owners))))
         calls = [queue.popleft() for _ in range(count)]
         if not queue:
-            del self._waiting[subject]
-            for home in homes:
-                del self._ready[home][subject]
-            if isinstance(subject, Call):
-                del self._homes[subject]
+            del self._waiting[group]
+            for owner in owners:
+                del self._ready[owner][group]
+            if isinstance(group, Call):
+                del self._owners[group]
         return calls
 
     def forget(self, worker: str) -> None:
-        for homes in self._homes.values():
-            homes.discard(worker)
-        for subject in self._ready.pop(worker, {}):
-            self._queue(subject)
+        for owners in self._owners.values():
+            owners.discard(worker)
+        for group in self._ready.pop(worker, {}):
+            self._queue(group)
 
     def drain(self) -> list[Call]:
         calls = [call for queue in self._waiting.values() for call in queue]
@@ -81,7 +81,7 @@ class Backlog:
         self._ready.clear()
         return calls
 
-    def _queue(self, subject: object) -> deque[Call]:
-        for home in self._homes.get(subject) or [None]:
-            self._ready[home][subject] = None
-        return self._waiting.setdefault(subject, deque())
+    def _queue(self, group: object) -> deque[Call]:
+        for owner in self._owners.get(group) or [None]:
+            self._ready[owner][group] = None
+        return self._waiting.setdefault(group, deque())

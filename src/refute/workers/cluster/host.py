@@ -17,13 +17,13 @@ from refute.workers.pool import WorkerPool
 
 # A batch starts no call after this, so that a slow one does not hold back the rest for long.
 BATCH_SECONDS = 0.5
-# A run that was killed never says goodbye.
+# A client that was killed never calls `release`, so an idle run's workers stop after this.
 _IDLE_SECONDS = 120
 
 
 @dataclass(frozen=True)
-class Order:
-    """Every request carries all that a worker needs, so it may forget a run at any time."""
+class RunConfig:
+    """Sent with every request, so that a worker can drop an idle run and start it again."""
 
     run: str
     machine: Machine
@@ -32,14 +32,14 @@ class Order:
 
 
 @dataclass
-class _Hosted:
+class _HostedRun:
     pool: WorkerPool
     description: dict[str, object] = field(default_factory=dict)
     users: int = 0
     expiry: threading.Timer | None = None
 
 
-_runs: dict[str, _Hosted] = {}
+_runs: dict[str, _HostedRun] = {}
 _lock = threading.Lock()
 
 
@@ -49,14 +49,15 @@ def version() -> str:
 
 
 def serve(
-    order: Order, calls: Sequence[tuple[Callable[..., Any], tuple[object, ...]]]
+    config: RunConfig, calls: Sequence[tuple[Callable[..., Any], tuple[object, ...]]]
 ) -> tuple[dict[str, object], list[object]]:
-    """This machine's description, and the results or errors of the first call or more.
+    """Run calls until the batch's time is up, and at least one.
 
+    Returns this machine's description, and each call's result or error.
     Raises MachineError if this machine cannot judge.
     """
     results: list[object] = []
-    with _hosting(order) as hosted:
+    with _hosting(config) as hosted:
         if not hosted.description:
             hosted.description = hosted.pool.submit(Evaluator.describe).result()
         deadline = time.monotonic() + BATCH_SECONDS
@@ -81,11 +82,13 @@ def release(run: str, if_idle: bool = False) -> None:
 
 
 @contextlib.contextmanager
-def _hosting(order: Order) -> Iterator[_Hosted]:
+def _hosting(config: RunConfig) -> Iterator[_HostedRun]:
     with _lock:
-        if order.run not in _runs:
-            _runs[order.run] = _Hosted(WorkerPool(order.machine, order.settings, order.threads))
-        hosted = _runs[order.run]
+        if config.run not in _runs:
+            _runs[config.run] = _HostedRun(
+                WorkerPool(config.machine, config.settings, config.threads)
+            )
+        hosted = _runs[config.run]
         hosted.users += 1
         if hosted.expiry:
             hosted.expiry.cancel()
@@ -94,7 +97,7 @@ def _hosting(order: Order) -> Iterator[_Hosted]:
     finally:
         with _lock:
             hosted.users -= 1
-            if not hosted.users and _runs.get(order.run) is hosted:
-                hosted.expiry = threading.Timer(_IDLE_SECONDS, release, (order.run, True))
+            if not hosted.users and _runs.get(config.run) is hosted:
+                hosted.expiry = threading.Timer(_IDLE_SECONDS, release, (config.run, True))
                 hosted.expiry.daemon = True
                 hosted.expiry.start()

@@ -23,7 +23,7 @@ _INTERACTIVE = re.compile(
 )
 _PRINT = r"\b(?:print|output|give)\b"
 # "In any case" and "any of the forms yes, Yes and YES" leave the answer unique.
-_SEVERAL = re.compile(
+_SEVERAL_ANSWERS = re.compile(
     rf"(?i)\bif (?:there (?:are|is|exists?) )?(?:multiple|several|many|more than one)\b"
     rf"[^.]{{0,150}}?\b(?:any|either)\b(?! (?:letter )?case)"
     rf"|{_PRINT} any (?:one )?(?:of them|such|valid|possible|optimal|solution|answer)"
@@ -46,12 +46,12 @@ class Candidate:
 
     @classmethod
     def of(cls, task: Task) -> Self:
-        """Raises InputError, naming the column, if one of curation's is of the wrong kind."""
+        """Raises InputError, naming the column, if a column that curation reads is malformed."""
         row = {name: value for name, value in task.row.items() if not fields.is_null(value)}
         if task.target is None:
             raise InputError('"wrong_code" is missing')
-        row_tests(row)
-        read_day(row.get("date"), '"date"')  # it would break --since for the whole release
+        row_tests(row)  # raises if the column is malformed
+        read_day(row.get("date"), '"date"')  # a bad date would break --since for the release
         score = subtlety(
             hacked=says_yes(row.get("hacked")),
             tests_passed=whole(row.get("tests_passed"), "tests_passed"),
@@ -100,39 +100,39 @@ def rule_on_answers(task: Task) -> Ruling:
         return PASSED
     if task.several_answers:
         return dropped("the problem has several right answers, and no checker")
-    # Whoever named a rule for tokens knew that they suffice.
-    if not task.checker and (said := _SEVERAL.search(" ".join(wording(task).split()))):
+    # A row that names a built-in checker says that comparing tokens is enough.
+    if not task.checker and (said := _SEVERAL_ANSWERS.search(" ".join(wording(task).split()))):
         return dropped(f'the statement allows several answers ("{said[0]}"), with no checker')
     return PASSED
 
 
-def rule_on_rating(rating: int | None, least: int) -> Ruling:
+def rule_on_rating(rating: int | None, minimum: int) -> Ruling:
     if rating is None:
         return UNTESTED
-    return PASSED if rating >= least else dropped(f"it is rated {rating}, under {least}")
+    return PASSED if rating >= minimum else dropped(f"it is rated {rating}, under {minimum}")
 
 
 def rule_on_rivals(
     candidates: Sequence[Candidate], released: Iterable[Task], per_problem: int
 ) -> list[Ruling]:
-    """Released tasks hold their places. Of two candidates that score the same, the first wins."""
+    """Keep each problem's best `per_problem`. Released tasks count first; ties go by order."""
     earlier = [(problem_of(task), task.target and task.target.code) for task in released]
-    held = Counter(problem for problem, _ in earlier)
-    taken, codes = held.copy(), set(earlier)
+    released_count = Counter(problem for problem, _ in earlier)
+    kept_count, seen = released_count.copy(), set(earlier)
     rulings = [UNTESTED] * len(candidates)
     for at, each in sorted(enumerate(candidates), key=lambda pair: -pair[1].score):
         if (problem := each.problem) is None:
             continue
         code = (problem, each.task.target and each.task.target.code)
-        if held[problem] >= per_problem:
+        if released_count[problem] >= per_problem:
             rulings[at] = dropped(f"an earlier release holds every place of the problem {problem}")
-        elif taken[problem] >= per_problem:
+        elif kept_count[problem] >= per_problem:
             reason = f"its score of {each.score} is not among the best {per_problem} of {problem}"
             rulings[at] = dropped(reason)
-        elif code in codes:
+        elif code in seen:
             rulings[at] = dropped(f"it repeats another wrong answer to {problem}")
         else:
             rulings[at] = PASSED
-            taken[problem] += 1
-            codes.add(code)
+            kept_count[problem] += 1
+            seen.add(code)
     return rulings

@@ -1,4 +1,4 @@
-"""A release's data set card, in Markdown. Whatever came from a row stays text."""
+"""A release's data set card, in Markdown. Values from the rows are escaped."""
 
 import re
 from collections import Counter
@@ -15,8 +15,11 @@ from refute.workflows.curate.pipeline import FUNNEL_HEADER, Curation
 from refute.workflows.curate.steps import Step
 
 _MARKUP = re.compile(r"[\\`*<>|&~$#!\[\]_]|:(?=/)|(?<=www)\.")
-_MOST_VALUES, _CELL_CHARACTERS = 30, 200
-_COUNTED = {
+# A table lists the commonest values and sums up the rest, to keep the card readable.
+_MAX_VALUES = 30
+# A column may hold a whole licence text.
+_MAX_CELL_CHARACTERS = 200
+_COUNTED_COLUMNS = {
     "Releases": "released",
     "Sources": "source",
     "Licences": "licence",
@@ -25,15 +28,15 @@ _COUNTED = {
     "Validators written by a model": "validator_written_by",
     "Model-labelled readings for hack bait": "bait_label",
 }
-# Their absence is worth saying.
-_ALWAYS = ("released", "source", "licence")
+# These get a table even if no row has a value, since readers need to know that.
+_ALWAYS_SHOWN = ("released", "source", "licence")
 
 _Rows = Sequence[Mapping[str, Any]]
 
 
 def card(name: str, rows: _Rows, curation: Curation, today: date) -> str:
     parts = [
-        f"# {_text(name)}",
+        f"# {_escaped(name)}",
         f"Tasks: {len(rows):,}. Each is a programming contest problem with a wrong solution, a "
         "right one and an input validator. The goal is a valid input on which the wrong solution "
         f"fails. {_dates(rows)}",
@@ -47,11 +50,11 @@ def card(name: str, rows: _Rows, curation: Curation, today: date) -> str:
         f"## The curation of {today.isoformat()}",
         _settings(curation),
         _table(FUNNEL_HEADER, curation.funnel()),
-        f"{_text(name)}.decisions.jsonl says why each candidate went.",
+        f"{_escaped(name)}.decisions.jsonl says why each candidate went.",
     ]
-    for heading, column in _COUNTED.items():
+    for heading, column in _COUNTED_COLUMNS.items():
         values = Counter(None if fields.is_null(r.get(column)) else str(r[column]) for r in rows)
-        if rows and (column in _ALWAYS or any(values)):
+        if rows and (column in _ALWAYS_SHOWN or any(values)):
             parts += [f"## {heading}", _table((column, "tasks"), _counted(values))]
     return "\n\n".join(parts) + "\n"
 
@@ -73,7 +76,9 @@ def _passes(rows: _Rows) -> list[list[object]]:
 
 def _settings(curation: Curation) -> str:
     rules = curation.rules
-    model = f"The model was {_text(curation.model)}." if curation.model else "No model was asked."
+    model = (
+        f"The model was {_escaped(curation.model)}." if curation.model else "No model was asked."
+    )
     return (
         f"refute {VERSION} added {len(curation.kept):,} of the tasks, with `--min_rating "
         f"{rules.min_rating} --per_problem {rules.per_problem} --timeout {rules.timeout:g} --seed "
@@ -82,17 +87,17 @@ def _settings(curation: Curation) -> str:
 
 
 def _counted(values: Counter[str | None]) -> list[list[object]]:
-    common = values.most_common(_MOST_VALUES)
+    common = values.most_common(_MAX_VALUES)
     rest = values.total() - sum(number for _, number in common)
     listed: list[list[object]] = [[value or "not given", number] for value, number in common]
     return [*listed, ["others", rest]] if rest else listed
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [f"| {' | '.join(map(_text, row))} |" for row in (header, *rows)]
+    lines = [f"| {' | '.join(map(_escaped, row))} |" for row in (header, *rows)]
     return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
 
 
-def _text(value: object) -> str:
-    line = " ".join(str(value).split())[:_CELL_CHARACTERS]
+def _escaped(value: object) -> str:
+    line = " ".join(str(value).split())[:_MAX_CELL_CHARACTERS]
     return _MARKUP.sub(r"\\\g<0>", "".join(c if c.isprintable() else "\ufffd" for c in line))

@@ -7,13 +7,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import Field
 
 from refute.core import fields
 from refute.core.errors import InputError
 from refute.core.task import Task
+from refute.core.validation import Record
 from refute.core.verdict import cut
 from refute.storage.atomic import replace_file
+from refute.storage.entries import VersionedRecord, refuse_newer_file
 from refute.tasks import stored_tests as stored
 from refute.tasks.loading import file_rows
 from refute.tasks.rows import parse_tasks, task_row, to_json
@@ -21,14 +25,34 @@ from refute.tasks.sources.files.writer import write_rows
 from refute.workflows.curate.candidates import Candidate
 from refute.workflows.curate.card import card
 from refute.workflows.curate.pipeline import Curation
-from refute.workflows.curate.steps import Fate
+from refute.workflows.curate.steps import Fate, Step
 
 PUBLISHED_COLUMNS = (
     *("problem_id", "statement", "input", "output", "note", "example_input", "example_output"),
     *("time_limit", "memory_limit", "wrong_code", "wrong_code_lang", "correct_cpp"),
     *("correct_python", "validator", "problem_rating", "author_rating", "tags", "fail_tc"),
 )
-_REASON_CHARACTERS = 600
+# A reason may quote a compiler's errors or a whole input.
+_MAX_REASON_CHARACTERS = 600
+
+
+class CurationColumns(Record):
+    """The columns that curation adds to a task's row."""
+
+    released: date = Field(description="The day on which the row was added, in UTC.")
+    curation_steps: list[Step] = Field(description="The steps that tested it.")
+
+
+class Decision(VersionedRecord):
+    """A line of the decisions file: why a candidate was kept or not."""
+
+    problem_id: str
+    decision: Literal["kept", Fate.DROPPED, Fate.UNDECIDED] = "kept"
+    step: str | None = Field(default=None, description="The step that stopped it, or `read`.")
+    reason: str
+    model_labelled: bool = False
+    notes: dict[str, str] = Field(default={}, description="What the other steps said.")
+    date: date
 
 
 def decisions_path(release: Path) -> Path:
@@ -41,7 +65,7 @@ def card_path(release: Path) -> Path:
 
 @dataclass(frozen=True)
 class Release:
-    """`rows` are as the file has them, which `tasks` need not be."""
+    """`rows` are the file's rows unchanged, and `tasks` are those rows parsed."""
 
     path: Path
     rows: list[Any]
@@ -50,6 +74,7 @@ class Release:
     @classmethod
     def at(cls, path: Path) -> "Release":
         """Raises InputError for a file that is no release, since adding to it would lose rows."""
+        refuse_newer_file(decisions_path(path))
         try:
             records = list(file_rows(path)) if path.exists() and path.stat().st_size else []
             tasks = parse_tasks(records, str(path)) if records else []
@@ -58,14 +83,14 @@ class Release:
         return cls(path, [row for _, row in records], tasks)
 
     def extend(self, curation: Curation, today: date) -> None:
-        """The tasks go last. A start that is cut short before them leaves the same work to do."""
+        """Add the kept candidates. The task file goes last, so an interrupted write is redone."""
         new = [_row(candidate, today) for candidate in curation.kept]
         rows = [*self.rows, *new]
         decisions = _earlier_decisions(decisions_path(self.path))
         released = {task.problem_id for task in self.tasks}
         for entry in _decisions(curation, today):
-            if entry["problem_id"] not in released or entry["problem_id"] not in decisions:
-                decisions[entry["problem_id"]] = entry
+            if entry.problem_id not in released or entry.problem_id not in decisions:
+                decisions[entry.problem_id] = entry.model_dump(exclude={"refute_format"})
         with replace_file(decisions_path(self.path)) as file:
             file.writelines(f"{to_json(entry)}\n".encode() for entry in decisions.values())
         if new or not self.rows or not os.path.exists(card_path(self.path)):
@@ -82,36 +107,31 @@ def _row(candidate: Candidate, today: date) -> dict[str, Any]:
         row |= {"example_input": examples[0].input, "example_output": examples[0].output}
     if isinstance(row["tags"], list):
         row["tags"] = str(row["tags"])  # as the published data set has them
-    passed = [step.value for step, each in candidate.rulings.items() if each.fate is Fate.PASSED]
-    return row | {"released": today.isoformat(), "curation_steps": passed}
+    passed = [step for step, each in candidate.rulings.items() if each.fate is Fate.PASSED]
+    return row | CurationColumns(released=today, curation_steps=passed).model_dump(mode="json")
 
 
-def _decisions(curation: Curation, today: date) -> Iterator[dict[str, Any]]:
-    def entry(name: str, decision: str, step: str | None, reason: str) -> dict[str, Any]:
-        return {
-            "problem_id": name,
-            "decision": decision,
-            "step": step,
-            "reason": cut(reason, _REASON_CHARACTERS),
-            "model_labelled": False,
-            "notes": {},
-            "date": today.isoformat(),
-        }
+def _decisions(curation: Curation, today: date) -> Iterator[Decision]:
+    def entry(name: str, reason: str, **others: Any) -> Decision:
+        reason = cut(reason, _MAX_REASON_CHARACTERS)
+        return Decision(problem_id=name, reason=reason, date=today, **others)
 
-    yield from (entry(each.name, Fate.DROPPED, "read", each.reason) for each in curation.unread)
-    yield from (entry(name, "kept", None, "it was released earlier") for name in curation.repeated)
+    for each in curation.unread:
+        yield entry(each.name, each.reason, decision=Fate.DROPPED, step="read")
+    yield from (entry(name, "it was released earlier") for name in curation.repeated)
     for candidate in curation.candidates:
-        name, rulings, last = candidate.task.problem_id, candidate.rulings, candidate.stopped_at
+        name, last = candidate.task.problem_id, candidate.stopped_at
         notes = {
-            step: cut(ruling.reason, _REASON_CHARACTERS)
-            for step, ruling in rulings.items()
+            step: cut(ruling.reason, _MAX_REASON_CHARACTERS)
+            for step, ruling in candidate.rulings.items()
             if ruling.reason and step is not last
         }
         if last is None:
-            yield entry(name, "kept", None, "no step dropped it") | {"notes": notes}
+            yield entry(name, "no step dropped it", notes=notes)
         else:
-            marks = {"model_labelled": rulings[last].model_labelled, "notes": notes}
-            yield entry(name, rulings[last].fate, last, rulings[last].reason) | marks
+            ruling = candidate.rulings[last]
+            marks = {"model_labelled": ruling.model_labelled, "notes": notes}
+            yield entry(name, ruling.reason, decision=ruling.fate, step=last, **marks)
 
 
 def _earlier_decisions(path: Path) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The steps of curation, in their order, and what a step can say of a candidate."""
+"""The steps of curation, in their order, and a step's ruling on a candidate."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -25,11 +25,13 @@ class Step(StrEnum):
 
 
 class Fate(StrEnum):
+    """What a step decides for a candidate."""
+
     PASSED = "passed"
-    # The row lacks what the step needs, and goes on.
+    # The row lacks what the step needs, so it goes on to the next step.
     UNTESTED = "untested"
     DROPPED = "dropped"
-    # The machine or the service got in the way. That says nothing of the candidate.
+    # The machine or the model's service failed. The next start tries the candidate again.
     UNDECIDED = "undecided"
 
 
@@ -40,7 +42,8 @@ class Ruling:
     model_labelled: bool = False
 
 
-PASSED, UNTESTED = Ruling(Fate.PASSED), Ruling(Fate.UNTESTED)
+PASSED = Ruling(Fate.PASSED)
+UNTESTED = Ruling(Fate.UNTESTED)
 
 
 def dropped(reason: str) -> Ruling:
@@ -49,7 +52,7 @@ def dropped(reason: str) -> Ruling:
 
 @dataclass(frozen=True)
 class Rules:
-    """`timeout` is for each blind search and each hunt."""
+    """The options of a curation. `timeout` is in seconds, for each blind search and each hunt."""
 
     steps: tuple[Step, ...] = tuple(step for step in Step if step is not Step.HARD)
     min_rating: int = 1200

@@ -38,7 +38,7 @@ class RunLimits:
 
 @dataclass
 class Tally:
-    """`done` and `no_answer` count attempts. They and `usage` include earlier starts of the run."""
+    """Counts of attempts and their `usage`, over all starts. `unanswered` is the first failure."""
 
     total: int
     done: int = 0
@@ -59,7 +59,7 @@ async def generate_predictions(
     overwrite: bool = False,
     on_progress: Callable[[Tally], None] = lambda tally: None,
 ) -> Tally:
-    """Whatever ends the run, `output` then holds every attempt that is finished."""
+    """Make the missing attempts. However the run ends, `output` gets all that are finished."""
     refuse_newer_file(output)
     history = History(plan.digest)
     with open_journal(output, ConversationRecord, history.observe) as journal:
@@ -108,6 +108,7 @@ class _Run:
         return tally
 
     async def _wait_for_all(self, workers: list[asyncio.Task[None]]) -> None:
+        """After a failure, the other workers get a grace period to journal their replies."""
         if not workers:
             return
         try:

@@ -33,6 +33,10 @@ class Usage:
     def of(cls, reply: Reply) -> Self:
         return cls(1, reply.input_tokens, reply.output_tokens, reply.cost)
 
+    def describe(self) -> str:
+        cost = "" if self.cost is None else f", ${self.cost:,.4f}"
+        return f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out{cost}"
+
     def __add__(self, other: "Usage") -> "Usage":
         costs = [cost for cost in (self.cost, other.cost) if cost is not None]
         return Usage(

@@ -1,4 +1,4 @@
-"""Runs a model's code for it, in the sandbox. The workers are never sent the reference."""
+"""Runs a model's code in the sandbox, as its tool. The workers are never sent the reference."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -25,9 +25,12 @@ from refute.workers.session import Session
 
 T = TypeVar("T")
 
-# A fault in one round of ten shows in these with a chance of 96%.
-_TRIAL_ROUNDS, _TRIAL_SECONDS = 30, 10
-_SHOWN_CHARACTERS = 600
+# A generator that fails in one round of ten is caught with a chance of 96%.
+_TRIAL_ROUNDS = 30
+# A slow generator gets fewer rounds, so that the conversation is not held up.
+_MAX_TRIAL_SECONDS = 10
+# Enough of an input or an output for the model to see its fault, at a small cost in tokens.
+_MAX_SHOWN_CHARACTERS = 600
 
 
 class SandboxWorkbench:
@@ -54,7 +57,7 @@ class SandboxWorkbench:
 
 
 def execute(evaluator: Evaluator, program: Program, given: bytes, role: Role) -> Execution:
-    """One run, in the terms of the paper's tool, with its output whole."""
+    """Build and run a program. The status is the original tool's, and the output is uncut."""
     if not parse_label(program.lang):
         return Execution("INVALID_LANGUAGE", "")
     runtime = evaluator.runtime
@@ -111,7 +114,7 @@ def _search_objections(
 def _try_generator(evaluator: Evaluator, task: Task, generator: Program) -> Iterator[str]:
     build = evaluator.build(generator, Role.GENERATOR)
     validators = _validators(evaluator, task)
-    deadline = evaluator.runtime.seconds_used + _TRIAL_SECONDS
+    deadline = evaluator.runtime.seconds_used + _MAX_TRIAL_SECONDS
     seen: list[int] = []
     while len(seen) < _TRIAL_ROUNDS and evaluator.runtime.seconds_used < deadline:
         seed = round_seed(evaluator.seed_for(generator, 0), len(seen))
@@ -141,4 +144,4 @@ def _validators(evaluator: Evaluator, task: Task) -> Validators:
 
 
 def _shown(text: str | bytes) -> str:
-    return f"```\n{cut(text, _SHOWN_CHARACTERS).rstrip()}\n```"
+    return f"```\n{cut(text, _MAX_SHOWN_CHARACTERS).rstrip()}\n```"

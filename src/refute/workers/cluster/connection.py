@@ -1,4 +1,4 @@
-"""The connection to a Dask scheduler: all that we ask of Dask."""
+"""The connection to a Dask scheduler. No other module imports Dask."""
 
 import contextlib
 import logging
@@ -18,18 +18,20 @@ from refute.workers.worker import WorkerLost
 with from_extra("cluster"):
     import distributed
 
+# A scheduler that is up answers at once, so a wrong address should not take long to fail.
 _CONNECT_SECONDS = 10
-_FAREWELL_SECONDS = 5
+# A worker that hangs must not keep the command from exiting.
+_CLOSE_SECONDS = 5
 
 
-class Refused(Exception):
-    """The worker is alive, and must not judge."""
+class WorkerRefused(Exception):
+    """The worker is alive but must not judge, as with another version or no sandbox."""
 
 
-class Link:
+class DaskConnection:
     def __init__(self, address: str) -> None:
         self.address = address
-        # Dask logs a traceback for each fault that we mend, or report in one line.
+        # Dask logs a traceback for each fault that refute recovers from, or reports in one line.
         for name in ("distributed", "distributed.client"):
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
         if not address.strip():
@@ -43,13 +45,13 @@ class Link:
             ) from None
         except (OSError, RuntimeError) as error:
             raise MachineError(f"no Dask scheduler answers at {address}: {error}") from None
-        self._under_way: defaultdict[str, set[Any]] = defaultdict(set)
+        self._in_flight: defaultdict[str, set[Any]] = defaultdict(set)
         self._lock = threading.Lock()
 
     def workers(self) -> dict[str, int]:
-        """Their threads, by address. Requests to those that have left are broken off."""
+        """Each worker's number of threads, by address. Cancels requests to workers that left."""
         with self._lock:
-            before = {worker: list(futures) for worker, futures in self._under_way.items()}
+            before = {worker: list(futures) for worker, futures in self._in_flight.items()}
         try:
             present: dict[str, int] = self._client.nthreads()
             for worker in before.keys() - present.keys():
@@ -61,48 +63,48 @@ class Link:
             ) from None
         return present
 
-    def ask(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:
-        """Raises Refused or WorkerLost."""
+    def call(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:
+        """Call the function in a Dask worker's process. Raises WorkerRefused or WorkerLost."""
         request = (host.version(), pickle.dumps((function, arguments)))
         key = f"refute-{uuid.uuid4().hex}"
         try:
             future = self._client.submit(_receiver(), *request, key=key, workers=[worker])
             with self._lock:
-                self._under_way[worker].add(future)
+                self._in_flight[worker].add(future)
             try:
                 answer = future.result()
             finally:
                 with self._lock:
-                    self._under_way[worker].discard(future)
-                    if not self._under_way[worker]:
-                        del self._under_way[worker]
+                    self._in_flight[worker].discard(future)
+                    if not self._in_flight[worker]:
+                        del self._in_flight[worker]
         except CancelledError:
             raise WorkerLost("it left the cluster") from None
         except Exception as error:
             raise WorkerLost(f"{type(error).__name__}: {error}") from None
         if isinstance(answer, str):
-            raise Refused(answer)
+            raise WorkerRefused(answer)
         return pickle.loads(answer)
 
     def close(self, run: str, workers: Collection[str]) -> None:
-        """A worker that hangs must not keep us from ending."""
+        """Stop the run's programs on the workers, and disconnect."""
 
-        def farewell() -> None:
+        def disconnect() -> None:
             request = (host.version(), pickle.dumps((host.release, (run,))))
             with contextlib.suppress(Exception):
                 if workers:
                     self._client.run(_receiver(), *request, workers=[*workers], on_error="ignore")
             with contextlib.suppress(Exception):
-                self._client.close(timeout=_FAREWELL_SECONDS)
+                self._client.close(timeout=_CLOSE_SECONDS)
 
-        thread = threading.Thread(target=farewell, daemon=True)
+        thread = threading.Thread(target=disconnect, daemon=True)
         thread.start()
-        thread.join(_FAREWELL_SECONDS)
+        thread.join(_CLOSE_SECONDS)
 
 
 def _receiver() -> Callable[[str, bytes], bytes | str]:
-    """A nested function travels whole, and this one uses none of our globals. So the scheduler
-    needs no refute, and a worker with another version says so before it reads a request."""
+    """Dask pickles a nested function by value, and this one uses no globals. So the scheduler
+    needs no refute, and a worker with another version says so before it unpickles a request."""
 
     def receive(wanted: str, request: bytes) -> bytes | str:
         import pickle
