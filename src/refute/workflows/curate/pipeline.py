@@ -14,8 +14,8 @@ from refute.tasks import Skipped, TaskSet
 from refute.tasks.sources.packages.opening import Packages, holds_packages
 from refute.workers.session import Session
 from refute.workflows.curate.candidates import Candidate, rule_on_rivals
-from refute.workflows.curate.examiner import Examiner
 from refute.workflows.curate.journaled_calls import CallRecord, JournaledCalls, Model
+from refute.workflows.curate.step_runner import StepRunner
 from refute.workflows.curate.steps import Fate, Rules, Step
 from refute.workflows.generate.journal_records import Usage
 
@@ -80,14 +80,14 @@ async def curate(
     source = Path(tasks.source).expanduser()
     from_packages = tasks.source != "starter" and holds_packages(source)
     with Packages(source) if from_packages else contextlib.nullcontext() as packages:
-        examiner, left = Examiner(calls, rules, packages), candidates
+        runner, left = StepRunner(calls, rules, packages), candidates
         for step in rules.steps:
             if step is Step.BEST:
                 rulings = rule_on_rivals(left, released, rules.per_problem)
                 for candidate, ruling in zip(left, rulings, strict=True):
                     candidate.rulings[step] = ruling
             else:
-                await _take_step(examiner, step, left, calls.concurrency, on_progress)
+                await _take_step(runner, step, left, calls.concurrency, on_progress)
             left = [each for each in left if each.stopped_at is None]
     repeated = [name for name in tasks if name in ids]
     name = model.name if model else None
@@ -95,7 +95,7 @@ async def curate(
 
 
 async def _take_step(
-    examiner: Examiner,
+    runner: StepRunner,
     step: Step,
     candidates: Sequence[Candidate],
     concurrency: int,
@@ -106,7 +106,7 @@ async def _take_step(
     async def work() -> None:
         nonlocal done
         for candidate in to_do:
-            candidate.rulings[step] = await examiner.rule(step, candidate)
+            candidate.rulings[step] = await runner.rule(step, candidate)
             done += 1
             on_progress(step, done, len(candidates))
 

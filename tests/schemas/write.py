@@ -1,0 +1,48 @@
+"""Writes the JSON Schemas of the stored files again: `python -m tests.schemas.write`."""
+
+import json
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+import refute
+from refute.core.attempt_json import StoredAttempt
+from refute.core.task_row import TaskRow
+from refute.storage.journal import Header
+from refute.workflows.curate.journaled_calls import CallRecord
+from refute.workflows.curate.release import CurationColumns, Decision
+from refute.workflows.evaluate.judge_predictions import VerdictRecord
+from refute.workflows.evaluate.predictions import PredictionEntry
+from refute.workflows.evaluate.results import ResultEntry, StoredVerdict
+from refute.workflows.generate.journal_records import ConversationRecord
+
+FOLDER = Path(refute.__file__).parent / "schemas"
+
+
+class ReleasedRow(CurationColumns, TaskRow):
+    """A task that curation added to a release."""
+
+
+# A schema describes one entry: an item of a JSON list, or a line of JSON Lines.
+MODELS = {
+    "task": TaskRow,
+    "prediction": PredictionEntry[StoredAttempt],
+    "result": ResultEntry[StoredVerdict],
+    "release_row": ReleasedRow,
+    "release_decision": Decision,
+    "predictions_journal": Header | ConversationRecord,
+    "results_journal": Header | VerdictRecord,
+    "release_journal": Header | CallRecord,
+}
+
+
+def schema_text(name):
+    schema = TypeAdapter(MODELS[name]).json_schema() | {"title": name}
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(dialect | schema, indent=2) + "\n"
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    for name in MODELS:
+        (FOLDER / f"{name}.json").write_text(schema_text(name))
