@@ -1,11 +1,7 @@
 """`refute generate` against a scripted server on loopback."""
 
-import contextlib
-import io
 import json
-import os
 import signal
-import subprocess
 import threading
 import time
 from unittest import mock
@@ -13,7 +9,6 @@ from unittest import mock
 import pytest
 
 from refute import load_tasks
-from refute.cli import main
 from refute.models.methods.registry import METHODS
 from refute.tasks.sources.starter import demo_predictions
 from tests.models.scripted import Raw, ScriptedServer, completion
@@ -27,30 +22,11 @@ from tests.support import (
     verdicts,
     wait_for,
 )
+from tests.workflows.in_process import refute
 
 SECRET = "reference_that_only_an_oracle_sees"
 ANSWER = action("print_fail_case", prints(OVERFLOW))
 RANDOM = "import random; print(4); print(*[random.randint(0, 10**9) for _ in range(4)])"
-
-
-def refute(folder, *arguments, env=()):
-    """Runs the command in this process, since starting Python takes longer than most runs here."""
-    output, errors = io.StringIO(), io.StringIO()
-    with (
-        contextlib.chdir(folder),
-        contextlib.redirect_stdout(output),
-        contextlib.redirect_stderr(errors),
-        mock.patch.dict(os.environ, env),
-        mock.patch("refute.models.client.retries.FIRST_WAIT", 0.001),
-    ):
-        handler = signal.getsignal(signal.SIGTERM)
-        try:
-            status = main(arguments)
-        except SystemExit as ending:
-            status = ending.code
-        finally:
-            signal.signal(signal.SIGTERM, handler)
-    return subprocess.CompletedProcess(arguments, status, output.getvalue(), errors.getvalue())
 
 
 def command(folder, server, count=1, method="zero_shot", model="m"):

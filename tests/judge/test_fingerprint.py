@@ -49,7 +49,8 @@ def test_a_change_in_any_folder_or_kind_of_file_changes_it(site, fingerprint_of)
     for path in (*samples, package / "workers/evaluator.py", package / "new_layer/rule.py"):
         with path.open("ab") as file:
             file.write(b"\n")
-        assert (changed := fingerprint_of(site)) not in seen, path
+        changed = fingerprint_of(site)
+        assert changed not in seen, path
         seen.add(changed)
 
 

@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from refute.cli import main
 from refute.storage.records import read_records
 from tests.models.scripted import ScriptedServer
 from tests.schemas.write import FOLDER, MODELS, schema_text
 from tests.support import action, prediction, row, save
+from tests.workflows.in_process import refute
 
 RELEASED = Path(__file__).parents[1] / "released" / "files"
 SCHEMA_OF_FILE = {
@@ -48,15 +48,13 @@ def written(tmp_path_factory):
     def answer(body):
         return replies[any(message["content"] == replies[0] for message in body["messages"])]
 
-    with pytest.MonkeyPatch.context() as patch, ScriptedServer(answer) as server:
-        patch.chdir(folder)
-        patch.setattr("signal.signal", lambda *_: None)
+    with ScriptedServer(answer) as server:
         for command in (
             f"generate --model m --base_url {server.url} --method react --pred_path react.json",
             "eval --pred_path react.json --output_path react-results.json",
             "tasks curate --output_path release.jsonl",
         ):
-            assert main([*command.split(), "--tasks", "tasks.jsonl", "--jobs", "1"]) == 0
+            assert refute(folder, *command.split(), "--tasks", "tasks.jsonl").returncode == 0
     return folder
 
 

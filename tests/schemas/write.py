@@ -4,10 +4,12 @@ import json
 from pathlib import Path
 
 from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
 
 import refute
 from refute.core.attempt_json import StoredAttempt
 from refute.core.task_row import TaskRow
+from refute.core.validation import Record
 from refute.storage.journal import Header
 from refute.workflows.curate.journaled_calls import CallRecord
 from refute.workflows.curate.release import CurationColumns, Decision
@@ -36,10 +38,22 @@ MODELS = {
 }
 
 
+class _NullIsAbsent(GenerateJsonSchema):
+    """A Record drops nulls before it validates, so each of its optional fields may be null."""
+
+    def model_schema(self, schema):
+        generated = super().model_schema(schema)
+        if issubclass(schema["cls"], Record):
+            for name, field in generated["properties"].items():
+                if name not in generated.get("required", ()) and "type" in field:
+                    field["type"] = [field["type"], "null"]
+        return generated
+
+
 def schema_text(name):
-    schema = TypeAdapter(MODELS[name]).json_schema() | {"title": name}
+    schema = TypeAdapter(MODELS[name]).json_schema(schema_generator=_NullIsAbsent)
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return json.dumps(dialect | schema, indent=2) + "\n"
+    return json.dumps(dialect | schema | {"title": name}, indent=2) + "\n"
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from tests.models.scripted import ScriptedServer
-from tests.support import prediction, refute, row, save
+from tests.support import prediction, row, save
+from tests.workflows.in_process import refute
 
 NEWER = json.dumps(row() | {"refute_format": 2, "attempts": {}, "verdicts": {}})
 GENERATE = "generate --model m --method zero_shot --base_url {url} --tasks tasks.jsonl"

@@ -3,13 +3,12 @@
 import contextlib
 import json
 import os
-import random
 import resource
 import signal
-import time
 
 import pytest
 
+from tests import support
 from tests.support import (
     HARMLESS,
     OVERFLOW,
@@ -19,13 +18,13 @@ from tests.support import (
     prediction,
     prints,
     processes,
-    refute,
     row,
     save,
     start,
     verdicts,
     wait_for,
 )
+from tests.workflows.in_process import refute
 
 RANDOM = (
     "import random; n = random.choice([2, 4, 300]); print(n)\n"
@@ -63,26 +62,31 @@ def unbroken(tmp_path_factory):
     return comparable(folder)
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_a_run_killed_at_any_moment_resumes_to_the_same_verdicts(tmp_path, unbroken, seed):
-    chance = random.Random(seed)
+@pytest.mark.parametrize(
+    ("ending", "lines"),
+    [
+        # Before any verdict, amid the single runs, and amid the searches, which come last.
+        *((signal.SIGKILL, lines) for lines in (0, 1, 16, 33)),
+        *((signal.SIGINT, lines) for lines in (0, 33)),
+        *((signal.SIGTERM, lines) for lines in (8, 35)),
+    ],
+)
+def test_a_killed_run_resumes_to_the_same_verdicts(tmp_path, unbroken, ending, lines):
     command = save(tmp_path, PREDICTIONS, ROWS)
     (tmp_path / "tmp").mkdir()
     env = {"TMPDIR": str(tmp_path / "tmp")}
     with start(tmp_path, *command, env=env) as run:
-        lines = chance.randrange(len(unbroken))
         wait_for(
             lambda: (tmp_path / "results.json.journal").exists() and journaled(tmp_path) >= lines
         )
-        time.sleep(chance.random() / 100)
         family = descendants(run.pid)
-        run.send_signal([signal.SIGKILL, signal.SIGKILL, signal.SIGINT, signal.SIGTERM][seed % 4])
+        run.send_signal(ending)
         assert "Traceback" not in run.communicate()[1]
     wait_for(lambda: not family.keys() & processes().keys() and not os.listdir(tmp_path / "tmp"))
     if (tmp_path / "results.json").exists():
         assert comparable(tmp_path) == unbroken
 
-    assert refute(tmp_path, *command, env=env).returncode == 0
+    assert support.refute(tmp_path, *command, env=env).returncode == 0
     assert comparable(tmp_path) == unbroken
     assert journaled(tmp_path) == len(unbroken)
     assert not os.listdir(tmp_path / "tmp") and not list(tmp_path.rglob(".*"))

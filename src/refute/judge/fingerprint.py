@@ -21,9 +21,8 @@ _REQUIREMENT = re.compile(rb"\nRequires-Dist: *([\w.-]+)(?!.*extra *==)")
 
 def fingerprint(runtime: Runtime) -> str:
     """Stored calibrations and verdicts are reused only under the same fingerprint."""
-    tools = runtime.toolchains
-    installed = (tools.describe(), tools.compilers, tools.cpython.import_path)
-    return digest(source_digest(), _libraries(), sys.version_info, installed, runtime.confined)
+    toolchains = runtime.toolchains.installed()
+    return digest(source_digest(), _libraries(), sys.version_info, toolchains, runtime.confined)
 
 
 @cache

@@ -21,7 +21,8 @@ from refute.judge.unjudged import Unjudged
 from refute.languages.builds import Build, Role
 from refute.sandbox.faults import BuildFailed, HarnessFault, Stalled
 from refute.sandbox.sandbox import sweep_abandoned_folders
-from refute.search.hunt.hunter import Hunter, HuntOptions
+from refute.search.hunt.hunter import Hunter
+from refute.search.hunt.options import HuntOptions
 from refute.search.stress.loop import search
 
 # A prepared task keeps its builds open, so a worker keeps only those that it used last.
@@ -67,7 +68,8 @@ class Evaluator:
     def evaluate(self, task: Task, attempt: Attempt, repeat: int) -> Verdict:
         """`repeat` counts the task's earlier identical attempts, so that each gets its own seed."""
         seed = self.seed_for(attempt.generator, repeat)
-        options = HuntOptions(attempt.timeout if isinstance(attempt, Hunt) else Hunt.timeout, seed)
+        timeout = attempt.timeout if isinstance(attempt, Hunt) else Hunt.timeout
+        options = HuntOptions(timeout, seed, self.settings.max_rounds)
 
         def decide(prepared: PreparedTask) -> Verdict:
             if isinstance(attempt, Hunt):

@@ -14,11 +14,11 @@ from tests.support import (
     action,
     prediction,
     prints,
-    refute,
     row,
     verdicts,
 )
 from tests.workflows.audit.packages import NEEDLE, package
+from tests.workflows.in_process import refute
 
 GENERATOR = "import random\nprint(3)\nprint(*(random.randint(0, %d) for _ in range(3)))"
 SMALL, LARGE = ({"code": GENERATOR % most, "lang": "Python 3"} for most in (99, 10**9))

@@ -19,8 +19,8 @@ from refute.core.verdict import cut
 from refute.storage.atomic import replace_file
 from refute.storage.entries import VersionedRecord, refuse_newer_file
 from refute.tasks import stored_tests as stored
-from refute.tasks.loading import file_rows
 from refute.tasks.rows import parse_tasks, task_row, to_json
+from refute.tasks.sources.files.listing import file_rows
 from refute.tasks.sources.files.writer import write_rows
 from refute.workflows.curate.candidates import Candidate
 from refute.workflows.curate.card import card

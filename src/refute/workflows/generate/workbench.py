@@ -14,7 +14,7 @@ from refute.judge.tidy import unix_lines
 from refute.judge.unjudged import Unjudged
 from refute.judge.validation import Validators
 from refute.languages.builds import Role
-from refute.languages.labels import parse_label
+from refute.languages.registry import language_of
 from refute.models.chat import Unanswered
 from refute.models.methods.workbench import Execution
 from refute.sandbox.faults import BuildFailed, HarnessFault, Stalled
@@ -58,7 +58,7 @@ class SandboxWorkbench:
 
 def execute(evaluator: Evaluator, program: Program, given: bytes, role: Role) -> Execution:
     """Build and run a program. The status is the original tool's, and the output is uncut."""
-    if not parse_label(program.lang):
+    if not language_of(program.lang):
         return Execution("INVALID_LANGUAGE", "")
     runtime = evaluator.runtime
     try:
