@@ -9,6 +9,7 @@ from typing import TextIO
 
 from refute.core.errors import InputError
 from refute.storage.records import CHUNK_CHARACTERS, MAX_RECORD_CHARACTERS, open_input, read_records
+from refute.storage.strict_json import decode_value
 from refute.storage.text import encodable, open_text
 from refute.tasks.sources.files import parquet
 from refute.tasks.task_set import Broken
