@@ -12,10 +12,9 @@ from refute.core.settings import Machine
 from refute.tasks.dates import read_day, task_day
 from refute.tasks.selection import Listing, Selection, select
 from refute.tasks.source import SOURCES, Request, TaskSource, usage
-from refute.tasks.sources.files.listing import file_rows
 from refute.tasks.task_set import Skipped, TaskSet
 
-__all__ = ["DEFAULT_SOURCE", "Selection", "file_rows", "load", "load_tasks"]
+__all__ = ["DEFAULT_SOURCE", "Selection", "load", "load_tasks"]
 
 DEFAULT_SOURCE = "bethgelab/REFUTE"
 

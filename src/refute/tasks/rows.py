@@ -11,9 +11,12 @@ from refute.core import fields
 from refute.core.errors import InputError
 from refute.core.program import Program
 from refute.core.task import Task, Validator
-from refute.languages.labels import PYTHON, parse_label
+from refute.languages.registry import language_of
 from refute.storage.text import encodable
 from refute.tasks.task_set import Broken, Skipped
+
+# The published data set has two columns for the reference. Other languages use "correct_cpp".
+_REFERENCE_COLUMNS = {"Python 3": "correct_python"}
 
 
 def parse_tasks(
@@ -68,8 +71,8 @@ def task_row(task: Task) -> dict[str, Any]:
 
 def _columns(task: Task) -> dict[str, Any]:
     target, reference = task.target, task.reference
-    label = parse_label(reference.lang) if reference else None
-    in_python = label is not None and label.language is PYTHON
+    language = language_of(reference.lang) if reference else None
+    column = _REFERENCE_COLUMNS.get(language.name if language else "", "correct_cpp")
     correct = [{"code": p.code, "lang": p.lang, "files": _files(p)} for p in task.other_correct]
     first, *others = [_validator_columns(each) for each in task.validators or (None,)]
     return {
@@ -88,8 +91,8 @@ def _columns(task: Task) -> dict[str, Any]:
         "wrong_code": target.code if target else None,
         "wrong_code_lang": target.lang if target else None,
         "wrong_files": _files(target),
-        "correct_cpp": reference.code if reference and not in_python else None,
-        "correct_python": reference.code if reference and in_python else None,
+        **dict.fromkeys(("correct_cpp", "correct_python")),
+        column: reference.code if reference else None,
         "correct_lang": reference.lang if reference else None,
         "correct_files": _files(reference),
         **({"other_correct": correct} if correct or task.row.get("other_correct") else {}),

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from refute.core.errors import InputError
 from refute.core.program import Program
 from refute.core.task import CheckerProtocol, CustomChecker, Example
+from refute.languages.python import is_python_2
 from refute.tasks import Selection, load_tasks
 from refute.tasks.loading import load
 from refute.tasks.sources.files.writer import write_tasks
-from refute.tasks.sources.packages.languages import is_python_2
 from refute.tasks.sources.packages.listing import package_folders, package_tasks
 from tests.tasks.files import listed, put
 

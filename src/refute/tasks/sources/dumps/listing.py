@@ -7,6 +7,7 @@ from typing import Any
 from refute.core import fields
 from refute.core.errors import InputError
 from refute.core.task import Task
+from refute.languages.registry import solution_languages
 from refute.tasks.dates import read_day
 from refute.tasks.selection import Listing
 from refute.tasks.source import TaskSource
@@ -44,7 +45,7 @@ def list_dump(source: str, dump: Dump, on_progress: Callable[[str], None]) -> Li
             tasks += _tasks(problems[name], found.wrong, found.accepted)
         else:
             lacking = "no reference: no accepted" if found.wrong else "no wrong"
-            skipped.append(Skipped(name, f"{lacking} submission in C, C++ or Python 3"))
+            skipped.append(Skipped(name, f"{lacking} submission in {solution_languages()}"))
     return Listing(source, tasks, skipped=skipped)
 
 

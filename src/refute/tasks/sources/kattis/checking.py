@@ -9,7 +9,7 @@ from refute.core.task import CheckerProtocol, CustomChecker
 from refute.tasks.sources.kattis.groups import Group
 from refute.tasks.sources.kattis.package import Package, words
 from refute.tasks.sources.kattis.validators import read_programs, read_tool
-from refute.tasks.sources.packages import languages
+from refute.tasks.sources.packages.programs import is_clutter
 from refute.tasks.sources.packages.tree import Unusable
 
 _SWITCHES = ("case_sensitive", "space_change_sensitive")
@@ -46,7 +46,7 @@ def custom_checker(
         return None
     folder = package.folder / "output_validator"
     entries = package.tree.entries(folder)
-    if any(not (os.path.isdir(each) or languages.is_clutter(each)) for each in entries):
+    if any(not (os.path.isdir(each) or is_clutter(each)) for each in entries):
         programs = [read_tool(package, folder, "checker", stand_ins)]
     else:
         folders = ("output_validator", "output_validators")

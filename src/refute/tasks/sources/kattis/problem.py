@@ -7,6 +7,7 @@ from pathlib import Path
 
 from refute.core.program import Program
 from refute.core.task import Task
+from refute.languages.registry import all_languages, language_of
 from refute.storage.text import encodable
 from refute.tasks.sources.kattis import metadata
 from refute.tasks.sources.kattis.checking import checker_flags, custom_checker, require_plain_runs
@@ -15,15 +16,13 @@ from refute.tasks.sources.kattis.groups import read_groups, read_samples
 from refute.tasks.sources.kattis.package import Package
 from refute.tasks.sources.kattis.statement import read_statement
 from refute.tasks.sources.kattis.validators import read_validation
-from refute.tasks.sources.packages import languages
 from refute.tasks.sources.packages.problem import Reader, Solutions
-from refute.tasks.sources.packages.programs import read_program
+from refute.tasks.sources.packages.programs import is_clutter, read_program
 from refute.tasks.sources.packages.tree import Unusable
 from refute.tasks.stored_tests import StoredTest
 
-# Fastest first, since a search runs the reference in every round.
-_PYPY = "PyPy 3"
-_SOLUTION_LANGUAGES = (languages.CPP, languages.C, _PYPY)
+# Contests in this format run Python solutions with PyPy, and set their limits for it.
+_CONTEST_LABELS = {"Python 3": "PyPy 3"}
 _EXPECTED = re.compile(r"@EXPECTED_RESULTS@:.*(?i:WRONG|TIME|ERROR|OUTPUT)")
 
 
@@ -38,7 +37,7 @@ class Kattis(Reader):
         return {
             encodable(path.name).strip(): partial(self._solution, path)
             for path in self.tree.entries(self.folder / "submissions" / verdict)
-            if not languages.is_clutter(path)
+            if not is_clutter(path)
         }
 
     def shared_part(self, name: str) -> Task:
@@ -92,18 +91,15 @@ class Kattis(Reader):
     def references(self) -> dict[str, Program]:
         found = [item for item in super().references().items() if not self.may_fail(*item)]
         found.sort(key=lambda item: trust_rank(self._package, item[0]))
-        return dict(sorted(found, key=lambda item: _SOLUTION_LANGUAGES.index(item[1].lang)))
+        return dict(sorted(found, key=lambda item: _speed_rank(item[1])))
 
     def _solution(self, path: Path) -> Program:
         # A solution that is one file stands alone: the files beside it are other solutions.
         whole = os.path.isdir(path)
         program = read_program(self.tree, path, self._package.text, with_needed=whole)
-        # Contests in this format run Python solutions with PyPy, and set their limits for it.
-        if program.lang == languages.PYTHON:
-            return Program(program.code, _PYPY, program.files)
-        if program.lang not in _SOLUTION_LANGUAGES:
+        if not (language := language_of(program.lang)) or not language.is_general:
             raise Unusable(f"it is in {program.lang}")
-        return program
+        return Program(program.code, _CONTEST_LABELS.get(program.lang, program.lang), program.files)
 
 
 class KattisWithoutSettings(Kattis):
@@ -112,3 +108,9 @@ class KattisWithoutSettings(Kattis):
     @classmethod
     def recognises(cls, folder: Path) -> bool:
         return os.path.lexists(folder / "submissions") and os.path.lexists(folder / "data")
+
+
+def _speed_rank(program: Program) -> int:
+    """Compiled languages come first, since a search runs the reference in every round."""
+    ranked = sorted(all_languages(), key=lambda language: not language.is_compiled)
+    return next(at for at, language in enumerate(ranked) if language is language_of(program.lang))

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from refute.languages.registry import is_header
 from refute.tasks.sources.kattis import metadata
 from refute.tasks.sources.kattis.package import Package
-from refute.tasks.sources.packages import languages
 from refute.tasks.sources.packages.formats import format_of
 from refute.tasks.sources.packages.tree import Unusable
 
@@ -21,7 +21,7 @@ from refute.tasks.sources.packages.tree import Unusable
 def find_stand_in(package: Package, target: Path) -> Path | None:
     """A copy of the missing `target` of one of the package's links."""
     # A header within the package, such as its bounds, belongs to this problem alone.
-    if target.suffix not in languages.HEADERS or target.is_relative_to(package.folder):
+    if not is_header(target) or target.is_relative_to(package.folder):
         return None
     versions = _versions([package], target.name) or _versions(_same_contest(package), target.name)
     return versions[0] if len(versions) == 1 else None

@@ -12,12 +12,12 @@ from pathlib import Path
 
 from refute.core.program import Program
 from refute.core.task import Validator
+from refute.languages.registry import all_languages, language_of
 from refute.storage.text import encodable
 from refute.tasks.sources.kattis.groups import Group
 from refute.tasks.sources.kattis.package import Package, words
 from refute.tasks.sources.kattis.stand_ins import find_stand_in
-from refute.tasks.sources.packages import languages
-from refute.tasks.sources.packages.programs import read_program
+from refute.tasks.sources.packages.programs import is_clutter, read_program
 from refute.tasks.sources.packages.tree import DanglingLink, Unusable
 
 _FOLDERS = ("input_validators", "input_format_validators")
@@ -36,13 +36,18 @@ def read_validation(package: Package, groups: Sequence[Group], stand_ins: list[s
     if not programs:
         raise Unusable("no input validator")
     validators = tuple(
-        Validator(program, 0 if program.lang == languages.CHECKTESTDATA else _KATTIS_VALID)
+        Validator(program, _KATTIS_VALID if _is_general(program) else 0)
         for program in programs.values()
     )
-    # checktestdata takes no arguments.
-    takers = [path for path, each in programs.items() if each.lang != languages.CHECKTESTDATA]
+    takers = [path for path, each in programs.items() if _is_general(each)]
     flags = dict.fromkeys(_arguments(group.input_flags, takers) for group in groups)
     return Validation(validators, tuple(flags))
+
+
+def _is_general(program: Program) -> bool:
+    """A validator in a language made for validation takes no arguments, and exits with 0."""
+    language = language_of(program.lang)
+    return language is None or language.is_general
 
 
 def read_programs(
@@ -66,12 +71,13 @@ def _candidates(package: Package, folders: Sequence[str]) -> list[Path]:
 
 
 def _is_not_a_program(package: Package, path: Path) -> bool:
-    if languages.is_clutter(path):
+    if is_clutter(path):
         return True
     if os.path.isdir(path):
-        return all(map(languages.is_clutter, package.tree.files(path)))
+        return all(map(is_clutter, package.tree.files(path)))
     # A binary left over from compiling `validator.cpp`.
-    return not path.suffix and any(os.path.exists(f"{path}{end}") for end in (".cpp", ".cc", ".c"))
+    endings = (end for each in all_languages() if each.is_compiled for end in each.suffixes)
+    return not path.suffix and any(os.path.exists(f"{path}{end}") for end in endings)
 
 
 def read_tool(package: Package, path: Path, role: str, stand_ins: list[str]) -> Program:

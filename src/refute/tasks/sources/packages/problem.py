@@ -11,6 +11,7 @@ from typing import ClassVar
 from refute.core.errors import InputError
 from refute.core.program import Program
 from refute.core.task import Task
+from refute.languages.registry import solution_languages
 from refute.storage.text import encodable
 from refute.tasks.rows import task_row
 from refute.tasks.sources.packages.tree import Tree, Unusable
@@ -90,7 +91,7 @@ def read_problem(name: str, reader: Reader, verdict: str) -> Problem:
         shared = reader.shared_part(name)
         shared = replace(shared, row={"problem": name, **shared.row})
         if not (accepted := reader.references()):
-            raise Unusable("no reference: no accepted solution in C, C++ or Python 3")
+            raise Unusable(f"no reference: no accepted solution in {solution_languages()}")
         hashes = reader.answer_hashes()
     except (Unusable, InputError) as error:
         return Problem((), tuple(Skipped(key, str(error)) for key in solutions or [name]))
