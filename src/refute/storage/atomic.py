@@ -70,7 +70,7 @@ def check_writable(path: Path) -> None:
         elif (descriptor := _own_descriptor(path)) is not None:
             os.write(descriptor, b"")
         elif not os.access(path, os.W_OK):
-            raise _os_error(errno.EACCES)
+            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
 
 
 def is_stream(path: Path) -> bool:
@@ -102,7 +102,7 @@ def _target(path: Path) -> Path:
         raise InputError(f"{path}: cannot be written: it is a folder")
     # A rename would go through, but a file is made read-only to keep it.
     if not os.access(target, os.W_OK):
-        raise _os_error(errno.EACCES)
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
     return target
 
 
@@ -172,10 +172,6 @@ def _write_errors(path: Path) -> Iterator[None]:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             message += "; free some space and run the command again"
         raise (InputError if error.errno in _BAD_PATH else MachineError)(message) from None
-
-
-def _os_error(number: int) -> OSError:
-    return OSError(number, os.strerror(number))
 
 
 def is_free(path: Path, content: bytes | None) -> bool:

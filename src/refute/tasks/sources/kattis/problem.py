@@ -15,7 +15,7 @@ from refute.tasks.sources.kattis.expectations import may_fail, trust_rank
 from refute.tasks.sources.kattis.groups import read_groups, read_samples
 from refute.tasks.sources.kattis.package import Package
 from refute.tasks.sources.kattis.statement import read_statement
-from refute.tasks.sources.kattis.validators import read_validation
+from refute.tasks.sources.kattis.validators import read_validators
 from refute.tasks.sources.packages.problem import Reader, Solutions
 from refute.tasks.sources.packages.programs import is_clutter, read_program
 from refute.tasks.sources.packages.tree import Unusable
@@ -45,15 +45,15 @@ class Kattis(Reader):
         require_plain_runs(package)
         groups = read_groups(package)
         stand_ins: list[str] = []
-        validation = read_validation(package, groups, stand_ins)
+        validators, validator_flags = read_validators(package, groups, stand_ins)
         checker = custom_checker(package, groups, stand_ins)
         statement = read_statement(package)
         return Task(
             problem_id=name,
             target=None,
             reference=None,
-            validators=validation.validators,
-            validator_flags=validation.flags,
+            validators=validators,
+            validator_flags=validator_flags,
             examples=read_samples(package),
             checker="" if checker else checker_flags(package, groups),
             custom_checker=checker,

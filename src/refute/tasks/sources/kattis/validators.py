@@ -7,7 +7,6 @@ as the package meant it, the problem gives no tasks.
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from refute.core.program import Program
@@ -25,13 +24,10 @@ _KATTIS_VALID = 42
 _LIBRARY = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"((?:\w*valid\w*|testlib)\.h\w*)"', re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Validation:
-    validators: tuple[Validator, ...]
-    flags: tuple[tuple[str, ...], ...]
-
-
-def read_validation(package: Package, groups: Sequence[Group], stand_ins: list[str]) -> Validation:
+def read_validators(
+    package: Package, groups: Sequence[Group], stand_ins: list[str]
+) -> tuple[tuple[Validator, ...], tuple[tuple[str, ...], ...]]:
+    """The validators, and each distinct list of arguments that a test group gives them."""
     programs = read_programs(package, _FOLDERS, "validator", stand_ins)
     if not programs:
         raise Unusable("no input validator")
@@ -41,7 +37,7 @@ def read_validation(package: Package, groups: Sequence[Group], stand_ins: list[s
     )
     takers = [path for path, each in programs.items() if _is_general(each)]
     flags = dict.fromkeys(_arguments(group.input_flags, takers) for group in groups)
-    return Validation(validators, tuple(flags))
+    return validators, tuple(flags)
 
 
 def _is_general(program: Program) -> bool:

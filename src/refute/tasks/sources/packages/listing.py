@@ -43,7 +43,8 @@ def list_packages(
         problems, skipped = _read(discover(source, own_checkout=own_checkout), verdict_folder)
     else:
         try:
-            problems, skipped = _read_archive(source, verdict_folder)
+            with unpacked(source) as found:
+                problems, skipped = _read(found, verdict_folder)
         except Unusable as error:
             raise InputError(f"{source}: {error}") from None
     return Listing(
@@ -82,7 +83,8 @@ def _read(found: Found, verdict: str) -> tuple[dict[str, Problem], list[Skipped]
     skipped = list(found.skipped)
     for place, archive in found.archives.items():
         try:
-            inside, left_out = _read_archive(archive, verdict)
+            with unpacked(archive) as contents:
+                inside, left_out = _read(contents, verdict)
         except Unusable as error:
             skipped.append(Skipped(place, str(error)))
             continue
@@ -91,11 +93,6 @@ def _read(found: Found, verdict: str) -> tuple[dict[str, Problem], list[Skipped]
         skipped += [Skipped(f"{place}: {n}", "a package of its name was read") for n in repeated]
         problems |= {name: problem for name, problem in inside.items() if name not in problems}
     return problems, skipped
-
-
-def _read_archive(path: Path, verdict: str) -> tuple[dict[str, Problem], list[Skipped]]:
-    with unpacked(path) as found:
-        return _read(found, verdict)
 
 
 class _ReferencePicker:

@@ -37,7 +37,6 @@ class Packages:
         try:
             self._unpack(self._source)
         except Unusable as error:
-            self._stack.close()
             raise InputError(f"{self._source}: {error}") from None
         return self
 
