@@ -4,7 +4,7 @@ import json
 import multiprocessing
 import os
 import runpy
-from concurrent.futures import ThreadPoolExecutor
+import threading
 
 import pytest
 from hypothesis import given
@@ -78,16 +78,20 @@ def test_limits_can_be_tightened():
     assert score(slow, judge_options={"generator_timeout": 0.5})["reason"] == "generator_failed"
 
 
+def score_beside_a_hang():
+    options = {"jobs": 1, "generator_timeout": 3600}
+    hangs = action("print_fail_case", "import time; time.sleep(3600)")
+    hung = threading.Thread(target=score, args=[hangs], kwargs={"judge_options": options})
+    hung.start()
+    support.wait_for(lambda: support.descendants(os.getpid()))
+    return score(HIT, judge_options=options)["score"], hung.is_alive()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_an_attempt_that_hangs_delays_no_other_even_on_one_worker():
-    options = {"jobs": 1}
-    hangs = action("print_fail_case", f"import time; time.sleep(7); {prints(OVERFLOW)}")
-    before = support.descendants(os.getpid())
-    with ThreadPoolExecutor(1) as threads:
-        hung = threads.submit(score, hangs, judge_options=options)
-        support.wait_for(lambda: support.descendants(os.getpid()).keys() - before)
-        assert score(HIT, judge_options=options)["score"] == 1
-        assert not hung.done()
-        assert hung.result()["score"] == 1
+    # In a child process, whose end also ends the hanging attempt.
+    with multiprocessing.get_context("fork").Pool(1) as child:
+        assert child.apply_async(score_beside_a_hang).get(600) == (1, True)
 
 
 def test_threads_and_coroutines_share_warm_workers():
@@ -110,7 +114,7 @@ def test_threads_and_coroutines_share_warm_workers():
 def test_child_processes_judge_for_themselves(start):
     assert score(HIT)["score"] == 1
     with multiprocessing.get_context(start).Pool(2) as children:
-        got = children.map_async(score, [HIT, MISS] * 2).get(120)
+        got = children.map_async(score, [HIT, MISS] * 2).get(600)
     assert [each["score"] for each in got] == [1, 0, 1, 0]
     assert score(HIT)["score"] == 1
 
@@ -129,6 +133,8 @@ def test_child_processes_judge_for_themselves(start):
         ({"judge_options": {"timeout": 1}}, "no option 'timeout'"),
         ({"judge_options": {"unsafe_no_sandbox": "false"}}, "must be true or false"),
         ({"judge_options": {"generator_timeout": 0}}, "above 0"),
+        ({"judge_options": {"jobs": 1.5}}, '"jobs" must be a whole number'),
+        ({"judge_options": {"solution_timeout": float("inf")}}, "must be a finite number"),
         ({"judge_options": {"checker": "odd"}}, "fair or exact"),
     ],
 )

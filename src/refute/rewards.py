@@ -19,8 +19,8 @@ from refute.workers.scheduling import Work
 
 __all__ = ["compute_score", "trl_reward"]
 
-# The solutions keep the time that they have in `refute eval`. Less for the target would pay for
-# inputs on which it is merely slow.
+# The solutions keep the time that they have in `refute eval`. A lower limit would reward
+# inputs on which the target is merely slow.
 _TRAINING = JudgeOptions(generator_timeout=10, randsearch_timeout=10)
 
 
@@ -75,7 +75,7 @@ def compute_score(
 
 
 def _text(completion: object) -> str:
-    """Of messages, the model's last. What a tool or a user said is never its answer."""
+    """The text, or the model's last message. A tool's or a user's message is never used."""
     if completion is None or isinstance(completion, str):
         return completion or ""
     if not isinstance(completion, list | tuple):

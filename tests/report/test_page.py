@@ -9,6 +9,8 @@ from refute.cli import main
 from tests.report.files import HOSTILE, made_by, write_lines, write_run, write_tasks
 from tests.support import prediction
 
+# Only a failing test waits this long. Playwright's 5 s is too little on a busy machine.
+PATIENCE_MS = 120_000
 LINKED = r"$$$\href{http://127.0.0.1:9/}{x} \style{color:red}{y} \text{</math><img src=x>}$$$"
 REMOTE = "![a](a.png) [b](javascript:alert(1)) <file:///c> <script>alert(1)</script> <img src=d>"
 MARKDOWN = f"""Find the *least* number. {REMOTE}
@@ -33,6 +35,7 @@ def browser():
     chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
     if not chromium:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
 
@@ -64,6 +67,7 @@ def page(browser, tmp_path):
     assert main(["report", str(results), "--tasks", str(tasks), "--html", str(path)]) == 0
 
     page, seen = browser.new_page(), []
+    page.set_default_timeout(PATIENCE_MS)
     for event in ("console", "pageerror", "dialog"):
         page.on(event, lambda what: seen.append(str(what)))
     page.on("request", lambda request: seen.append(request.url))

@@ -12,7 +12,10 @@ from refute.cli.render.terminal import warn
 from refute.core.errors import InputError, MachineError
 from refute.core.version import VERSION
 
-BAD_INPUT, STOPPED, INTERRUPTED = 2, 3, 130
+# Exit statuses.
+BAD_INPUT = 2
+STOPPED = 3
+INTERRUPTED = 128 + signal.SIGINT
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -25,7 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         warn(f"refute: {error}")
         return BAD_INPUT
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+    except BrokenPipeError:  # the reader, such as `head`, closed the pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (MachineError, OSError) as error:

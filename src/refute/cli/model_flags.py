@@ -1,16 +1,15 @@
 """The flags that choose a model, its service and its sampling, for every command that asks one."""
 
 import argparse
-import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from refute.cli import options as shared
 from refute.cli.render.terminal import one_line, warn
 from refute.core.errors import InputError
+from refute.models.client.sampling import Sampling, is_reasoning_model, sampling_for
 
 if TYPE_CHECKING:
     from refute.models.client.openai_chat import Client
-    from refute.models.client.sampling import Sampling
 
 NAMING = """\
 models:
@@ -40,21 +39,17 @@ def add_model_flags(parser: argparse.ArgumentParser, *, required: bool) -> None:
         help="the most in a reply (default: 50000 for a reasoning model)",
     )
     add("--reasoning_effort", metavar="LEVEL", help="default: high for a reasoning model")
-    add("--extra_body", type=_json_object, metavar="JSON", help="more fields for each request")
+    add("--extra_body", metavar="JSON", help="more fields for each request")
     add("--stream", action="store_true", help="stream replies, for a proxy that drops idle ones")
 
 
 def is_reasoning(options: argparse.Namespace) -> bool:
-    from refute.models.client.sampling import is_reasoning_model
-
     if options.reasoning != "auto":
         return bool(options.reasoning == "yes")
     return is_reasoning_model(options.model) or options.reasoning_effort not in (None, "none")
 
 
-def sampling_of(options: argparse.Namespace) -> "Sampling":
-    from refute.models.client.sampling import sampling_for
-
+def sampling_of(options: argparse.Namespace) -> Sampling:
     if not options.model.strip():
         raise InputError("--model is empty")
     return sampling_for(
@@ -72,29 +67,21 @@ def client_of(options: argparse.Namespace, concurrency: int = 8) -> "Client":
     from refute.models.client.openai_chat import Client
     from refute.models.client.services import service_for
 
-    told: set[str] = set()
+    warned: set[str] = set()
 
     def on_retry(why: str) -> None:
-        if (kind := why[:40]) not in told:
-            told.add(kind)
+        # Warn once for each kind of fault. The end of the text holds the wait, which varies.
+        if (kind := why[:40]) not in warned:
+            warned.add(kind)
             warn(f"Warning: {one_line(why)}")
 
+    sampling = sampling_of(options)
     service = service_for(options.model, options.base_url, options.api_key_env)
     return Client(
         service,
         options.model,
-        sampling_of(options),
+        sampling,
         stream=options.stream,
         concurrency=concurrency,
         on_retry=on_retry,
     )
-
-
-def _json_object(text: str) -> dict[str, Any]:
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise argparse.ArgumentTypeError(f"is not JSON: {error}") from None
-    if not isinstance(value, dict):
-        raise argparse.ArgumentTypeError("must be a JSON object, such as '{\"seed\": 1}'")
-    return value

@@ -4,6 +4,7 @@ import argparse
 import math
 import os
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -46,13 +47,19 @@ def seconds(text: str) -> float:
 
 
 def amount(text: str, unit: str, *, zero: bool = False) -> float:
-    try:
-        if 0 < float(text) < math.inf or (zero and float(text) == 0):
+    wanted = f"a number of {unit} {'0 or more' if zero else 'above 0'}"
+    return _number(text, wanted, lambda value: 0 < value < math.inf or (zero and value == 0))
+
+
+def fraction(text: str) -> float:
+    return _number(text, "at least 0 and below 1", lambda value: 0 <= value < 1)
+
+
+def _number(text: str, wanted: str, is_allowed: Callable[[float], bool]) -> float:
+    with suppress(ValueError):
+        if is_allowed(float(text)):
             return float(text)
-    except ValueError:
-        pass
-    least = "0 or more" if zero else "above 0"
-    raise argparse.ArgumentTypeError(f"must be a number of {unit} {least}, not {text!r}")
+    raise argparse.ArgumentTypeError(f"must be {wanted}, not {text!r}")
 
 
 def add_task_flags(parser: argparse.ArgumentParser, *, source: bool = True) -> None:
@@ -106,7 +113,7 @@ def add_rule_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def check_output(output: Path, flag: str, **inputs: str | Path | None) -> None:
-    """`inputs` are the files that the command reads, by the names of their flags."""
+    """Refuse an output that is unwritable or is one of `inputs`, given by their flags' names."""
     from refute.storage.atomic import check_writable
 
     for name, path in inputs.items():

@@ -1,1 +1,1 @@
-"""Thin layers that fit the judge to other tools: Inspect AI, trainers and Dask."""
+"""Adapters between the judge and other tools: Inspect AI and trainers."""

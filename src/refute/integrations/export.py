@@ -14,7 +14,7 @@ from refute.storage.text import encodable
 
 
 def why_left_out(task: Task) -> str | None:
-    """No reply to such a task could be judged."""
+    """What the task lacks for a reply to be judged, if anything."""
     parts = {"target": task.target, "reference": task.reference, "validator": task.validators}
     return next((f"it has no {name}" for name, part in parts.items() if not part), None)
 
@@ -32,12 +32,12 @@ def split(tasks: Sequence[Task], test_fraction: float, seed: int) -> dict[str, l
 
 
 def _problems(tasks: Iterable[Task]) -> dict[str, str]:
-    """Each task's problem. Divisions of one contest share statements under different ids."""
-    leaders: dict[str, str] = {}
+    """Each task's problem. Equal statements are merged: a contest's divisions share them."""
+    parents: dict[str, str] = {}
 
-    def leader(name: str) -> str:
-        while name in leaders:
-            name = leaders[name]
+    def root(name: str) -> str:
+        while name in parents:
+            name = parents[name]
         return name
 
     named: dict[str, str] = {}
@@ -46,10 +46,10 @@ def _problems(tasks: Iterable[Task]) -> dict[str, str]:
         name = str(task.row.get("problem") or task.problem_id.rpartition("/")[0] or task.problem_id)
         named[task.problem_id] = name
         if text := " ".join(task.statement.split()):
-            first, second = sorted(map(leader, (name, by_text.setdefault(text, name))))
+            first, second = sorted(map(root, (name, by_text.setdefault(text, name))))
             if first != second:
-                leaders[second] = first
-    return {problem_id: leader(name) for problem_id, name in named.items()}
+                parents[second] = first
+    return {problem_id: root(name) for problem_id, name in named.items()}
 
 
 def training_rows(

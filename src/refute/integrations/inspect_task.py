@@ -47,8 +47,13 @@ with from_extra("inspect"):
     from inspect_ai.solver import Generate, Solver, TaskState
 
 _ATTEMPT = "refute:attempt"
-# The viewer loads a sample whole. A longer input is had by running the attempt's generator.
-_LOGGED_INPUT_CHARACTERS = 1_000_000
+# The viewer loads a sample whole. To get a longer input, run the attempt's generator.
+_MAX_LOGGED_CHARACTERS = 1_000_000
+_MESSAGE_TYPES: dict[str, type[ChatMessage]] = {
+    "system": ChatMessageSystem,
+    "user": ChatMessageUser,
+    "assistant": ChatMessageAssistant,
+}
 _FINISHES = {
     "max_tokens": Finish.CUT_SHORT,
     "model_length": Finish.CONTEXT_FULL,
@@ -69,7 +74,7 @@ def refute(
 ) -> inspect_ai.Task:
     """Find an input on which a subtly wrong solution fails."""
     with _without_traceback():
-        asking, wording = _method(method), Prompts.load(Path(prompts) if prompts else None)
+        asking, templates = _method(method), Prompts.load(Path(prompts) if prompts else None)
         if reasoning not in ("auto", True, False):
             raise InputError(f"reasoning must be auto, yes or no, not {reasoning!r}")
         options = JudgeOptions().changed(judge_options)
@@ -79,14 +84,14 @@ def refute(
         loaded = load(tasks, Selection(ids, None, since, until), machine=options.machine)
         if not loaded:
             raise InputError(f"{loaded.source}: no task is selected")
-        samples = [_sample(task, asking, wording, reasoning is True) for task in loaded.values()]
+        samples = [_sample(task, asking, templates, reasoning is True) for task in loaded.values()]
     metadata = {"tasks": loaded.describe(), "machine": machine}
     return inspect_ai.Task(
         dataset=MemoryDataset(samples, name=loaded.source),
         solver=ask(asking.name, prompts, reasoning, judge_options),
         scorer=refuted(judge_options),
         version=VERSION,
-        metadata=metadata | {"prompts": wording.digest_for(asking)},
+        metadata=metadata | {"prompts": templates.digest_for(asking)},
     )
 
 
@@ -95,7 +100,7 @@ def ask(
     method: str, prompts: str | None, reasoning: bool | str, judge_options: dict[str, Any]
 ) -> Solver:
     """Holds one method's conversation, and leaves the attempt in the sample's store."""
-    asking, wording = _method(method), Prompts.load(Path(prompts) if prompts else None)
+    asking, templates = _method(method), Prompts.load(Path(prompts) if prompts else None)
     session = warm_session(JudgeOptions().changed(judge_options))
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
@@ -110,9 +115,11 @@ def ask(
             sent = len(messages) + 1
             return _reply(state.output)
 
-        thinks = is_reasoning_model(state.model.name) if reasoning == "auto" else bool(reasoning)
+        reasons = is_reasoning_model(state.model.name) if reasoning == "auto" else bool(reasoning)
         workbench = SandboxWorkbench(session, task)
-        attempt = await make_attempt(asking, task, wording, reply_to, workbench, reasoning=thinks)
+        attempt = await make_attempt(
+            asking, task, templates, reply_to, workbench, reasoning=reasons
+        )
         state.store.set(_ATTEMPT, attempt)
         return state
 
@@ -143,7 +150,7 @@ def refuted(judge_options: dict[str, Any]) -> Scorer:
 
 @contextlib.contextmanager
 def _without_traceback() -> Iterator[None]:
-    """Inspect prints one kind of error plainly. It is private, so we can do without it."""
+    """Raise the one error that Inspect prints plainly. It is private, so it may be absent."""
     try:
         yield
     except RefuteError as error:
@@ -171,12 +178,7 @@ def _sample(task: Task, method: AskingMethod, prompts: Prompts, reasoning: bool)
 
 
 def _chat_message(message: Message) -> ChatMessage:
-    match message.role:
-        case "system":
-            return ChatMessageSystem(content=message.content)
-        case "user":
-            return ChatMessageUser(content=message.content)
-    return ChatMessageAssistant(content=message.content)
+    return _MESSAGE_TYPES[message.role](content=message.content)
 
 
 def _reply(output: ModelOutput) -> Reply:
@@ -202,7 +204,7 @@ def _score(verdict: Verdict, attempt: Attempt) -> Score:
     answer = attempt.generator.code if attempt.generator else None
     metadata = verdict.to_json()
     if verdict.success and verdict.input:
-        metadata["input"] = cut(verdict.input, _LOGGED_INPUT_CHARACTERS)
+        metadata["input"] = cut(verdict.input, _MAX_LOGGED_CHARACTERS)
     if verdict.outcome is Outcome.UNJUDGED:
         return Score.unscored(
             reason=verdict.reason.value, answer=answer, explanation=explanation, metadata=metadata

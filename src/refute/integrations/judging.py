@@ -1,51 +1,49 @@
-"""Warm workers for frameworks that call plain functions, and have nowhere to keep a Judge."""
+"""Long-lived workers for frameworks that call plain functions and cannot hold a Judge."""
 
-import math
 import os
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
-from typing import Any, Self, get_args
+from dataclasses import replace
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, Field, PositiveInt
 
 from refute.core.errors import InputError
 from refute.core.settings import Machine, Settings
+from refute.core.validation import validate
 from refute.sandbox.cores import usable_cores
 from refute.workers.pool import WorkerPool
 from refute.workers.session import Session
 
-_USUAL = Settings()
-# So many attempts may hang at once, even on a small machine, before any other has to wait.
-_LEAST_SPARE_WORKERS = 4
+_DEFAULTS = Settings()
+# This many attempts may hang at once, even on a small machine, before any other has to wait.
+_MIN_SPARE_WORKERS = 4
+
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
-@dataclass(frozen=True)
-class JudgeOptions:
+class JudgeOptions(BaseModel, frozen=True, strict=True):
     """The flags of `refute eval`, and the CPU seconds of one run of a program."""
 
-    runs_per_eval: int = _USUAL.runs_per_eval
-    randsearch_timeout: float = _USUAL.randsearch_timeout
+    runs_per_eval: int = _DEFAULTS.runs_per_eval
+    randsearch_timeout: Seconds = _DEFAULTS.randsearch_timeout
     max_rounds: int | None = None
-    seed: int = _USUAL.seed
-    checker: str = _USUAL.checker
-    limits: str = _USUAL.limits
-    generator_timeout: float = _USUAL.generator_limits.seconds
-    solution_timeout: float = _USUAL.solution_limits.seconds
-    jobs: int | None = None
+    seed: int = _DEFAULTS.seed
+    checker: str = _DEFAULTS.checker
+    limits: str = _DEFAULTS.limits
+    generator_timeout: Seconds = _DEFAULTS.generator_limits.seconds
+    solution_timeout: Seconds = _DEFAULTS.solution_limits.seconds
+    jobs: PositiveInt | None = None
     cxx: str | None = None
     python: str | None = None
     unsafe_no_sandbox: bool = False
 
     def changed(self, given: Mapping[str, Any]) -> Self:
-        """The values come from YAML and command lines, where "false" or "5" is easily a text."""
-        kinds = {each.name: get_args(each.type) or (each.type,) for each in fields(self)}
-        for name, value in given.items():
-            if name not in kinds:
-                raise InputError(f"there is no option {name!r}; the options are {', '.join(kinds)}")
-            if type(value) not in kinds[name] and not (type(value) is int and float in kinds[name]):
-                raise InputError(f"{name} must be {_WORDS[kinds[name][0]]}, not {value!r}")
-            if name.endswith(("_timeout", "jobs")) and not (value is None or 0 < value < math.inf):
-                raise InputError(f"{name} must be a number above 0, not {value}")
-        return replace(self, **given)
+        """A copy with `given`. Types are strict, or the text "false" could pass for true."""
+        current = dict(self)
+        for name in given.keys() - current.keys():
+            raise InputError(f"there is no option {name!r}; the options are {', '.join(current)}")
+        return validate(type(self), {**current, **given}, "the options")
 
     @property
     def machine(self) -> Machine:
@@ -60,18 +58,12 @@ class JudgeOptions:
             seed=self.seed,
             checker=self.checker,
             limits=self.limits,
-            solution_limits=replace(_USUAL.solution_limits, seconds=self.solution_timeout),
-            generator_limits=replace(_USUAL.generator_limits, seconds=self.generator_timeout),
+            solution_limits=replace(_DEFAULTS.solution_limits, seconds=self.solution_timeout),
+            generator_limits=replace(_DEFAULTS.generator_limits, seconds=self.generator_timeout),
         )
 
 
-_WORDS: dict[object, str] = {
-    int: "a whole number",
-    float: "a number",
-    str: "text",
-    bool: "true or false",
-}
-# By process. A fork has none of its parent's threads and may have inherited a held lock, so it
+# By process id. A fork has none of its parent's threads and may have inherited a held lock, so it
 # leaves the parent's entry untouched and makes its own.
 _sessions: dict[int, tuple[threading.Lock, dict[JudgeOptions, Session]]] = {}
 
@@ -83,6 +75,6 @@ def warm_session(options: JudgeOptions) -> Session:
         if options not in sessions:
             machine, settings = options.machine, options.settings
             size = options.jobs or usable_cores()
-            pool = WorkerPool(machine, settings, size, spare=max(size, _LEAST_SPARE_WORKERS))
+            pool = WorkerPool(machine, settings, size, spare=max(size, _MIN_SPARE_WORKERS))
             sessions[options] = Session(machine, settings, pool=pool)
         return sessions[options]

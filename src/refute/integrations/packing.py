@@ -1,4 +1,4 @@
-"""A task as one JSON text, which a framework can carry to wherever a reply is judged."""
+"""A task as one JSON string, which a framework passes to wherever a reply is judged."""
 
 import json
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ def unpack(packed: object) -> tuple[Task, Method]:
     with fields.inside(f'"{_METHOD_COLUMN}"'):
         method = Method.parse(packed.get(_METHOD_COLUMN) or Method.STANDARD)
     task = Task.from_row(packed)
-    # Otherwise a wrong column would train on, with every reply unjudged.
+    # Otherwise training on the wrong column would run, with every reply unjudged.
     if "wrong_code" not in packed:
         raise InputError('it is not a task row: it has no "wrong_code"')
     return task, method

@@ -12,8 +12,9 @@ from refute.report import columns
 from refute.report.run import Run, all_tasks
 from refute.report.stats import Estimate, rate
 
+# Quintiles leave the published set of 324 tasks about 65 in each.
 BUCKETS = 5
-# Thirteen months of contests, as published, are then shown by month.
+# Enough to show the published set's thirteen months one by one.
 _MAX_PERIODS = 15
 _MEASURES: dict[str, Callable[[Task], float | None]] = {
     "problem rating": lambda task: columns.number(task, "problem_rating"),

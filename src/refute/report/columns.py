@@ -1,4 +1,4 @@
-"""The optional columns that the analyses read. Their form is known only from others' code."""
+"""The optional columns that the analyses read. They have no schema, so reading is lenient."""
 
 import math
 import re

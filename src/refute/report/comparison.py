@@ -1,4 +1,4 @@
-"""Several runs side by side: paired differences, overlap, and what makes them unlike."""
+"""Several runs side by side: paired differences, overlap, and differences in set-up."""
 
 import json
 from collections import defaultdict
@@ -16,7 +16,7 @@ _SEARCH_RULES = ("randsearch_timeout", "max_rounds")
 
 @dataclass(frozen=True)
 class Pair:
-    """The first run's pass@1 less the second's, on the `tasks` that both have."""
+    """The first run's pass@1 minus the second's, on the `tasks` that both have."""
 
     first: str
     second: str
@@ -30,7 +30,7 @@ class Pair:
 
 @dataclass(frozen=True)
 class Overlap:
-    """`refuted` of all `tasks` fell to some attempt of some run. `alone` lists ids, by run."""
+    """`refuted` counts the tasks that any run refuted, `alone` the ids that only one run did."""
 
     tasks: int
     refuted: int
@@ -61,9 +61,9 @@ def pairs(runs: Sequence[Run]) -> list[Pair]:
 def overlap(runs: Sequence[Run]) -> Overlap:
     problems = {name: tally.problem for run in runs for name, tally in run.tallies.items()}
     refuters = {name: [run.name for run in runs if name in run.refuted] for name in problems}
-    fallen = [Observation(problems[name], float(bool(by)), 1) for name, by in refuters.items()]
+    union = [Observation(problems[name], float(bool(by)), 1) for name, by in refuters.items()]
     alone = {run.name: [name for name, by in refuters.items() if by == [run.name]] for run in runs}
-    return Overlap(len(problems), sum(map(bool, refuters.values())), stats.rate(fallen), alone)
+    return Overlap(len(problems), sum(map(bool, refuters.values())), stats.rate(union), alone)
 
 
 def mismatches(runs: Sequence[Run]) -> list[str]:
@@ -78,19 +78,19 @@ def mismatches(runs: Sequence[Run]) -> list[str]:
             versions[run.origin.task_count].add(run.origin.task_digest)
     if any(len(digests) > 1 for digests in versions.values()):
         digests = ((r, r.origin.task_digest[:12]) for r in runs if r.origin.task_digest)
-        warnings += _unlike("task set (by digest)", digests)
+        warnings += _difference_warning("task set (by digest)", digests)
     elif len(versions) > 1:
-        warnings += _unlike("task set", ((r, r.origin.task_source) for r in runs))
+        warnings += _difference_warning("task set", ((r, r.origin.task_source) for r in runs))
     searching = [r for r in runs if any(v.is_search for vs in r.results.values() for v in vs)]
     for rules, among in ((_RULES, runs), (_SEARCH_RULES, searching)):
         for rule in rules:
             known = (run for run in among if rule in run.origin.settings)
             values = ((r, json.dumps(r.origin.settings[rule], sort_keys=True)) for r in known)
-            warnings += _unlike(rule, values)
+            warnings += _difference_warning(rule, values)
     return warnings
 
 
-def _unlike(what: str, values: Iterable[tuple[Run, str]]) -> list[str]:
+def _difference_warning(what: str, values: Iterable[tuple[Run, str]]) -> list[str]:
     groups = defaultdict(list)
     for run, value in values:
         if value:

@@ -1,4 +1,4 @@
-"""A report as Markdown, LaTeX, CSV or JSON. Whatever came from a file stays text in each."""
+"""A report as Markdown, LaTeX, CSV or JSON. Text from users' files is escaped in each."""
 
 import csv
 import io
@@ -28,16 +28,8 @@ _LATEX = str.maketrans(
 )
 _CSV_HEADER = (
     *("run", "model", "method", "tasks", "attempts", "refuted", "unjudged"),
-    *(
-        "pass_at_1_judged_only",
-        "input_tokens",
-        "output_tokens",
-        "cost",
-        "k",
-        "value",
-        "low",
-        "high",
-    ),
+    *("pass_at_1_judged_only", "input_tokens", "output_tokens", "cost"),
+    *("k", "value", "low", "high"),
 )
 
 
@@ -91,6 +83,9 @@ def as_csv(report: Report) -> str:
         scores = [(k, *astuple(estimate)) for k, estimate in run.pass_at.items()]
         writer.writerows([*about, *score] for score in scores or [(None,) * 4])
     return text.getvalue().rstrip("\n")
+
+
+WRITERS = {"markdown": as_markdown, "latex": as_latex, "csv": as_csv, "json": as_json}
 
 
 def _one_line(text: str) -> str:

@@ -35,7 +35,7 @@ class Run:
 
     @property
     def files(self) -> list[Path]:
-        """All that the run may have been read from."""
+        """Every file that the run may have been read from."""
         outputs = [self.path, *places(self.origin.predictions, self.path)]
         return [*outputs, *map(journal_path, outputs), Path(self.source)]
 
@@ -57,7 +57,7 @@ class Run:
         return frozenset(name for name, tally in self.tallies.items() if tally.refuted)
 
     def scores(self, k: int = 1, among: Iterable[str] | None = None) -> list[Observation]:
-        """Each task's pass@k. Names in `among` that the run lacks are passed over."""
+        """Each task's pass@k. Names in `among` that the run lacks are skipped."""
         known = self.tallies
         tallies = known.values() if among is None else (known[n] for n in among if n in known)
         return [
@@ -71,5 +71,5 @@ class Run:
 
 
 def all_tasks(runs: Sequence[Run]) -> dict[str, Task]:
-    """Where runs disagree about a task, the first has its way."""
+    """Where runs disagree about a task, the first run's version is used."""
     return {name: task for run in reversed(runs) for name, task in run.tasks.items()}

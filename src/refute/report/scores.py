@@ -14,7 +14,7 @@ from refute.report.stats import Estimate, Observation, are_independent_trials, r
 
 @dataclass(frozen=True)
 class Searches:
-    """A candidate is the input at which a search stopped. Shares are None without a whole."""
+    """A candidate is the input at which a search stopped. A share of zero things is None."""
 
     searches: int
     candidates: int
@@ -95,8 +95,8 @@ def _notes(attempts: Sequence[int], verdicts: Sequence[Judged]) -> list[str]:
     if empty := attempts.count(0):
         notes.append(f"Tasks with no attempt ({empty:,}) count as not refuted.")
     if len(sizes := set(attempts) - {0}) > 1:
-        least, most = min(sizes), max(sizes)
-        notes.append(f"Tasks have from {least} to {most} attempts, so k goes up to {least}.")
+        low, high = min(sizes), max(sizes)
+        notes.append(f"Tasks have from {low} to {high} attempts, so k goes up to {low}.")
     if any("outcome" not in each.stored for each in verdicts):
         notes.append("Verdicts in the original tool's form cannot tell unjudged from missed.")
     for what, having in (

@@ -28,8 +28,8 @@ PRIOR_PROBLEMS = 3
 _Z = NormalDist().inv_cdf(0.975)
 _DIGITS = 12  # Sums that differ only by rounding must count as equal.
 
-# ((sum of values, number of tasks), how many problems are like that)
-_Kinds = tuple[tuple[tuple[float, int], int], ...]
+# A histogram of problems: ((sum of task values, number of tasks), number of such problems).
+_Histogram = tuple[tuple[tuple[float, int], int], ...]
 
 
 class Observation(NamedTuple):
@@ -74,9 +74,9 @@ def rate(observations: Sequence[Observation]) -> Estimate | None:
     mean = _mean(observations)
     if are_independent_trials(observations):
         return wilson(mean, len(observations))
-    kinds = _kinds(observations)
-    problems = sum(number for _, number in kinds)
-    variance = _bootstrap_variance(kinds)
+    histogram = _histogram(observations)
+    problems = sum(number for _, number in histogram)
+    variance = _bootstrap_variance(histogram)
     if not variance:  # Nothing shows how the problems vary, so each counts as a single trial.
         return wilson(mean, problems)
     widest = mean * (1 - mean) / problems
@@ -86,15 +86,15 @@ def rate(observations: Sequence[Observation]) -> Estimate | None:
 
 
 def difference(gaps: Sequence[Observation]) -> Estimate:
-    """The mean of each task's score in one run less its score in another."""
-    mean, kinds = _mean(gaps), _kinds(gaps)
-    problems = sum(number for _, number in kinds)
+    """The mean of each task's score in one run minus its score in another."""
+    mean, histogram = _mean(gaps), _histogram(gaps)
+    problems = sum(number for _, number in histogram)
     if problems < 2:
         return Estimate(mean, -1.0, 1.0)
     # Runs that happen never to differ are not known to be equal: allow for one more attempt that
     # goes either way.
-    unseen = (1 / (len(gaps) * max(1, min(gap.attempts for gap in gaps)))) ** 2
-    half = student_t(problems - 1) * math.sqrt(_bootstrap_variance(kinds) + unseen)
+    extra_variance = (1 / (len(gaps) * max(1, min(gap.attempts for gap in gaps)))) ** 2
+    half = student_t(problems - 1) * math.sqrt(_bootstrap_variance(histogram) + extra_variance)
     return Estimate(mean, max(-1.0, mean - half), min(1.0, mean + half))
 
 
@@ -102,7 +102,7 @@ def sign_flip_test(gaps: Sequence[Observation]) -> float:
     """The two-sided p-value. With one attempt a task, this is McNemar's exact test."""
     sizes: Counter[float] = Counter()
     ahead, observed = 0, 0.0
-    for (total, _), number in _kinds(gaps):
+    for (total, _), number in _histogram(gaps):
         if total:
             sizes[abs(total)] += number
             ahead += number * (total > 0)
@@ -118,7 +118,7 @@ def sign_flip_test(gaps: Sequence[Observation]) -> float:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """P-values adjusted for there being several, in their order."""
+    """Holm's correction for multiple comparisons, in the order given."""
     adjusted, highest = list(p_values), 0.0
     for rank, i in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         adjusted[i] = highest = max(highest, min(1.0, p_values[i] * (len(p_values) - rank)))
@@ -126,7 +126,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def student_t(degrees: int) -> float:
-    """The 97.5% point, within 0.1%. Fisher's series needs four degrees of freedom for that."""
+    """Student's 97.5% quantile, within 0.1%. Fisher's series needs 4 degrees of freedom."""
     if degrees < 4:
         return (12.7062, 4.3027, 3.1824)[degrees - 1]
     z = _Z
@@ -144,24 +144,24 @@ def _mean(observations: Sequence[Observation]) -> float:
     return math.fsum(each.value for each in observations) / len(observations)
 
 
-def _kinds(observations: Iterable[Observation]) -> _Kinds:
+def _histogram(observations: Iterable[Observation]) -> _Histogram:
     """Sorted, so that no figure depends on the order of a file."""
     values = defaultdict(list)
     for problem, value, _ in observations:
         values[problem].append(value)
-    kinds: Counter[tuple[float, int]] = Counter()
+    histogram: Counter[tuple[float, int]] = Counter()
     for (total, size), number in Counter((math.fsum(v), len(v)) for v in values.values()).items():
-        kinds[round(total, _DIGITS), size] += number
-    return tuple(sorted(kinds.items()))
+        histogram[round(total, _DIGITS), size] += number
+    return tuple(sorted(histogram.items()))
 
 
 @lru_cache(maxsize=1024)
-def _bootstrap_variance(kinds: _Kinds) -> float:
-    """Drawing how many of each kind a resample holds is the same as drawing the problems."""
-    if len({round(total / size, _DIGITS - 2) for (total, size), _ in kinds}) == 1:
+def _bootstrap_variance(histogram: _Histogram) -> float:
+    """A multinomial draw over the histogram is the same as resampling the problems."""
+    if len({round(total / size, _DIGITS - 2) for (total, size), _ in histogram}) == 1:
         return 0.0
-    totals, sizes = np.array([kind for kind, _ in kinds]).T
-    counts = np.array([number for _, number in kinds])
+    totals, sizes = np.array([kind for kind, _ in histogram]).T
+    counts = np.array([number for _, number in histogram])
     problems = int(counts.sum())
     if sizes.min() == sizes.max():  # The limit of endless resampling is then known.
         spread = (totals - np.average(totals, weights=counts)) / sizes

@@ -15,7 +15,7 @@ ABSENT = "-"
 
 @dataclass(frozen=True)
 class Table:
-    """The first `labels` columns hold words, and the others figures."""
+    """The first `labels` columns hold text, and the others numbers."""
 
     title: str
     header: Sequence[str]
@@ -43,7 +43,7 @@ def p_value(value: float) -> str:
 
 
 def summary_tables(report: Report) -> dict[str, Table]:
-    """Those that have something to say, by name."""
+    """The tables that have rows, by name."""
     makers = (_scores, _pass_at, _models, _pairs, _overlap, _reasons, _searches, _usage, _elo)
     return {make.__name__[1:]: table for make in makers if (table := make(report)).rows}
 
@@ -112,8 +112,8 @@ def _models(report: Report) -> Table:
     used = {method for row in cells.values() for method in row}
     methods = [m for m in paper.METHODS if m in used] + sorted(used - set(paper.METHODS))
     rows = [[model, *(row.get(m, ABSENT) for m in methods)] for model, row in cells.items()]
-    theirs = f"Rows marked (paper) are from {paper.CITATION}: all 324 tasks, by its own harness."
-    caption = theirs if report.paper else ""
+    credit = f"Rows marked (paper) are from {paper.CITATION}: all 324 tasks, by its own harness."
+    caption = credit if report.paper else ""
     return Table("pass@1 by model and method", ["model", *methods], rows, caption)
 
 

@@ -112,12 +112,12 @@ def test_the_last_submission_outlives_a_bad_ending(ending):
     assert Script("randsearch_repair", SEARCH, ending, objections=1).codes == ["g()", "b()"]
 
 
-def test_a_mend_may_replace_one_program():
+def test_a_repair_may_replace_one_program():
     script = Script("randsearch_repair", SEARCH, says(solve_brute="new()"), objections=1)
     assert script.codes == ["g()", "new()"]
     assert len(script.told) == 1
     assert "n is too big" in script.told[0]
 
 
-def test_there_are_at_most_three_mends():
+def test_there_are_at_most_three_repairs():
     assert len(Script("randsearch_repair", SEARCH, objections=99).told) == 3

@@ -193,8 +193,13 @@ def test_thinking_is_taken_out_of_the_text():
     ],
 )
 def test_hostile_replies_take_linear_time(unit):
-    flood = unit * (200_000 // len(unit))
-    started = time.process_time()
-    for reply in (flood, action(f"{flood}x", lang=""), action(f"```\n{flood}x", lang="C++")):
-        parse_reply(reply)
-    assert time.process_time() - started < 5
+    def cpu_seconds(characters):
+        flood = unit * (characters // len(unit))
+        started = time.process_time()
+        for reply in (flood, action(f"{flood}x", lang=""), action(f"```\n{flood}x", lang="C++")):
+            parse_reply(reply)
+        return time.process_time() - started
+
+    # 50 times the text takes 50 times as long if parsing is linear, and 2,500 if it is quadratic.
+    short = cpu_seconds(2000)
+    assert any(cpu_seconds(100_000) < 400 * short for _ in range(3))

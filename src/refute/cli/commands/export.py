@@ -32,7 +32,7 @@ def register(commands: shared.Commands) -> None:
     )
     add(
         "--test_fraction",
-        type=_fraction,
+        type=shared.fraction,
         default=0.1,
         metavar="X",
         help="the share of problems that is held out (default: %(default)s)",
@@ -42,15 +42,6 @@ def register(commands: shared.Commands) -> None:
     add("--reasoning", choices=("yes", "no"), default="no", help="use a reasoning model's prompts")
     shared.add_task_flags(parser)
     shared.add_machine_flags(parser, jobs=False)
-
-
-def _fraction(text: str) -> float:
-    try:
-        if 0 <= float(text) < 1:
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"must be at least 0 and below 1, not {text!r}")
 
 
 def run(options: argparse.Namespace) -> int:

@@ -13,7 +13,8 @@ from refute.core.errors import InputError
 if TYPE_CHECKING:
     from refute.report.figures import Report
 
-_ROOM_FOR_NAMES = 60  # columns
+# If the runs' names are longer in all, tables number the runs so that they fit a terminal.
+_MAX_NAME_COLUMNS = 60
 _FORMATS = {
     "markdown": "print every table as Markdown",
     "latex": "print every table as LaTeX, for booktabs",
@@ -46,7 +47,7 @@ def register(commands: shared.Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    # All that is read lives to the end, so the collector would search it again and again in vain.
+    # Everything that is loaded stays alive to the end, so garbage collection only costs time.
     gc.disable()
     try:
         _report(options)
@@ -67,7 +68,7 @@ def _report(options: argparse.Namespace) -> None:
         runs = load_runs(options.results, options.tasks, selection, options.name, show)
     report = build_report(runs, options.elo)
     if options.html:
-        from refute.report.page import render_page
+        from refute.report.page.rendering import render_page
 
         _check_page_path(options.html, [path for each in runs for path in each.files])
         with replace_file(options.html) as file:
@@ -76,14 +77,8 @@ def _report(options: argparse.Namespace) -> None:
     if options.format is None:
         _show(report)
         return
-    writers = {
-        "markdown": formats.as_markdown,
-        "latex": formats.as_latex,
-        "csv": formats.as_csv,
-        "json": formats.as_json,
-    }
-    say(writers[options.format](report))
-    if options.format in ("csv", "latex"):  # They have no place where a note would be seen.
+    say(formats.WRITERS[options.format](report))
+    if options.format in ("csv", "latex"):  # These formats cannot show notes.
         for remark in remarks(report):
             warn(one_line(remark))
 
@@ -100,7 +95,7 @@ def _show(report: "Report") -> None:
 
     tables = all_tables(report)
     names = [each.name for each in report.runs]
-    if len(names) > 1 and sum(map(len, names)) > _ROOM_FOR_NAMES:
+    if len(names) > 1 and sum(map(len, names)) > _MAX_NAME_COLUMNS:
         tables = numbered(tables, names)
     for number, each in enumerate(tables):
         say(f"\n{each.title}" if number else each.title, "bold cyan")

@@ -7,10 +7,11 @@ from refute.cli.render.terminal import count, one_line, say, table
 from refute.core.verdict import Outcome, Reason, cut
 
 if TYPE_CHECKING:
-    from refute.workflows.evaluate.evaluation import Summary
+    from refute.workflows.evaluate.judge_predictions import Summary
 
 _STYLES = {Outcome.REFUTED: "green", Outcome.MISSED: None, Outcome.UNJUDGED: "yellow"}
-_INFO_CHARACTERS = 300
+# A compiler's errors would fill the screen. The results file has more.
+_MAX_INFO_CHARACTERS = 300
 
 
 def show_summary(summary: "Summary", output: Path) -> None:
@@ -21,7 +22,9 @@ def show_summary(summary: "Summary", output: Path) -> None:
         say()
     for reason in reasons:
         if reason.outcome is Outcome.UNJUDGED:
-            say(f"First {reason}, {cut(one_line(summary.first_info[reason]), _INFO_CHARACTERS)}")
+            say(
+                f"First {reason}, {cut(one_line(summary.first_info[reason]), _MAX_INFO_CHARACTERS)}"
+            )
     total = summary.reasons.total()
     refuted = sum(summary.reasons[r] for r in reasons if r.outcome is Outcome.REFUTED)
     share = f" ({refuted / total:.1%})" if total else ""

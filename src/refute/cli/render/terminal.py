@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Without a terminal, progress goes to a log, which a long run should not flood.
 _LOG_EVERY_SECONDS = 30
 
 
@@ -46,7 +47,7 @@ def table(
     styles: Sequence[str | None] = (),
     figures_from: int | None = None,
 ) -> None:
-    """Integers and the columns from `figures_from` on are set right. `styles` is by row."""
+    """Integers and the columns from `figures_from` on are right-aligned. One style a row."""
     header = [one_line(cell) for cell in header]
     cells = [[f"{c:,}" if isinstance(c, int) else one_line(c) for c in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(header, *cells, strict=True)]
@@ -65,7 +66,7 @@ def table(
 
 @contextlib.contextmanager
 def progress(doing: str) -> Iterator[Callable[..., None]]:
-    """Yields a function of (done, total, note): a bar on a terminal, or now and then a line."""
+    """Yields a function of (done, total, note): a bar on a terminal, or else log lines."""
     if not sys.stderr.isatty():
         logged = time.monotonic()
 

@@ -8,13 +8,14 @@ from typing import Any
 
 from refute.core.errors import InputError
 
+# The paper's settings.
 CHAT_TEMPERATURE = 0.2
 CHAT_TOP_P = 0.95
 REASONING_TOKENS = 50_000
 REASONING_EFFORT = "high"
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
-_RESERVED = {
+_RESERVED_FIELDS = {
     "messages": "the method writes them",
     "model": "use --model",
     "stream": "use --stream",
@@ -40,7 +41,7 @@ class Sampling:
     extra_body: dict[str, Any] | None = None
 
     def fields(self, *, limit_name: str, nested_effort: bool) -> dict[str, Any]:
-        """The request's fields, in a service's spelling. `extra_body` has the last word."""
+        """The request's fields, in a service's spelling. `extra_body` overrides the rest."""
         fields = asdict(self)
         extra = fields.pop("extra_body") or {}
         limit = fields.pop("max_tokens")
@@ -97,7 +98,7 @@ def _checked_extra(given: Mapping[str, Any] | str) -> dict[str, Any]:
         raise InputError(f"--extra_body is not JSON: {error}") from None
     if not isinstance(extra, dict):
         raise InputError('--extra_body must be a JSON object, such as {"seed": 1}')
-    for name, advice in _RESERVED.items():
+    for name, advice in _RESERVED_FIELDS.items():
         if name in extra:
             raise InputError(f'--extra_body may not set "{name}": {advice}')
     return extra

@@ -33,6 +33,8 @@ _ENDPOINT = "/chat/completions"
 _SECRET_PARAMETER = re.compile("key|token|secret|sig|pass|auth|code", re.IGNORECASE)
 # Local servers take dummy keys such as "x" or "EMPTY". Redacting those would alter a reply's code.
 _MIN_REAL_KEY_LENGTH = 8
+# Names of variables are shorter than this, and vendors' keys are longer.
+_MIN_KEY_LIKE_LENGTH = 30
 # An error's body may be a whole HTML page.
 _MAX_QUOTED_CHARACTERS = 500
 
@@ -129,7 +131,7 @@ def _check_key_vendor(variable: str, service: str) -> None:
 
 def _is_key_like(name: str) -> bool:
     mixed = re.search(r"\d", name) and re.search("[a-z]", name)
-    return len(name) >= 30 and bool(mixed) and name not in os.environ
+    return len(name) >= _MIN_KEY_LIKE_LENGTH and bool(mixed) and name not in os.environ
 
 
 def _checked_url(text: str) -> str:

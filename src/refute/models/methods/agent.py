@@ -13,7 +13,7 @@ from refute.models.methods.workbench import Workbench
 # The paper's limits. Our prompts state them in words.
 MAX_RUNS = 10
 MAX_REJECTIONS = 5
-# A reply that does nothing uses up neither, so it needs a limit of its own.
+# A reply with no action counts against neither, so it needs a limit of its own.
 MAX_REMINDERS = 3
 
 
@@ -29,7 +29,7 @@ async def run_agent(
         submits = "error" not in attempt
         if submits:
             submitted = attempt
-        # A submission beside a run rests on a result that the model has not seen yet.
+        # If a reply both runs and submits, the model sees the result before it is final.
         if "run_code" in actions and runs < MAX_RUNS:
             runs += 1
             execution = await workbench.run(actions["run_code"], actions.get("input_print"))

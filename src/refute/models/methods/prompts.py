@@ -1,7 +1,7 @@
 """The prompts: ours from `prompt_files/`, or a folder laid out like the original tool's.
 
-The original sends its files as they are, LaTeX and C++ braces included, and appends the task to
-the human one. So do we. A `{{placeholder}}`, of which its files have none, is our addition.
+As in the original tool, a file is sent as it is, braces included, and the task is appended to the
+human message. `{{placeholder}}` is our addition; the original's files have none.
 """
 
 import re
@@ -71,15 +71,11 @@ class Prompts:
         own, given = ({n: t[n] for n in names & t.keys()} for t in (self.own, self.given))
         return digest(own, given, self.examples, self.sample, self.feedback)
 
-    @property
-    def digest(self) -> str:
-        return self.digest_for(METHODS["zero_shot"])
-
     def _templates_of(self, method: str, *, reasoning: bool) -> tuple[str, str]:
         """The system and the human template. Raises InputError if the folder lacks one."""
         system, human, for_reasoning = names = _file_names(method)
-        theirs = method in _ORIGINAL_METHODS or any(name in self.given for name in names)
-        texts = self.given if self.given and theirs else self.own
+        from_folder = method in _ORIGINAL_METHODS or any(name in self.given for name in names)
+        texts = self.given if self.given and from_folder else self.own
         if reasoning and for_reasoning in texts:
             system = for_reasoning
         for name in (system, human):

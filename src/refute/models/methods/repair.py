@@ -1,4 +1,4 @@
-"""A search whose programs are tried out first, and mended by the model if they fail."""
+"""A search whose programs are tried out first, and repaired by the model if they fail."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,16 +9,17 @@ from refute.models.methods.conversation import Conversation
 from refute.models.methods.replies import NEEDED_ACTIONS, attempt_from_actions
 from refute.models.methods.workbench import Workbench
 
-MAX_MENDS = 3
+# Our prompt states this limit in words.
+MAX_REPAIRS = 3
 
 
 async def run_repair(
     conversation: Conversation, workbench: Workbench, feedback: Mapping[str, str]
 ) -> dict[str, Any]:
-    """The last whole pair of programs. A mend may replace either or both."""
+    """The last complete pair of programs. A repair may replace either or both."""
     programs: dict[str, Program] = {}
     submitted: dict[str, Any] = {}
-    for mends in range(MAX_MENDS + 1):
+    for repairs in range(MAX_REPAIRS + 1):
         actions = await conversation.actions()
         if actions is None:
             return submitted or conversation.failure
@@ -27,7 +28,7 @@ async def run_repair(
         if "error" in attempt or actions.keys().isdisjoint(NEEDED_ACTIONS[Method.RANDSEARCH]):
             return submitted or attempt
         submitted = attempt
-        if mends == MAX_MENDS:
+        if repairs == MAX_REPAIRS:
             break
         objections = await workbench.search_objections(
             programs["generate_tc"], programs["solve_brute"]

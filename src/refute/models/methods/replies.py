@@ -2,7 +2,7 @@
 
 The format looks like XML but is not: code holds `<`, `&` and even our own tags as they are. So one
 pass lists everything that looks like a tag, and a second decides from its neighbours what each one
-is. No stretch of the reply is read more than a few times, because rewards parse hostile text.
+is. No part of the reply is read more than a few times, because rewards parse hostile text.
 """
 
 import re
@@ -35,8 +35,8 @@ _SYNONYMS = {"language": "lang", "reasoning": "reason"} | dict.fromkeys(
 )
 _FIELDS = ("name", "code", "lang")
 _AFTER_CODE = ("lang", "name", "/action", "action", "end", *_NAMES, *(f"/{n}" for n in _NAMES))
-# How far to look along a line. A bound keeps a reply of one huge line linear.
-_NEARBY = 160
+# Characters to scan along a line. The bound keeps parsing linear on a reply of one huge line.
+_MAX_LOOKAROUND = 160
 _UNFINISHED = {
     Finish.CUT_SHORT: "the reply was cut short",
     Finish.REFUSED: "the model refused",
@@ -53,7 +53,7 @@ class Answer:
 
 
 def parse_reply(text: str) -> Answer:
-    return _Reader(text.replace("\r\n", "\n")).answer()
+    return _ReplyParser(text.replace("\r\n", "\n")).answer()
 
 
 def attempt_from_reply(text: str, method: Method) -> dict[str, Any]:
@@ -89,7 +89,7 @@ class _Action(NamedTuple):
     start: int
 
 
-class _Reader:
+class _ReplyParser:
     """Tags are addressed by their index. The last one, of kind `end`, closes the text."""
 
     def __init__(self, text: str) -> None:
@@ -100,7 +100,7 @@ class _Reader:
             if not self._is_mention(*tag.span())
         ]
         self.tags.append(_Tag("end", len(text), len(text)))
-        self._no_end_ahead = False
+        self._no_closer_ahead = False
         # An action's name may serve as its tag. Unclosed, such a tag is only prose.
         named = [index for index, tag in enumerate(self.tags) if tag.kind.lstrip("/") in _NAMES]
         self.closing_of = {
@@ -126,19 +126,19 @@ class _Reader:
             elif tag.kind == "/think" and (thinking_from is not None or not thoughts):
                 # Many chat templates put the opening tag in the prompt.
                 thoughts.append((thinking_from or 0, tag.end))
-                _take_from(actions, thinking_from or 0)
-                _take_from(reasoned, thinking_from or 0)
+                _pop_from(actions, thinking_from or 0)
+                _pop_from(reasoned, thinking_from or 0)
                 thinking_from = reason_from = None
             elif tag.kind == "reason":
                 reason_from = tag.start
             elif tag.kind == "/reason" and reason_from is not None:
-                reasoned += _take_from(actions, reason_from)
+                reasoned += _pop_from(actions, reason_from)
                 reason_from = None
             index += 1
         if thinking_from is not None:
             thoughts.append((thinking_from, len(self.text)))
-            _take_from(actions, thinking_from)
-            _take_from(reasoned, thinking_from)
+            _pop_from(actions, thinking_from)
+            _pop_from(reasoned, thinking_from)
         # Actions within <reason> are drafts, unless the model wrapped its whole answer in it.
         final = {action.name: action.program for action in actions or reasoned}
         return Answer(self._without(thoughts), final)
@@ -149,9 +149,11 @@ class _Reader:
         by_name = opening in self.closing_of
         if by_name and not self._holds_fields(opening):
             closing = self.closing_of[opening]
-            return _read(opener, self.text[end : self.tags[closing].start], "", start), closing + 1
+            return _make_action(
+                opener, self.text[end : self.tags[closing].start], "", start
+            ), closing + 1
         name = opener if by_name else self._attribute(opening, "name")
-        code, lang = (self._gap(opening) if by_name else ""), ""
+        code, lang = (self._text_after(opening) if by_name else ""), ""
         index += opener != "name"
         fields: dict[str, str] = {}
         inner: list[_Action] = []
@@ -164,25 +166,25 @@ class _Reader:
                 fields[kind] = self.text[self.tags[index].end : self.tags[last].start]
                 lang = lang or self._attribute(index, "lang(?:uage)?")
                 index = last + (self.tags[last].kind == f"/{kind}")
-            elif kind == "reason" and self._is_leaf(index):
+            elif kind == "reason" and self._closes_at_once(index):
                 index += 2
             elif not by_name and not inner and self._opens_by_name(index):
                 inner, index = self._action(index)
             else:
                 break
             # Some models put a fence where the <code> tag belongs.
-            if kind != "code" and self._gap(index - 1).lstrip().startswith("```"):
-                code = code or self._gap(index - 1)
+            if kind != "code" and self._text_after(index - 1).lstrip().startswith("```"):
+                code = code or self._text_after(index - 1)
         if by_name and index == self.closing_of[opening]:
             index += 1
         name, code = fields.get("name", name), fields.get("code", code)
-        return _read(name, code, fields.get("lang", lang), start) + inner, index
+        return _make_action(name, code, fields.get("lang", lang), start) + inner, index
 
     def _code_end(self, opening: int) -> int | None:
-        """The tag that ends the code, or None if the model gave this action up half way."""
+        """The tag that ends the code, or None if the model abandoned this action."""
         if self._opens_cdata(opening) and (end := self._cdata_end(opening)):
             return end
-        if self._no_end_ahead:
+        if self._no_closer_ahead:
             return None
         closing = other = None
         action_closed = False
@@ -195,7 +197,7 @@ class _Reader:
                 continue
             if starts_anew:
                 break
-            if kind == "/code" and self._before(index, *_AFTER_CODE):
+            if kind == "/code" and self._followed_by(index, *_AFTER_CODE):
                 return index
             if kind == "/code" and not action_closed:
                 closing = index
@@ -203,7 +205,7 @@ class _Reader:
                 other = other or index
                 action_closed |= kind == "/action"
         else:
-            self._no_end_ahead = not closing and not action_closed
+            self._no_closer_ahead = not closing and not action_closed
         return closing or (other if action_closed else None)
 
     def _cdata_end(self, opening: int) -> int | None:
@@ -211,34 +213,36 @@ class _Reader:
             if self._opens_cdata(index):
                 break
             if self.tags[index].kind == "/code":
-                before = self._gap(index - 1).rstrip(" \t\n`")
+                before = self._text_after(index - 1).rstrip(" \t\n`")
                 if before.endswith(CDATA_CLOSE) and not self._in_string(index, opening):
                     return index
         return None
 
     def _opens_cdata(self, index: int) -> bool:
-        return self.tags[index].kind == "code" and self._gap(index).lstrip().startswith(CDATA_OPEN)
+        return self.tags[index].kind == "code" and self._text_after(index).lstrip().startswith(
+            CDATA_OPEN
+        )
 
     def _opens_action(self, index: int) -> bool:
         kind = self.tags[index].kind
         if kind == "action":
             after_prose = self.tags[index + 1].kind == "name" and (
-                self._gap(index + 1).strip() in _NAMES
+                self._text_after(index + 1).strip() in _NAMES
             )
-            return after_prose or self._before(index, *_FIELDS)
+            return after_prose or self._followed_by(index, *_FIELDS)
         # Small models leave out the <action> around the fields.
-        closed_name = kind == "name" and self._is_leaf(index)
-        return closed_name and self._before(index + 1, "code", "lang")
+        closed_name = kind == "name" and self._closes_at_once(index)
+        return closed_name and self._followed_by(index + 1, "code", "lang")
 
     def _opens_by_name(self, index: int) -> bool:
-        """Such a tag around a whole action adds nothing to it."""
-        return index in self.closing_of and not self._before(index, "action", "name", "reason")
+        """Whether a tag like <run_code> opens an action here, and does not just wrap one."""
+        return index in self.closing_of and not self._followed_by(index, "action", "name", "reason")
 
     def _holds_fields(self, index: int) -> bool:
         field = self.tags[index + 1].kind in ("code", "lang")
         return field and not self._in_string(index + 1, index)
 
-    def _is_leaf(self, index: int) -> bool:
+    def _closes_at_once(self, index: int) -> bool:
         return self.tags[index + 1].kind == f"/{self.tags[index].kind}"
 
     def _attribute(self, index: int, name: str) -> str:
@@ -246,16 +250,18 @@ class _Reader:
         found = re.search(rf"""(?i)\s{name}=["']([^"']*)""", self.text[start:end])
         return found[1] if found else ""
 
-    def _before(self, index: int, *kinds: str) -> bool:
+    def _followed_by(self, index: int, *kinds: str) -> bool:
         """Whether one of these tags follows, with nothing but space and fences between."""
         if self.tags[index + 1].kind not in kinds:
             return False
-        return re.fullmatch(r"(?:\s++|```++\w*+)*+", self._gap(index)) is not None
+        return re.fullmatch(r"(?:\s++|```++\w*+)*+", self._text_after(index)) is not None
 
     def _in_string(self, index: int, opening: int) -> bool:
         """Whether a quote opens before the tag on its line of code, and closes after it."""
         _, start, end = self.tags[index]
-        line = self.text[max(self.tags[opening].end, start - _NEARBY) : start].rpartition("\n")[2]
+        line = self.text[max(self.tags[opening].end, start - _MAX_LOOKAROUND) : start].rpartition(
+            "\n"
+        )[2]
         if '"' not in line and "'" not in line:
             return False
         # The apostrophe of "here's" opens nothing, but that of f'...' does.
@@ -265,11 +271,11 @@ class _Reader:
         )
         if not unclosed:
             return False
-        after = self.text[end : end + _NEARBY].partition("\n")[0]
+        after = self.text[end : end + _MAX_LOOKAROUND].partition("\n")[0]
         return re.sub(r"\\.", "", after).count(unclosed[1]) % 2 == 1
 
     def _begins_line(self, index: int) -> bool:
-        before = self._gap(index - 1) if index else self.text[: self.tags[0].start]
+        before = self._text_after(index - 1) if index else self.text[: self.tags[0].start]
         return not before.rpartition("\n")[2].strip()
 
     def _is_mention(self, start: int, end: int) -> bool:
@@ -277,7 +283,7 @@ class _Reader:
         before, after = self.text[max(0, start - 2) : start], self.text[end : end + 2]
         return before.endswith("`") and after.startswith("`") and "``" not in (before, after)
 
-    def _gap(self, index: int) -> str:
+    def _text_after(self, index: int) -> str:
         return self.text[self.tags[index].end : self.tags[index + 1].start]
 
     def _without(self, spans: list[tuple[int, int]]) -> str:
@@ -286,19 +292,19 @@ class _Reader:
         return "".join(self.text[start:end] for start, end in kept).strip()
 
 
-def _read(name: str, code: str, lang: str, start: int) -> list[_Action]:
+def _make_action(name: str, code: str, lang: str, start: int) -> list[_Action]:
     """The action, unless it lacks a name or a program."""
     name, lang = (
         field.strip().removeprefix(CDATA_OPEN).removesuffix(CDATA_CLOSE).strip()
         for field in (name, lang)
     )
-    name, lang = (field[:_NEARBY].partition("\n")[0] for field in (name, lang))
+    name, lang = (field[:_MAX_LOOKAROUND].partition("\n")[0] for field in (name, lang))
     program = read_program(code, lang)
     name = "_".join(re.findall("[a-z]+", name.lower()))
     return [_Action(name, program, start)] if program and name else []
 
 
-def _take_from(actions: list[_Action], start: int) -> list[_Action]:
+def _pop_from(actions: list[_Action], start: int) -> list[_Action]:
     """Remove and return the actions that begin at `start` or later."""
     taken = []
     while actions and actions[-1].start >= start:

@@ -7,7 +7,8 @@ from refute.storage.text import encodable
 
 CDATA_OPEN, CDATA_CLOSE = "<![CDATA[", "]]>"
 
-_PYTHON, _CPP = "Python 3", "C++ 23"
+_PYTHON = "Python 3"
+_CPP = "C++ 23"
 _ENTITIES = {
     "&lt;": "<",
     "&gt;": ">",
@@ -18,20 +19,21 @@ _ENTITIES = {
     "&#x27;": "'",
 }
 _ENTITY = "|".join(_ENTITIES)
-# A string that is never closed still matches. Otherwise each later quote would scan it again.
+# Strings and comments. A string that is never closed still matches. Otherwise each later quote
+# would scan it again.
 _SHORT_STRINGS = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
-_PYTHON_TEXT = (
+_PYTHON_NON_CODE = (
     r'"""(?:[^"\\]|\\.|"(?!""))*+(?:""")?|'
     r"'''(?:[^'\\]|\\.|'(?!''))*+(?:''')?|"
     rf"(?<!&)#[^\n]*|{_SHORT_STRINGS}"
 )
-_CPP_TEXT = (
+_CPP_NON_CODE = (
     r'R"([^\s()\\]{0,16})\(.*?(?:\)\1"|\Z)|//[^\n]*|/\*.*?(?:\*/|\Z)|'
     rf"(?<![0-9])(?:{_SHORT_STRINGS})"
 )
 _LOOKS_LIKE_CPP = r"(?m)^[ \t]*+(?:#include ?[<\"&]|using namespace |(?:int|signed) main ?\()"
 # What stands for the program where a reply only quotes the format.
-_STAND_IN = (
+_PLACEHOLDER = (
     r"(?i)[\s.…`]*+|[\[({<][a-z][\w ,.'-]{0,120}[\])}>]|(?:#|//)? ?(?:\.\.\.|…)? ?"
     r"(?:(?:your|the|my|python) ){0,2}(?:code|program)(?: goes)?(?: here)? ?(?:\.\.\.|…)?"
 )
@@ -41,11 +43,11 @@ def read_program(body: str, label: str) -> Program | None:
     """None if the tag holds no program. Without a `label`, the fence or the code decides."""
     body, outer_label = _without_fence(body)
     body, inner_label = _without_fence(_without_cdata(body))
-    if re.fullmatch(_STAND_IN, body.strip()):
+    if re.fullmatch(_PLACEHOLDER, body.strip()):
         return None
-    lang = _label(label) or _fence_label(outer_label or inner_label) or _guess(body)
+    lang = _label(label) or _fence_label(outer_label or inner_label) or _guess_language(body)
     python = re.match(r"(?i)c?py", lang) is not None
-    body = _unescaped(body, _PYTHON_TEXT if python else _CPP_TEXT)
+    body = _unescaped(body, _PYTHON_NON_CODE if python else _CPP_NON_CODE)
     code = _dedented(body) if python else body
     return Program(encodable(re.sub(r"\A\s*\n", "", code).rstrip()), encodable(lang))
 
@@ -61,13 +63,12 @@ def _fence_label(text: str) -> str:
     return _CPP if text.lower() in ("cpp", "c++", "cxx", "cc") else ""
 
 
-def _guess(code: str) -> str:
-    return (
-        _CPP if re.search(_LOOKS_LIKE_CPP, re.sub(f"(?s){_PYTHON_TEXT}", _hide, code)) else _PYTHON
-    )
+def _guess_language(code: str) -> str:
+    bare = re.sub(f"(?s){_PYTHON_NON_CODE}", _blank_string, code)
+    return _CPP if re.search(_LOOKS_LIKE_CPP, bare) else _PYTHON
 
 
-def _hide(text: re.Match[str]) -> str:
+def _blank_string(text: re.Match[str]) -> str:
     return text[0] if text[0].startswith("#include") else " "
 
 
@@ -95,7 +96,7 @@ def _without_fence(body: str) -> tuple[str, str]:
 
 
 def _unescaped(code: str, text_pattern: str) -> str:
-    """Entities count only if all of the code is escaped, and one stands where it is no syntax."""
+    """Decode entities only if all the code is escaped, and one cannot be valid syntax."""
     if "&" not in code or re.search("[<&]", re.sub(_ENTITY, "", code)):
         return code
     bare = re.sub(f"(?s){text_pattern}", " ", code)
@@ -114,7 +115,7 @@ def _dedented(code: str) -> str:
     """
     lines = code.split("\n")
     # Spaces between the tag and code on the same line are no indentation.
-    lines[0] = lines[0].lstrip() if _first_line_stands_apart(lines) else lines[0]
+    lines[0] = lines[0].lstrip() if _has_lesser_indent(lines) else lines[0]
     in_string, continued = _continuations("\n".join(lines))
     statements = [
         line
@@ -135,11 +136,13 @@ def _dedented(code: str) -> str:
 
 
 def _opens_no_block(line: str) -> bool:
-    statement = re.sub(_PYTHON_TEXT, lambda text: "" if text[0][0] == "#" else "_", line).rstrip()
+    statement = re.sub(
+        _PYTHON_NON_CODE, lambda text: "" if text[0][0] == "#" else "_", line
+    ).rstrip()
     return bool(statement) and not _indent(statement) and not statement.endswith(":")
 
 
-def _first_line_stands_apart(lines: list[str]) -> bool:
+def _has_lesser_indent(lines: list[str]) -> bool:
     margin = _indent(lines[0])
     return not all(line.startswith(margin) or not line.strip() for line in lines)
 
@@ -153,7 +156,7 @@ def _continuations(code: str) -> tuple[set[int], set[int]]:
     in_string: set[int] = set()
     continued: set[int] = set()
     line = depth = 0
-    for token in re.findall(rf"(?s){_PYTHON_TEXT}|\\?\n|[][(){{}}]", code):
+    for token in re.findall(rf"(?s){_PYTHON_NON_CODE}|\\?\n|[][(){{}}]", code):
         if token in ("\n", "\\\n"):
             line += 1
             if depth or token != "\n":

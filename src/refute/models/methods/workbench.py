@@ -1,4 +1,4 @@
-"""What a model may have run for it. Nothing here can reach the reference or a verdict."""
+"""The sandbox as a method sees it. Nothing here can reach the reference or a verdict."""
 
 from dataclasses import dataclass
 from typing import Protocol

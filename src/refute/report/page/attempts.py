@@ -1,6 +1,5 @@
 """The programs and conversations behind a run's verdicts, if its predictions can be found."""
 
-import os
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
@@ -11,9 +10,8 @@ from refute.core.errors import RefuteError
 from refute.core.verdict import cut
 from refute.report.origin import places
 from refute.report.run import Run
-from refute.storage.journal import journal_path, read_log
 from refute.storage.records import read_records
-from refute.workflows.generate.reply_journal import Slot, conversations
+from refute.workflows.generate.journal_records import Slot, read_conversations
 
 # A model may think for 50,000 tokens on each of thousands of attempts. The journal has it all.
 MAX_PROGRAM_CHARACTERS = 20_000
@@ -27,13 +25,15 @@ def read_attempts(run: Run) -> dict[str, list[dict[str, Any]]] | None:
         with suppress(RefuteError):
             stored = _stored(path, run)
             if all(len(stored[name]) >= len(each) for name, each in run.results.items()):
-                said = _conversations(path, run)
-                return {n: [_shown(n, attempt, said) for attempt in stored[n]] for n in run.results}
+                turns = _conversations(path, run)
+                return {
+                    n: [_shown(n, attempt, turns) for attempt in stored[n]] for n in run.results
+                }
     return None
 
 
 def _stored(path: Path, run: Run) -> dict[str, list[Any]]:
-    """A file that another model's run has since replaced gives nothing."""
+    """The file's attempts by task, without those of another run that has since replaced it."""
     attempts: dict[str, list[Any]] = defaultdict(list)
     for _, value in read_records(path):
         entry = fields.record(value, "a prediction")
@@ -44,16 +44,15 @@ def _stored(path: Path, run: Run) -> dict[str, list[Any]]:
 
 
 def _conversations(predictions: Path, run: Run) -> dict[Slot, list[dict[str, str]]]:
-    path, settings = journal_path(predictions), run.origin.generated.get("settings")
-    if isinstance(settings, str) and os.path.isfile(path):
-        with suppress(RefuteError, TypeError):
-            return conversations(read_log(path), settings)
+    if isinstance(settings := run.origin.generated.get("settings"), str):
+        with suppress(RefuteError):
+            return read_conversations(predictions, settings)
     return {}
 
 
-def _shown(name: str, attempt: Any, said: dict[Slot, list[dict[str, str]]]) -> dict[str, Any]:
+def _shown(name: str, attempt: Any, turns: dict[Slot, list[dict[str, str]]]) -> dict[str, Any]:
     number = attempt.get("attempt")
-    messages = said.get((name, number), []) if isinstance(number, int) else []
+    messages = turns.get((name, number), []) if isinstance(number, int) else []
     return {
         "programs": [
             (title, str(part.get("lang")), cut(str(part.get("code")), MAX_PROGRAM_CHARACTERS))
@@ -62,11 +61,10 @@ def _shown(name: str, attempt: Any, said: dict[Slot, list[dict[str, str]]]) -> d
         ],
         "messages": [
             (
-                str(message.get("role")),
-                cut(str(message.get("content")), MAX_MESSAGE_CHARACTERS),
-                cut(str(message.get("thoughts", "")), MAX_THOUGHT_CHARACTERS),
+                message["role"],
+                cut(message["content"], MAX_MESSAGE_CHARACTERS),
+                cut(message.get("thoughts", ""), MAX_THOUGHT_CHARACTERS),
             )
             for message in messages
-            if isinstance(message, dict)
         ],
     }

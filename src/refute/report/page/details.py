@@ -15,13 +15,14 @@ from typing import Any
 from refute.core.task import Task
 from refute.core.verdict import cut
 from refute.report import columns
-from refute.report.page.attempts import MAX_PROGRAM_CHARACTERS
 from refute.report.page.statement import statement_nodes
 from refute.report.results import Judged
 from refute.report.run import Run, all_tasks
 
 _TEXTS = ("info", "input", "expected", "actual", "input_path", "rounds")
+# These keep one huge task from bloating the page.
 _MAX_STATEMENT_CHARACTERS = 50_000
+_MAX_SOLUTION_CHARACTERS = 80_000
 
 Attempts = Mapping[str, Sequence[Mapping[str, Any]]]
 
@@ -39,7 +40,7 @@ def table_rows(runs: Sequence[Run]) -> list[dict[str, Any]]:
 
 
 def packed_details(runs: Sequence[Run], attempts: Sequence[Attempts]) -> list[str]:
-    """One text for each row of the table."""
+    """For each row of the table, its task and attempts as compressed JSON in base64."""
     tasks = all_tasks(runs)
 
     def detail(name: str) -> bytes:
@@ -53,7 +54,7 @@ def packed_details(runs: Sequence[Run], attempts: Sequence[Attempts]) -> list[st
         task = _task(tasks[name]) if name in tasks else None
         return json.dumps({"task": task, "runs": tried}, separators=(",", ":")).encode()
 
-    # zlib lets go of the interpreter's lock, so one task is packed while the next is put together.
+    # zlib releases the GIL, so one task is compressed while the next is built.
     with ThreadPoolExecutor(1) as packer:
         return list(packer.map(_packed, map(detail, task_names(runs))))
 
@@ -108,7 +109,7 @@ def _task(task: Task) -> dict[str, Any]:
         ],
         "examples": [(cut(example.input), cut(example.output)) for example in task.examples],
         "programs": [
-            (title, program.lang, cut(program.code, 4 * MAX_PROGRAM_CHARACTERS))
+            (title, program.lang, cut(program.code, _MAX_SOLUTION_CHARACTERS))
             for title, program in (("Target", task.target), ("Reference", task.reference))
             if program
         ],

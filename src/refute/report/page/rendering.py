@@ -63,7 +63,7 @@ def _hash(text: str) -> str:
 
 
 def _axis_end(estimates: Iterable[Estimate | None]) -> float:
-    """Holds every interval, and its quarters are whole percentages."""
+    """An axis limit that holds every interval, and whose quarters are whole percentages."""
     reach = max((max(each.high, -each.low) for each in estimates if each), default=1.0)
     step = 0.04 if reach <= 0.2 else 0.2
     return max(1, math.ceil(reach / step - 1e-9)) * step
