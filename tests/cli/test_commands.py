@@ -115,7 +115,7 @@ def test_the_demo_runs_from_a_wheel_and_writes_nothing_into_it(tmp_path):
     done = refute(tmp_path, "demo", env={"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "1"})
     assert done.returncode == 0 and "Expected (reference)" in done.stdout
     assert sorted(site.rglob("*")) == installed
-    demo = tomllib.loads((site / "refute/tasks/starter_set/demo.toml").read_text())
+    demo = tomllib.loads((site / "refute/tasks/sources/starter_set/demo.toml").read_text())
     assert {
         result["problem_id"]: "{outcome}/{reason}".format(**result["verdicts"][0])
         for result in json.loads((tmp_path / "demo-results.json").read_text())
