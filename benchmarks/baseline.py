@@ -10,7 +10,9 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from refute import Program
-from refute.languages.labels import PYTHON, parse_label
+from refute.languages.cpp import Cpp
+from refute.languages.cpp.labels import parse_label
+from refute.languages.registry import language_of
 
 # The interpreter itself, since a virtual environment or a shim would start more slowly.
 INTERPRETER = os.path.realpath(sys.executable)
@@ -18,12 +20,13 @@ INTERPRETER = os.path.realpath(sys.executable)
 
 def command(program: Program, path: Path) -> list[str]:
     """Save the program at `path`, build it if it needs that, and return how to run it."""
-    label = parse_label(program.lang)
-    assert label
-    source = path.with_suffix(label.language.suffix)
+    language = language_of(program.lang)
+    assert language
+    source = path.with_suffix(language.suffixes[0])
     source.write_text(program.code)
-    if label.language is PYTHON:
+    if not language.is_compiled:
         return [INTERPRETER, "-I", "-S", str(source)]
+    label = parse_label(program.lang, Cpp.standards)
     flags = [f"-std={label.standard}", "-O2", "-static", "-DONLINE_JUDGE", "-w"]
     subprocess.run(["g++", *flags, source, "-o", path], check=True)
     return [str(path)]

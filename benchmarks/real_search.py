@@ -20,20 +20,21 @@ from benchmarks import baseline
 from benchmarks.packages import GENERATORS
 from refute import Program, Task
 from refute.core.settings import Limits, Machine, Settings
-from refute.execution import fork_server as rounds
 from refute.execution.batch_runner import BatchRunner
 from refute.execution.fork_server import RunConfig, run_fresh, seed_as_input
 from refute.execution.runtime import Runtime
-from refute.languages.builds import Build, Role, Script
+from refute.languages.builds import Build, Role, RunMode
+from refute.languages.cpp.compiler import Compilers
+from refute.languages.python.build import Script
 from refute.sandbox.faults import BuildFailed
 from refute.search.stress.generator_inputs import Inputs
-from refute.tasks.sources.kattis import package_tasks
+from refute.tasks.sources.packages.listing import package_tasks
 
 INPUTS, PATIENCE, SECONDS = 1000, Limits().seconds, 0.5
 FOLDERS = ("wrong_answer", "accepted", "time_limit_exceeded", "run_time_error")
 
 
-def player(runtime: Runtime, build: Build) -> closing[BatchRunner]:
+def runner(runtime: Runtime, build: Build) -> closing[BatchRunner]:
     return closing(BatchRunner(runtime, RunConfig(build, Limits())))
 
 
@@ -45,7 +46,7 @@ def run_all(program: BatchRunner, inputs: list[bytes]) -> list[bytes | None]:
 
 
 def compare(runtime: Runtime, build: Build, inputs: list[bytes], most: float) -> tuple[str, str]:
-    """The path that the solution ends on, and how its outputs compare with fresh ones.
+    """The mode that the solution ends on, and how its outputs compare with fresh ones.
 
     One that has fallen back gets only as many inputs as it ends in `most` seconds, and is marked.
     """
@@ -55,18 +56,18 @@ def compare(runtime: Runtime, build: Build, inputs: list[bytes], most: float) ->
 
     shuffled, outputs = random.Random(0).sample(inputs, len(inputs)), list[bytes | None]()
     until = runtime.seconds_used + most
-    with player(runtime, build) as fast:
+    with runner(runtime, build) as fast:
         while len(outputs) < len(inputs) and (
-            fast.path is rounds.RunMode.IN_PLACE or runtime.seconds_used < until
+            fast.mode is RunMode.PERSISTENT or runtime.seconds_used < until
         ):
             outputs += fast.run_batch(shuffled[len(outputs) :], PATIENCE).outputs
     expected = {given: fresh(given) for given in dict.fromkeys(shuffled[: len(outputs)])}
     pairs = zip(shuffled, outputs, strict=False)
     differing = [given for given, output in pairs if output != expected[given]]
     if not differing:
-        return fast.path, "same" if len(outputs) == len(inputs) else f"same on {len(outputs)}"
+        return fast.mode, "same" if len(outputs) == len(inputs) else f"same on {len(outputs)}"
     varies = any(fresh(given) != expected[given] for given in differing[:20] for _ in range(5))
-    return fast.path, "varies by itself" if varies else f"DIFFERS on {differing[0]!r}"
+    return fast.mode, "varies by itself" if varies else f"DIFFERS on {differing[0]!r}"
 
 
 def seconds_a_round(play: Callable[[], int], clock: Callable[[], float]) -> float:
@@ -86,9 +87,9 @@ def speed_up(runtime: Runtime, builds: list[Build], folder: Path) -> float:
         return 1
 
     with (
-        player(runtime, builds[0]) as generator,
-        player(runtime, builds[1]) as reference,
-        player(runtime, builds[2]) as target,
+        runner(runtime, builds[0]) as generator,
+        runner(runtime, builds[1]) as reference,
+        runner(runtime, builds[2]) as target,
     ):
         inputs, pending = Inputs(generator, 0, Settings()), list[bytes]()
 
@@ -104,10 +105,10 @@ def speed_up(runtime: Runtime, builds: list[Build], folder: Path) -> float:
 
 
 def command(runtime: Runtime, build: Build, path: Path) -> list[str]:
-    if isinstance(build.form, Script):
-        path.write_text(dict(build.form.files)["main.py"])
-        return [build.form.interpreter.path, "-I", "-S", str(path)]
-    path.write_bytes(runtime.compilers.compile(build.form).binary)
+    if isinstance(build, Script):
+        path.write_text(dict(build.files)["main.py"])
+        return [build.tool.path, "-I", "-S", str(path)]
+    path.write_bytes(runtime.toolchains.once(Compilers).compile(build.recipe).binary)
     path.chmod(0o700)
     return [str(path)]
 
@@ -118,7 +119,7 @@ def measure(
     assert task.target and task.reference
     generator = runtime.build(Program(code, "Python 3"), Role.GENERATOR)
     reference, target = (runtime.build(p, Role.SOLUTION) for p in (task.reference, task.target))
-    with player(runtime, generator) as source:
+    with runner(runtime, generator) as source:
         inputs = run_all(source, [seed_as_input(seed) for seed in range(INPUTS)])
     path, likeness = compare(runtime, target, [given for given in inputs if given], most)
     with tempfile.TemporaryDirectory() as name:

@@ -30,12 +30,12 @@ def run_all(runner, inputs, seconds=2):
     return outputs
 
 
-def assert_as_fresh(runtime, code, lang, path):
+def assert_as_fresh(runtime, code, lang, mode):
     with runner_of(runtime, code, lang) as runner:
         outputs = run_all(runner, INPUTS)
         fresh = [run_fresh(runtime, runner.config, given, 2).outputs[0] for given in INPUTS[::5]]
         assert outputs[::5] == fresh and any(fresh)
-        assert runner.mode is path
+        assert runner.mode is mode
 
 
 def cpp(inside, before=""):
@@ -93,8 +93,8 @@ IN_FORKS = {
 
 @pytest.mark.parametrize("name", PERSISTENT | IN_FORKS)
 def test_cpp(runtime, name):
-    path = RunMode.PERSISTENT if name in PERSISTENT else RunMode.FORKS
-    assert_as_fresh(runtime, (PERSISTENT | IN_FORKS)[name], "C++17", path)
+    mode = RunMode.PERSISTENT if name in PERSISTENT else RunMode.FORKS
+    assert_as_fresh(runtime, (PERSISTENT | IN_FORKS)[name], "C++17", mode)
 
 
 def test_c(runtime):
@@ -134,8 +134,8 @@ FORKED = {
 @pytest.mark.parametrize("lang", ["Python 3", "PyPy 3"])
 @pytest.mark.parametrize("name", WARM | FORKED)
 def test_python(runtime, name, lang):
-    path = RunMode.PERSISTENT if name in WARM else RunMode.FORKS
-    assert_as_fresh(runtime, (WARM | FORKED)[name], lang, path)
+    mode = RunMode.PERSISTENT if name in WARM else RunMode.FORKS
+    assert_as_fresh(runtime, (WARM | FORKED)[name], lang, mode)
 
 
 def test_a_programs_own_modules_start_anew(runtime):
@@ -151,11 +151,10 @@ def test_files_that_outlast_a_fork_lead_to_fresh_processes(runtime):
     assert_as_fresh(runtime, code, "py", RunMode.FRESH)
 
 
-def test_a_program_that_varies_by_itself_keeps_its_path(runtime):
+def test_a_program_that_varies_by_itself_keeps_its_mode(runtime):
     with runner_of(runtime, "import random; print(random.random())", "py") as runner:
-        assert (
-            len(set(run_all(runner, INPUTS))) == len(INPUTS) and runner.mode is RunMode.PERSISTENT
-        )
+        assert len(set(run_all(runner, INPUTS))) == len(INPUTS)
+        assert runner.mode is RunMode.PERSISTENT
 
 
 @pytest.mark.parametrize(
@@ -196,14 +195,14 @@ def test_a_slow_program_runs_in_forks_until_it_is_quick(runtime):
         assert run_all(runner, slow[:2], 20) == slow[:2] and runner.mode is RunMode.PERSISTENT
 
 
-def test_a_slow_program_that_gains_in_place_stays_there(runtime):
+def test_a_slow_program_that_gains_from_persistent_mode_stays_in_it(runtime):
     """The pattern is compiled once in a process, as a JIT's code is."""
     code = "import re; re.compile('|'.join(map(str, range(40000)))); print(input())\n"
     with runner_of(runtime, code + spinning(0.06), "py") as runner:
         assert run_all(runner, INPUTS[:6], 20) == INPUTS[:6] and runner.mode is RunMode.PERSISTENT
 
 
-def test_spare_lanes_keep_the_order(runtime, monkeypatch):
+def test_servers_on_spare_cores_keep_the_order(runtime, monkeypatch):
     monkeypatch.setattr(runtime, "spare_cores", SpareCores(lambda: 3))
     inputs = [f"{n}\n".encode() for n in range(600)]
     code = "import time; n = int(input()); assert n % 97; time.sleep(0.004 * (n % 3 > 1)); print(n)"

@@ -1,6 +1,13 @@
-"""Runs one program on many small inputs, in one loaded process or in forks of it.
+"""The client of a fork server, which also serves persistent mode.
 
-native/rounds.c describes the server on the other side.
+The server is part of the program's build, such as languages/cpp/native/server.c. It has a socket,
+an inbox and an outbox as descriptors 4, 5 and 6, and numbers are 64 bits wide:
+
+- The client fills the inbox with records (size, input), and sends their count on the socket.
+- For each, the server appends (wait status, size, output) to the outbox at once. So if it is
+  killed, the first input with no record is to blame.
+- It sends one byte when it is done, or when it has used its slice of time or output.
+- If a round cannot run in persistent mode, the server exits with no record of it.
 """
 
 import contextlib
@@ -23,13 +30,12 @@ from refute.storage import memory_files
 
 _SIZE = struct.Struct("q")
 _RECORD = struct.Struct("qq")
-_SAMPLE_MS = 20
-# A server begins no further round of a batch after this much output or time.
-_SLICE_BYTES, _SLICE_SECONDS = MIB, 0.05
-# Time that a program hides from its warden, in children that it never waits for, ends here.
+_SAMPLE_MS = 20  # how often a busy server's CPU time is read
+# A server begins no further round of a batch after this much output, or this much time.
+_SLICE_BYTES = MIB
+_SLICE_SECONDS = 0.05
+# A wall-clock limit too, since a program can hide CPU time in children that it never waits for.
 _WALL_FACTOR = 30
-
-
 # As long as the longest seed, which a server writes over it.
 SEED_ARGUMENT = "0" * 19
 
@@ -104,7 +110,7 @@ class ForkServer:
         self._server.send(inputs)
 
     def finish(self, seconds: float) -> BatchResult:
-        """The first one or more of the inputs. A round that passes `seconds` fails.
+        """The results of a non-empty prefix of the inputs. A round that passes `seconds` fails.
 
         Their time is counted only now, so work that nobody waits for costs a search nothing.
         """
@@ -129,14 +135,14 @@ class ForkServer:
         return BatchResult([*outputs, None], took)
 
     @property
-    def has_strays(self) -> bool:
+    def has_leftover_processes(self) -> bool:
         """Whether a process that a round started is still there."""
         return self._server is not None and self._server.processes > 1
 
     def close(self) -> None:
         server, self._server = self._server, None
         if server:
-            with contextlib.suppress(HarnessFault):  # its warden is lost, and has been let go
+            with contextlib.suppress(HarnessFault):  # its warden has died, and is already closed
                 server.close()
 
 
@@ -192,7 +198,7 @@ class _Server:
         while True:
             ready = self._poller.poll(_SAMPLE_MS)
             usage, now = self.warden.usage(), time.monotonic()
-            # Once it has answered it is asleep through no choice of its own.
+            # A server that has answered sleeps because it waits for us, so that is not counted.
             awake = awake if ready or self._poller.poll(0) else usage.awake
             self._runtime.seconds_used += max(0.0, usage.cpu_seconds - self._cpu_seconds)
             self._runtime.seconds_used += 0.0 if awake else now - sampled
@@ -203,7 +209,7 @@ class _Server:
                     return _Reply.ANSWERED if self._channel.recv(1) else _Reply.GONE
                 return _Reply.GONE
             if self._runtime.seconds_used > deadline or now - started > _WALL_FACTOR * seconds:
-                # It may have run on unwatched, while the lanes before it were waited for.
+                # It may have run on unwatched, while earlier servers were waited for.
                 self._runtime.seconds_used = min(self._runtime.seconds_used, deadline)
                 return _Reply.LATE
 
@@ -212,7 +218,7 @@ class _Server:
         descriptor = self._outbox.fileno()
         data = os.pread(descriptor, os.fstat(descriptor).st_size, 0)
         found: list[bytes | None] = []
-        end, total, success, most = 0, len(data), self._success, self._output_limit
+        end, total, success, limit = 0, len(data), self._success, self._output_limit
         for _ in range(self._asked):
             start = end + _RECORD.size
             if start > total:
@@ -221,7 +227,7 @@ class _Server:
             end = start + size
             if not start <= end <= total:
                 break
-            found.append(data[start:end] if status == success and size <= most else None)
+            found.append(data[start:end] if status == success and size <= limit else None)
         return found
 
     def close(self) -> None:

@@ -91,7 +91,7 @@ class Runtime:
             output = b"" if ending.stop else memory_files.read_all(stdout)
         self.seconds_used += ending.cpu_seconds + ending.asleep_seconds
         if ending.stop is Stop.STALLED:
-            raise Stalled(f"it made no headway for {limits.seconds:g} s")
+            raise Stalled(f"it made no progress for {limits.seconds:g} s")
         if not ending.stop and ending.exit_code:
             raise_if_killed_from_outside(ending.exit_code)
             if "namespaces" not in self.sandbox.layers and _scratch_is_full():

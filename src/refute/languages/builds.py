@@ -84,7 +84,8 @@ class Build(ABC):
         self, toolchains: Toolchains, program: Program, *, crashed: bool
     ) -> Iterator["Build"]:
         """Other builds to try, when this one fails an example that the program should pass."""
-        return iter(())
+        if second := self.second_build(toolchains, program):
+            yield second
 
     def second_build(self, toolchains: Toolchains, program: Program) -> "Build | None":
         """Another faithful build of the program, in which a failure must show too."""

@@ -11,7 +11,7 @@ class HarnessFault(Exception):
 
 
 class Stalled(HarnessFault):
-    """A program, or its build, made no headway twice. That is a miss if an attempt owns it."""
+    """A program, or its build, made no progress twice. For an attempt, that is a miss."""
 
 
 class BuildFailed(Exception):

@@ -7,8 +7,8 @@ from enum import Enum
 from refute.sandbox.faults import HarnessFault
 from refute.sandbox.warden import Ending, Stop
 
-_ERROR_CHARACTERS = 400
-# No bug raises these. They come from a person, a scheduler or a kernel that is out of memory.
+_ERROR_CHARACTERS = 400  # the last lines of a traceback
+# These come from a person, a scheduler or a kernel that is out of memory, and not from a bug.
 _OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGXCPU")
 
 

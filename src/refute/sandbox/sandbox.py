@@ -1,4 +1,4 @@
-"""Builds the warden, finds out which layers this machine allows, and lends wardens out."""
+"""Builds the warden, finds out which layers this machine allows, and keeps a pool of wardens."""
 
 import contextlib
 import os
@@ -51,7 +51,7 @@ class Sandbox:
         self._machine = machine
         self._cache = cache
         self._idle: dict[tuple[object, frozenset[int]], list[Warden]] = {}
-        self._files = contextlib.ExitStack()
+        self._files: dict[bytes, FileIO] = {}
 
     @cached_property
     def compilers(self) -> tuple[Compiler, ...]:
@@ -103,7 +103,8 @@ class Sandbox:
 
     def close(self) -> None:
         self._close_idle()
-        self._files.close()
+        while self._files:
+            self._files.popitem()[1].close()
 
     def _close_idle(self) -> None:
         for wardens in self._idle.values():
@@ -124,7 +125,9 @@ class Sandbox:
         return Launch(self._launcher, layers, readable, environment, host)
 
     def _sealed(self, content: bytes) -> FileIO:
-        return self._files.enter_context(memory_files.sealed_file(content))
+        if content not in self._files:
+            self._files[content] = memory_files.sealed_file(content)
+        return self._files[content]
 
     @cached_property
     def _launcher(self) -> FileIO:
@@ -154,8 +157,8 @@ class Sandbox:
                     )
                     if done.returncode == 0:
                         return Entry(memory_files.read_all(output))
-            words = done.stderr.decode(errors="replace").strip()
-            raise MachineError(f"{compiler.path} cannot build the sandbox: {words}")
+            errors = done.stderr.decode(errors="replace").strip()
+            raise MachineError(f"{compiler.path} cannot build the sandbox: {errors}")
 
         key = digest("warden", sources_digest(_NATIVE), compiler, ways)
         return self._sealed(self._cache.get_or_make(key, make).content)

@@ -1,4 +1,4 @@
-"""The owner's side of a warden, the process that confines and watches programs.
+"""The client of a warden, the process that confines and watches programs.
 
 native/warden.c has the theory of operation, and native/warden.h the two records.
 """
@@ -26,12 +26,12 @@ Files = Sequence[tuple[str, str | bytes]]
 
 _REQUEST = struct.Struct("7q")
 _REPLY = struct.Struct("7q")
-_REPLY_TEXT_BYTES = 4096
+_REPLY_TEXT_BYTES = 4096  # as in warden.h
 _RUN, _QUERY, _END = range(3)
 _READY, _USAGE, _DONE, _FAILED = range(4)
-_EXIT_SECONDS = 10
+_EXIT_SECONDS = 10  # for a warden to remove its folder, before it is killed
 # A warden answers within this many times a run's limit (WALL_FACTOR), unless it is itself stuck.
-_PATIENCE_FACTOR = 31
+_TIMEOUT_FACTOR = 31
 
 
 class Option(IntFlag):
@@ -113,7 +113,7 @@ class Warden:
             self._control.close()
             raise HarnessFault(f"cannot start the sandbox: {error}") from None
         try:
-            self._control.settimeout(_PATIENCE_FACTOR * _EXIT_SECONDS)
+            self._control.settimeout(_TIMEOUT_FACTOR * _EXIT_SECONDS)
             self._receive()
         except BaseException:
             self.close()
@@ -193,7 +193,7 @@ class Warden:
         )
         strings = "".join(f"{text}\0" for text in (*job.variables, *job.arguments))
         self._ending = None
-        self._control.settimeout(_PATIENCE_FACTOR * (limits.seconds + 1))
+        self._control.settimeout(_TIMEOUT_FACTOR * (limits.seconds + 1))
         try:
             socket.send_fds(self._control, [header + os.fsencode(strings)], job.descriptors)
         except OSError as error:
@@ -211,14 +211,14 @@ class Warden:
     def usage(self) -> Usage:
         """What the job has used so far."""
         if self._ending is None:
-            self._order(_QUERY)
+            self._send(_QUERY)
             if usage := self._receive():
                 return usage
         return Usage(self.wait().cpu_seconds, awake=False, processes=0)
 
     def end(self) -> Ending:
         if self._ending is None:
-            self._order(_END)
+            self._send(_END)
         return self.wait()
 
     def anonymise(self, text: str) -> str:
@@ -235,9 +235,9 @@ class Warden:
         if self._process.returncode:  # the launcher was killed before it could clean up
             shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _order(self, order: int) -> None:
+    def _send(self, command: int) -> None:
         with contextlib.suppress(OSError):  # the next read reports it
-            self._control.send(struct.pack("q", order))
+            self._control.send(struct.pack("q", command))
 
     def _receive(self) -> Usage | None:
         try:
@@ -246,11 +246,11 @@ class Warden:
             raise HarnessFault(f"the sandbox does not answer: {error}") from None
         if not message:
             raise HarnessFault("the sandbox was ended from outside")
-        news, stop, status, cpu_us, asleep_us, awake, tasks = _REPLY.unpack_from(message)
+        kind, stop, status, cpu_us, asleep_us, awake, tasks = _REPLY.unpack_from(message)
         text = self.anonymise(message[_REPLY.size :].decode(errors="replace"))
-        if news == _FAILED:
+        if kind == _FAILED:
             raise HarnessFault(text)
-        if news == _DONE:
+        if kind == _DONE:
             exit_code = os.waitstatus_to_exitcode(status)
             self._ending = Ending(Stop(stop), exit_code, cpu_us / 1e6, asleep_us / 1e6, text)
-        return Usage(cpu_us / 1e6, bool(awake), tasks) if news == _USAGE else None
+        return Usage(cpu_us / 1e6, bool(awake), tasks) if kind == _USAGE else None

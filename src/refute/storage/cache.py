@@ -26,9 +26,9 @@ if sys.platform == "linux":
 # Room for precompiled headers of every standard (over 100 MB each) and about 1,500 programs.
 DEFAULT_LIMIT_MB = 4096
 # An entry ends with its notes, their size and a checksum. Compilers ignore such a tail on a
-# precompiled header, so that can be used where it lies.
+# precompiled header, so it can be used without a copy.
 _TAIL = struct.Struct("<II")
-_ABANDONED_SECONDS = 600
+_ABANDONED_SECONDS = 600  # a partial file of this age has lost its writer
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def cache_folder() -> Path:
 
 
 class Cache:
-    """A damaged entry counts as absent, and one that cannot be stored is only made again."""
+    """A damaged entry counts as absent, and one that cannot be stored is just made again."""
 
     def __init__(self) -> None:
         self._folder = cache_folder() / "builds"

@@ -1,4 +1,4 @@
-"""`refute doctor`: try the sandbox, compilers and interpreters, and say what to mend."""
+"""`refute doctor`: try the sandbox, compilers and interpreters, and say what to fix."""
 
 import argparse
 

@@ -49,8 +49,7 @@ class Binary(Build):
     def alternatives(
         self, toolchains: Toolchains, program: Program, *, crashed: bool
     ) -> Iterator[Build]:
-        if as_on_windows := self.second_build(toolchains, program):
-            yield as_on_windows
+        yield from super().alternatives(toolchains, program, crashed=crashed)
         if self.label.windows or crashed:
             for flag, note in _LAST_RESORTS.items():
                 recipe = replace(self.recipe, flags=(*self.recipe.flags, flag))

@@ -41,7 +41,7 @@ _SEED_SOURCES = (
 # The names that GCC 7 to 10 know, and later ones still take.
 _EARLY_NAMES = {"++20": "++2a", "++23": "++2b"}
 # Precompiling the header costs what it saves in three builds. Nearly all code is in one of two
-# standards, which get it at once. The others get it when they have shown the need.
+# standards, which get it at once. The others get it when they have been used that often.
 _COMMON_STANDARDS = ("c++17", "c++20")
 _BUILDS_BEFORE_HEADER = 3
 # It is used only where nothing above the #include could change its meaning.
@@ -116,7 +116,7 @@ class Compilers:
 
     def _build(self, recipe: Recipe, *, use_header: bool) -> Compiled:
         compiler = recipe.compiler
-        sources = ["rounds.c", "rewind.c", *(["seed.c"] if recipe.seeded else [])]
+        sources = ["server.c", "persistent.c", *(["seed.c"] if recipe.seeded else [])]
         objects = [(f".{name}.o", self._support(compiler, name)) for name in sources]
         link = [*self._way_to_link(compiler), "-lm", "-s"]
         if recipe.seeded:
@@ -147,7 +147,7 @@ class Compilers:
 
     def _support(self, compiler: Compiler, name: str) -> bytes:
         def make() -> Entry:
-            files = [(each, (NATIVE / each).read_text()) for each in (name, "rounds.h")]
+            files = [(each, (NATIVE / each).read_text()) for each in (name, "server.h")]
             compiled = self._run(compiler, ["-O2", "-c", "-x", "c", name], files)
             if not compiled.binary:
                 raise _unusable(compiler, compiled)

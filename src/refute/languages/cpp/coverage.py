@@ -1,4 +1,4 @@
-"""Coverage and sanitizer checks for C and C++. native/marks.c is the run-time half."""
+"""Coverage and sanitizer checks for C and C++. native/coverage.c is the run-time half."""
 
 import re
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ def instrument(
         return None
     assembly, sites = _with_site_table(listing.binary.decode(errors="replace"), recipe.main)
     assembly += f".globl refute_is_strict\nrefute_is_strict: .quad {int(strict)}\n"
-    support = (NATIVE / "marks.c").read_text()
+    support = (NATIVE / "coverage.c").read_text()
     linked = Recipe(recipe.compiler, recipe.standard, support, (("own.s", assembly),), ("own.s",))
     return (linked, sites) if compilers.compile(linked).binary else None
 

@@ -17,7 +17,7 @@ _TARGET_PRAGMA = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+GCC[ \t]+target\b(.*)$",
 # GCC's names for features that /proc/cpuinfo spells another way.
 _CPU_FLAGS = {"bmi": "bmi1", "lzcnt": "abm", "sse3": "pni", "sse4": "sse4_2", "pclmul": "pclmulqdq"}
 _WINDOWS_HEADERS = {"windows.h", "conio.h", "process.h", "tchar.h", "stdafx.h", "crtdbg.h", "dos.h"}
-_HEADER_TWINS = {"io.h": "unistd.h", "intrin.h": "x86intrin.h", "direct.h": "unistd.h"}
+_LINUX_HEADERS = {"io.h": "unistd.h", "intrin.h": "x86intrin.h", "direct.h": "unistd.h"}
 _CLASH = re.compile(
     r"error: (?:'([^']+)' redeclared as different|(?:conflicting (?:declaration|types for)"
     r"(?: of(?: C function)?)?|ambiguating new declaration of|redefinition of|reference to"
@@ -98,7 +98,7 @@ def linux_includes(code: str, own_files: Collection[str]) -> str:
         if written in own_files:
             return None
         name = re.sub(r"[\\/]+", "/", written.strip().lower())
-        return "" if name in _WINDOWS_HEADERS else f"#include <{_HEADER_TWINS.get(name, name)}>"
+        return "" if name in _WINDOWS_HEADERS else f"#include <{_LINUX_HEADERS.get(name, name)}>"
 
     return rewrite(code, change)
 

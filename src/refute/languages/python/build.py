@@ -1,7 +1,7 @@
 """A Python program, with the interpreter that runs it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from refute.core.program import Program
@@ -65,12 +65,6 @@ class Script(Build):
         if self.lacks_pypy and (hits_limit or "RecursionError" in run.errors):
             return f"it was written for PyPy, and passes a limit of {self.tool}; install pypy3"
         return None
-
-    def alternatives(
-        self, toolchains: Toolchains, program: Program, *, crashed: bool
-    ) -> Iterator[Build]:
-        if with_cpython := self.second_build(toolchains, program):
-            yield with_cpython
 
     def second_build(self, toolchains: Toolchains, program: Program) -> Build | None:
         """The installed PyPy may be an older Python than the program was written for."""

@@ -7,7 +7,7 @@ import shutil
 import sys
 import zipfile
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from refute.core.errors import InputError, MachineError
@@ -97,6 +97,7 @@ class Interpreters:
         return _describe_interpreter(shutil.which("pypy3"))
 
 
+@cache
 def _guest_archive() -> bytes:
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as files:

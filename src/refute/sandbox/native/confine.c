@@ -62,7 +62,7 @@ static void make_path(const char *path, bool folder) {
     else mknod(partial, S_IFREG | 0644, 0);
 }
 
-static void bring_in(const char *path) {
+static void bind_mount(const char *path) {
     struct stat found;
     must(stat(path, &found) == 0, path);
     make_path(path, S_ISDIR(found.st_mode));
@@ -70,18 +70,18 @@ static void bring_in(const char *path) {
 }
 
 /* Paths keep their names in the new root, so that nothing else needs to know about it. */
-void enter_empty_root(const struct site *site) {
+void enter_empty_root(const struct config *config) {
     char options[64];
     snprintf(options, sizeof options, "size=%lld,nr_inodes=%d", 2 * SCRATCH_BYTES,
              2 * (SCRATCH_FILES + MAX_READABLE));
     must(unshare(CLONE_NEWNS) == 0, "create a mount namespace");
     must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0, "make mounts private");
-    must(mount("tmpfs", site->scratch, "tmpfs", MS_NOSUID, options) == 0, "mount a new root");
-    must(chdir(site->scratch) == 0, "enter the new root");
-    make_path(site->scratch, true);
-    bring_in(site->files);
-    for (int i = 0; i < site->readable_count; i++) bring_in(site->readable[i]);
-    for (size_t i = 0; i < COUNT(DEVICES); i++) bring_in(DEVICES[i]);
+    must(mount("tmpfs", config->scratch, "tmpfs", MS_NOSUID, options) == 0, "mount a new root");
+    must(chdir(config->scratch) == 0, "enter the new root");
+    make_path(config->scratch, true);
+    bind_mount(config->files);
+    for (int i = 0; i < config->readable_count; i++) bind_mount(config->readable[i]);
+    for (size_t i = 0; i < COUNT(DEVICES); i++) bind_mount(DEVICES[i]);
     must(symlink("/proc/self/fd", "dev/fd") == 0 && symlink("fd/0", "dev/stdin") == 0 &&
          symlink("fd/1", "dev/stdout") == 0 && symlink("fd/2", "dev/stderr") == 0, "fill /dev");
     make_path("/proc", true);
@@ -97,13 +97,13 @@ static struct rule open_rule(const char *path, uint64_t rights) {
     return (struct rule){rights & (S_ISDIR(found.st_mode) ? handled.files : FILE_RIGHTS), file};
 }
 
-void open_readable(const struct site *site) {
+void open_readable(const struct config *config) {
     long version = syscall(CREATE_RULESET, NULL, 0, 1);
     must(version >= 1, "Landlock is not available");
     int rights = version >= 5 ? 16 : version >= 3 ? 15 : version == 2 ? 14 : 13;
     handled = (struct ruleset){(1 << rights) - 1, version >= 4 ? 3 : 0, version >= 6 ? 3 : 0};
-    for (int i = 0; i < site->readable_count; i++)
-        rules[rule_count++] = open_rule(site->readable[i], READ);
+    for (int i = 0; i < config->readable_count; i++)
+        rules[rule_count++] = open_rule(config->readable[i], READ);
     for (size_t i = 0; i < COUNT(DEVICES); i++)
         rules[rule_count++] = open_rule(DEVICES[i], i ? READ_FILE : READ_FILE | WRITE_FILE);
 }
@@ -113,12 +113,12 @@ static void add_and_close(int ruleset, struct rule rule) {
     close(rule.path);
 }
 
-void restrict_files(const struct site *site, bool builds, const int *passed, int count) {
+void restrict_files(const struct config *config, bool builds, const int *passed, int count) {
     int ruleset = syscall(CREATE_RULESET, &handled, sizeof handled, 0);
     must(ruleset >= 0, "create a Landlock ruleset");
     for (int i = 0; i < rule_count; i++) add_and_close(ruleset, rules[i]);
-    add_and_close(ruleset, open_rule(site->scratch, CHANGE));
-    add_and_close(ruleset, open_rule(site->files, builds ? CHANGE : READ));
+    add_and_close(ruleset, open_rule(config->scratch, CHANGE));
+    add_and_close(ruleset, open_rule(config->files, builds ? CHANGE : READ));
     /* This fails for files in memory and for sockets, which Landlock does not restrict. */
     for (int i = 0; i < count; i++)
         syscall(ADD_RULE, ruleset, 1, &(struct rule){EXECUTE | READ_FILE, passed[i]}, 0);

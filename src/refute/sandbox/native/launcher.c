@@ -20,16 +20,16 @@
 
 /* Codeforces gives 256 MiB, but many of its compilers make 32-bit frames, and ours are larger. */
 #define STACK_BYTES (1ULL << 30)
-#define LEAST_STACK_BYTES (256ULL << 20)
+#define MIN_STACK_BYTES (256ULL << 20)
 
-static struct site site;
+static struct config config;
 
 /* Whatever the user's shell left in place would otherwise look like a program's failure. */
 static void reset_inheritance(void) {
     struct rlimit stack, unlimited = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_STACK, &stack);
     errno = EPERM;
-    must(stack.rlim_max >= LEAST_STACK_BYTES, "raise the stack to 256 MiB (see ulimit -Hs)");
+    must(stack.rlim_max >= MIN_STACK_BYTES, "raise the stack to 256 MiB (see ulimit -Hs)");
     stack.rlim_cur = stack.rlim_max < STACK_BYTES ? stack.rlim_max : STACK_BYTES;
     must(setrlimit(RLIMIT_STACK, &stack) == 0, "raise the stack");
     must(setrlimit(RLIMIT_DATA, &unlimited) == 0, "lift the limit on data (see ulimit -d)");
@@ -60,28 +60,28 @@ static void execute_requests(void) {
 }
 
 int main(int argc, char **argv) {
-    read_site(&site);
+    read_config(&config);
     reset_inheritance();
     signal(SIGPIPE, SIG_IGN);
-    if (site.namespaces) enter_namespaces();
-    must(mkdir(site.folder, 0700) == 0, site.folder);
+    if (config.namespaces) enter_namespaces();
+    must(mkdir(config.folder, 0700) == 0, config.folder);
     /* The lock tells a later run that this folder is in use, and not left by a power cut. */
-    int lock = open(site.folder, O_RDONLY | O_CLOEXEC);
+    int lock = open(config.folder, O_RDONLY | O_CLOEXEC);
     flock(lock, LOCK_EX);
     pid_t warden = fork();
     if (warden == 0) {
         close(lock);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        must(mkdir(site.files, 0700) == 0 && mkdir(site.scratch, 0700) == 0, site.folder);
-        if (site.namespaces) enter_empty_root(&site);
+        must(mkdir(config.files, 0700) == 0 && mkdir(config.scratch, 0700) == 0, config.folder);
+        if (config.namespaces) enter_empty_root(&config);
         if (argc == 1) execute_requests();
         execv(argv[1], argv + 1);
         must(false, argv[1]);
     }
     int failure = errno;
     while (warden > 0 && waitpid(warden, NULL, 0) < 0 && errno == EINTR) continue;
-    empty_folder(site.folder);
-    rmdir(site.folder);
+    empty_folder(config.folder);
+    rmdir(config.folder);
     errno = failure;
     must(warden > 0, "start a process");
     return 0;

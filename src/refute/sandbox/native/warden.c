@@ -12,7 +12,7 @@
  *
  * Errors of the set-up travel on a pipe of their own, which is closed before the program starts,
  * so they can never pass for the program's failure, nor the other way round. When the socket
- * closes, because its owner ended in whatever way, the warden kills the group and exits.
+ * closes, because its client ended in whatever way, the warden kills the group and exits.
  */
 #include "warden.h"
 
@@ -42,7 +42,7 @@
 /* Far above any real use, since thread stacks and untouched arrays count. It bounds page tables. */
 #define ADDRESS_SPACE (256LL << 30)
 
-static struct site site;
+static struct config config;
 static struct request request;
 static struct reply reply;
 static int control = -1, errors_to = -1;
@@ -54,9 +54,9 @@ static int64_t now_us(void) {
     return now.tv_sec * 1000000LL + now.tv_nsec / 1000;
 }
 
-static void send_reply(int to, enum news news, size_t text_size) {
-    reply.news = news;
-    /* If the owner is gone, the next read says so. */
+static void send_reply(int to, enum reply_kind kind, size_t text_size) {
+    reply.kind = kind;
+    /* If the client is gone, the next read says so. */
     if (write(to, &reply, offsetof(struct reply, text) + text_size) < 0) return;
 }
 
@@ -67,7 +67,7 @@ void must(bool worked, const char *step) {
     _exit(1);
 }
 
-void read_site(struct site *into) {
+void read_config(struct config *into) {
     control = errors_to = atoi(getenv("REFUTE_CONTROL"));
     const char *layers = getenv("REFUTE_LAYERS");
     into->namespaces = strstr(layers, "namespaces");
@@ -83,7 +83,7 @@ void read_site(struct site *into) {
     }
 }
 
-/* Returns the size of the request's strings. Exits when the owner is gone. */
+/* Returns the size of the request's strings. Exits when the client is gone. */
 static int64_t await_run(int *passed, int *count) {
     for (;;) {
         _Alignas(struct cmsghdr) char space[CMSG_SPACE(MAX_PASSED * sizeof(int))];
@@ -93,7 +93,7 @@ static int64_t await_run(int *passed, int *count) {
         ssize_t size = recvmsg(control, &message, 0);
         if (size < 0 && errno == EINTR) continue;
         if (size <= 0) _exit(0);
-        if (request.order != RUN) continue; /* it was meant for a run that has just ended */
+        if (request.command != RUN) continue; /* it was meant for a run that has just ended */
         struct cmsghdr *header = CMSG_FIRSTHDR(&message);
         errno = EMSGSIZE;
         must(header && !(message.msg_flags & (MSG_TRUNC | MSG_CTRUNC)), "read a request");
@@ -112,14 +112,14 @@ static void become_program(const int *passed, int count, int error_stream, pid_t
     must(setpgid(0, 0) == 0, "start a process group");
     must(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == warden, "follow the warden");
     bool builds = request.options & BUILDS;
-    must(chdir(builds ? site.files : site.scratch) == 0, "enter the scratch folder");
+    must(chdir(builds ? config.files : config.scratch) == 0, "enter the scratch folder");
     /* One byte more than is allowed, so that the size of the file shows that the limit was hit. */
     limit(RLIMIT_FSIZE, request.output + 1, "limit file sizes (see ulimit -f)");
     limit(RLIMIT_AS, ADDRESS_SPACE, "set the address space (see ulimit -v)");
     /* A backstop between two samples. It is loose, so that the next sample finds the excess. */
     if (counts_own_processes) setrlimit(RLIMIT_NPROC, &(struct rlimit){MAX_TASKS, MAX_TASKS});
-    if (site.confined) {
-        restrict_files(&site, builds, passed + 2, count - 2);
+    if (config.confined) {
+        restrict_files(&config, builds, passed + 2, count - 2);
         filter_program(request.options & OWNS_SIGNALS);
     }
     must(dup2(passed[0], 0) == 0 && dup2(passed[1], 1) == 1, "connect input and output");
@@ -154,7 +154,7 @@ static enum stop passed_limit(struct usage used, int output) {
     if (used.memory > request.memory) return MEMORY;
     if (fstat(output, &file) == 0 && file.st_size > request.output) return OUTPUT;
     if (used.tasks > request.processes) return PROCESSES;
-    /* A server's owner keeps its time, since only it knows when a round begins. */
+    /* A server's client keeps its time, since only it knows when a round begins. */
     if (!(request.options & SERVES) && used.cpu_us > request.time_us) return TIME;
     return NOT_STOPPED;
 }
@@ -178,8 +178,8 @@ static enum stop watch(pid_t child, int signals, int error_stream, int output, s
         if (events[0].revents && has_exited(child, signals)) return NOT_STOPPED;
         if (events[1].revents && keep_tail(error_stream, kept) == 0) events[1].fd = -1;
         if (events[2].revents) {
-            int64_t order;
-            if (read(control, &order, sizeof order) <= 0 || order != QUERY) return ENDED;
+            int64_t command;
+            if (read(control, &command, sizeof command) <= 0 || command != QUERY) return ENDED;
             struct usage used = measure_group(child);
             reply.cpu_us = used.cpu_us;
             reply.awake = used.awake;
@@ -192,7 +192,7 @@ static enum stop watch(pid_t child, int signals, int error_stream, int output, s
         sampled = now;
         enum stop stop = passed_limit(used, output);
         if (stop) return stop;
-        if (scratch_overflows(site.scratch)) return OUTPUT;
+        if (scratch_overflows(config.scratch)) return OUTPUT;
         bool starved = now - started > WALL_FACTOR * request.time_us;
         if (!serves && (reply.asleep_us > request.time_us || starved)) return STALLED;
     }
@@ -223,7 +223,7 @@ static void supervise(pid_t child, int signals, int setup_errors, int error_stre
     for (int i = 0; i < 16 && keep_tail(error_stream, &kept) > 0; i++) continue;
     reply.stop = stop ? stop : passed_limit(total, output);
     reply.cpu_us = total.cpu_us;
-    must(empty_folder(site.scratch), "empty the scratch folder");
+    must(empty_folder(config.scratch), "empty the scratch folder");
     ssize_t size = read(setup_errors, &reply, sizeof reply);
     if (size > 0) send_reply(control, FAILED, size - offsetof(struct reply, text));
     else send_reply(control, DONE, kept);
@@ -235,7 +235,7 @@ static void open_pipe(int ends[2]) {
 
 /* Returns in each confined child. `size` is that of the request's strings. */
 const struct request *serve(int64_t *size) {
-    read_site(&site);
+    read_config(&config);
     const char *ours[] = {"REFUTE_CONTROL", "REFUTE_LAYERS", "REFUTE_FOLDER", "REFUTE_READABLE"};
     for (size_t i = 0; i < COUNT(ours); i++) unsetenv(ours[i]);
     sigset_t children;
@@ -244,15 +244,15 @@ const struct request *serve(int64_t *size) {
     sigprocmask(SIG_BLOCK, &children, NULL);
     int signals = signalfd(-1, &children, SFD_CLOEXEC | SFD_NONBLOCK);
     must(signals >= 0 && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0, "watch for children");
-    if (site.confined) {
-        open_readable(&site);
+    if (config.confined) {
+        open_readable(&config);
         drop_capabilities();
         filter_everyone();
     }
     /* Before Linux 5.14, RLIMIT_NPROC also counts the user's processes outside the namespace. */
     struct utsname kernel;
     counts_own_processes =
-        site.namespaces && uname(&kernel) == 0 && strverscmp(kernel.release, "5.14") >= 0;
+        config.namespaces && uname(&kernel) == 0 && strverscmp(kernel.release, "5.14") >= 0;
     pid_t warden = getpid();
     send_reply(control, READY, 0);
     for (;;) {

@@ -15,23 +15,23 @@
 #define LOW_DESCRIPTORS 10 /* kept free for what a program is given */
 
 /* The layout of these two records is repeated in warden.py. */
-enum order { RUN, QUERY, END };
+enum command { RUN, QUERY, END };
 enum option { OWNS_SIGNALS = 1, BUILDS = 2, SERVES = 4, EXECUTES_FILE = 8 };
 struct request {
-    int64_t order, options;
+    int64_t command, options;
     int64_t time_us, memory, output, processes;
     int64_t variables; /* how many leading strings are NAME=VALUE; the rest are arguments */
     char strings[16384];
 };
 
-enum news { READY, USAGE, DONE, FAILED };
+enum reply_kind { READY, USAGE, DONE, FAILED };
 enum stop { NOT_STOPPED, TIME, MEMORY, OUTPUT, PROCESSES, STALLED, ENDED };
 struct reply {
-    int64_t news, stop, status, cpu_us, asleep_us, awake, tasks;
+    int64_t kind, stop, status, cpu_us, asleep_us, awake, tasks;
     char text[4096]; /* the end of the program's standard error, or our own error */
 };
 
-struct site {
+struct config {
     char folder[4096], scratch[4200], files[4200];
     bool namespaces, confined;
     char *readable[MAX_READABLE];
@@ -44,15 +44,15 @@ struct usage {
 };
 
 /* warden.c */
-void read_site(struct site *site);
+void read_config(struct config *config);
 void must(bool worked, const char *step);
 const struct request *serve(int64_t *size);
 
 /* confine.c */
 void enter_namespaces(void);
-void enter_empty_root(const struct site *site);
-void open_readable(const struct site *site);
-void restrict_files(const struct site *site, bool builds, const int *passed, int count);
+void enter_empty_root(const struct config *config);
+void open_readable(const struct config *config);
+void restrict_files(const struct config *config, bool builds, const int *passed, int count);
 void drop_capabilities(void);
 
 /* filter.c */

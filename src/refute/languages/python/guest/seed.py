@@ -1,4 +1,4 @@
-"""Makes all of a Python generator's randomness follow from one seed, as native/seed.c does."""
+"""Makes all of a Python generator's randomness follow from one seed, as cpp/native/seed.c does."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import random
 import time
 from typing import Any
 
-_MADE_UP_READINGS = 16
+_MADE_UP_READINGS = 16  # later ones add real time, so that a loop which waits for the clock ends
 _BILLION = 10**9
 _MASK = 2**64 - 1
 _real_ns = time.monotonic_ns

@@ -18,15 +18,15 @@ import threading
 from types import TracebackType
 from typing import Any
 
-from . import rounds, script, seed
+from . import script, seed, server
 
 # Each would cost a program more to import than the whole of a fork.
 _PRELOADED = ["bisect", "collections", "functools", "heapq", "itertools", "math", "re", "string"]
 # The first uses of the compiler and of `random` bind symbols, fill caches and rewrite bytecode.
-_REHEARSAL = "import random\nrandom.seed(1)\nstr([random.randint(1, 9) for _ in range(3)])"
-_REHEARSALS = 20
-_REQUEST_BYTES = 16384
-_LEAST_THREAD_STACK = 256 << 20
+_WARM_UP = "import random\nrandom.seed(1)\nstr([random.randint(1, 9) for _ in range(3)])"
+_WARM_UP_RUNS = 20
+_REQUEST_BYTES = 16384  # as in warden.h
+_MIN_THREAD_STACK = 256 << 20  # the stack that Codeforces gives
 _DEPTH_MARK = "refute: this interpreter cannot recurse as deep as the program allows"
 
 
@@ -43,8 +43,8 @@ def main() -> None:
         os.putenv(name, value)  # the library reads it and then removes it
     for module in _PRELOADED:
         importlib.import_module(module)
-    for _ in range(_REHEARSALS):
-        exec(compile(_REHEARSAL, "", "exec"), {})
+    for _ in range(_WARM_UP_RUNS):
+        exec(compile(_WARM_UP, "", "exec"), {})
     _keep_thread_stacks_large()
     _explain_recursion_errors()
     if hasattr(gc, "freeze"):
@@ -63,14 +63,14 @@ def main() -> None:
     if mode == "no_shutdown":
         code = script.load()
         os._exit(script.run(code, script.may_defer_output(code)))
-    rounds.serve(seeded=bool(chosen_seed), persistent=mode == "persistent")
+    server.serve(seeded=bool(chosen_seed), persistent=mode == "persistent")
 
 
 def _keep_thread_stacks_large() -> None:
     """A stack size chosen for one build of Python can be too small for another."""
 
     def stack_size(size: int = 0) -> int:
-        return _thread.stack_size(size and max(size, _LEAST_THREAD_STACK))
+        return _thread.stack_size(size and max(size, _MIN_THREAD_STACK))
 
     threading.stack_size = stack_size
 

@@ -46,13 +46,15 @@ class Submission:
 
 @dataclass(slots=True)
 class Best:
-    """Of two that are as good, the earlier row stays."""
+    """A problem's best submissions so far. In a tie, the earlier row stays."""
 
     wrong: list[Submission] = field(default_factory=list)
     accepted: Submission | None = None
 
 
 class Sieve:
+    """Adds each row to its problem's Best, or counts the reason why it was left out."""
+
     def __init__(self, dump: Dump, best: Mapping[str, Best], reading: Reading) -> None:
         self._table, self._size = dump.submissions, dump.per_problem
         self._kinds = {v.casefold(): kind for kind, values in dump.verdicts.items() for v in values}

@@ -1,4 +1,4 @@
-/* Runs a static program again and again in one process, by putting its memory back.
+/* Persistent mode: runs a static program many times in one process, by restoring its memory.
  *
  * refute_checkpoint() copies the pages that hold anything of the program's data, heap and stack,
  * and returns. The program then runs, from its constructors to its destructors. However it ends,
@@ -13,10 +13,10 @@
  * so that the cost follows what recent rounds touched.
  *
  * Memory is all that can be put back. So the filter also traps each call that could change anything
- * else, as threads, files, mappings and signal handlers do, and the program is then UNFIT.
+ * else, as threads, files, mappings and signal handlers do, and the round is then UNSUPPORTED.
  */
 #undef _FORTIFY_SOURCE /* its longjmp refuses to leave a signal stack for a deeper frame */
-#include "rounds.h"
+#include "server.h"
 
 #include <errno.h>
 #include <linux/filter.h>
@@ -49,7 +49,7 @@ struct region { char *start, *shadow; size_t pages; unsigned char *now, *saved; 
 struct span { char *to, *from; size_t size; };
 
 /* This lies outside the program's memory, and the handler finds it by the address of its stack. */
-struct keeper {
+struct snapshot {
     char handler_stack[1 << 17];
     jmp_buf checkpoint;
     struct region regions[REGIONS];
@@ -62,12 +62,12 @@ struct keeper {
 
 extern char __data_start[], _edata[], _end[], *__libc_stack_end;
 
-static char *page_of(const struct keeper *k, const void *address) {
+static char *page_of(const struct snapshot *k, const void *address) {
     return (char *)((uintptr_t)address & -k->page);
 }
 
 /* Lists the resident pages as spans to copy. With `release`, those that were not saved go. */
-static size_t survey(struct keeper *k, bool release) {
+static size_t scan_pages(struct snapshot *k, bool release) {
     size_t touched = k->span_count = 0;
     for (struct region *r = k->regions; r < k->regions + REGIONS; r++) {
         checked(syscall(SYS_mincore, r->start, r->pages * k->page, r->now));
@@ -87,21 +87,21 @@ static size_t survey(struct keeper *k, bool release) {
     return touched;
 }
 
-static void restore(struct keeper *k) {
+static void restore(struct snapshot *k) {
     struct rusage usage;
     checked(syscall(SYS_getrusage, RUSAGE_THREAD, &usage));
-    bool leapt = false;
+    bool jumped = false;
     if (usage.ru_minflt + usage.ru_majflt != k->faults) {
         k->faults = usage.ru_minflt + usage.ru_majflt;
         syscall(SYS_brk, k->heap_end);
         size_t unwatched = k->regions[STACK].start - k->stack_floor;
         syscall(SYS_madvise, k->stack_floor, unwatched, MADV_DONTNEED);
-        size_t touched = survey(k, false);
-        leapt = touched > 4 * (k->touched + FEW_PAGES); /* most likely one large input */
+        size_t touched = scan_pages(k, false);
+        jumped = touched > 4 * (k->touched + FEW_PAGES); /* most likely one large input */
         k->touched = touched;
     }
-    if (leapt || (k->touched > FEW_PAGES && ++k->rounds_kept >= ROUNDS_PER_RELEASE)) {
-        survey(k, true);
+    if (jumped || (k->touched > FEW_PAGES && ++k->rounds_kept >= ROUNDS_PER_RELEASE)) {
+        scan_pages(k, true);
         k->rounds_kept = 0;
     }
     for (struct span *s = k->spans; s < k->spans + k->span_count; s++)
@@ -110,7 +110,7 @@ static void restore(struct keeper *k) {
 
 static void end_round(int signal, siginfo_t *info, void *context) {
     const ucontext_t *interrupted = context;
-    struct keeper *k = interrupted->uc_stack.ss_sp;
+    struct snapshot *k = interrupted->uc_stack.ss_sp;
 #ifdef __x86_64__
     int exit_code = interrupted->uc_mcontext.gregs[REG_RDI] & 0xff;
 #else
@@ -118,13 +118,13 @@ static void end_round(int signal, siginfo_t *info, void *context) {
 #endif
     if (signal != SIGSYS) k->status = signal;
     else if (info->si_syscall == SYS_exit_group) k->status = exit_code << 8;
-    else k->status = info->si_syscall == SYS_tgkill ? SIGABRT : UNFIT;
+    else k->status = info->si_syscall == SYS_tgkill ? SIGABRT : UNSUPPORTED;
     restore(k);
     /* With no sigreturn, the floating-point state stays the clean one that a handler is given. */
     _longjmp(k->checkpoint, 1);
 }
 
-static bool trap_endings(struct keeper *k) {
+static bool trap_exits(struct snapshot *k) {
     static const int harmless[] = {
         SYS_read, SYS_write, SYS_lseek, SYS_pread64, SYS_pwrite64, SYS_ftruncate, SYS_getrusage,
         SYS_readv, SYS_writev, SYS_fstat, SYS_newfstatat, SYS_ioctl, SYS_brk, SYS_futex,
@@ -161,7 +161,7 @@ static bool trap_endings(struct keeper *k) {
 }
 
 /* `int a[1000000] = {1}` lies in the file, whose pages all count as resident. */
-static void unback_zero_pages(const struct keeper *k) {
+static void remap_zero_pages(const struct snapshot *k) {
     char *end = page_of(k, _edata);
     for (char *at = page_of(k, __data_start) + k->page; at < end; at += k->page) {
         char *first = at;
@@ -170,7 +170,7 @@ static void unback_zero_pages(const struct keeper *k) {
     }
 }
 
-static size_t watch(struct keeper *k, int which, const char *start, const char *end) {
+static size_t watch(struct snapshot *k, int which, const char *start, const char *end) {
     struct region *r = &k->regions[which];
     r->start = page_of(k, start);
     r->pages = (end - r->start + k->page - 1) / k->page;
@@ -181,8 +181,8 @@ static size_t watch(struct keeper *k, int which, const char *start, const char *
     return r->pages;
 }
 
-static void lay_out(struct keeper *k) {
-    unback_zero_pages(k);
+static void lay_out(struct snapshot *k) {
+    remap_zero_pages(k);
     /* One large free block at the top of the heap keeps malloc from asking the kernel for any. */
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, -1);
@@ -205,13 +205,13 @@ static void lay_out(struct keeper *k) {
 }
 
 int refute_checkpoint(void) {
-    if (getauxval(AT_BASE)) return UNFIT; /* shared libraries keep state that we do not watch */
-    struct keeper *volatile k = map_zeros(NULL, sizeof *k);
+    if (getauxval(AT_BASE)) return UNSUPPORTED; /* shared libraries keep state of their own */
+    struct snapshot *volatile k = map_zeros(NULL, sizeof *k);
     k->page = getauxval(AT_PAGESZ);
     lay_out(k);
-    if (!trap_endings(k)) return UNFIT;
+    if (!trap_exits(k)) return UNSUPPORTED;
     if (_setjmp(k->checkpoint)) return k->status;
-    survey(k, false);
+    scan_pages(k, false);
     for (struct region *r = k->regions; r < k->regions + REGIONS; r++)
         for (size_t i = 0, at = 0; i < r->pages; i++, at += k->page)
             if ((r->saved[i] = r->now[i] & 1)) memcpy(r->shadow + at, r->start + at, k->page);

@@ -1,4 +1,4 @@
-/* What rounds.c and rewind.c share. Both are linked into a contestant's program, where a global
+/* What server.c and persistent.c share. Both are linked into a contestant's program, where a global
  * named `read` or `write` replaces the library's function, so they call the kernel by syscall(). */
 #define _GNU_SOURCE
 #include <stdint.h>
@@ -9,16 +9,16 @@
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* In the place of a wait status. */
-enum { UNFIT = -1, NO_ROUND_YET = -2 };
+enum { UNSUPPORTED = -1, NO_ROUND_YET = -2 };
 
 /* Returns again whenever the program ends, with the program's wait status. */
 int refute_checkpoint(void) __attribute__((returns_twice));
 
 /* exit_group would only end the round. */
-static inline void leave(int status) { syscall(SYS_exit, (long)status); }
+static inline void exit_server(int status) { syscall(SYS_exit, (long)status); }
 
 static inline long checked(long result) {
-    if (result < 0) leave(1);
+    if (result < 0) exit_server(1);
     return result;
 }
 

@@ -1,4 +1,4 @@
-"""The server of rounds for Python programs. native/rounds.c describes the protocol."""
+"""The fork server for Python programs. execution/fork_server.py has the protocol."""
 
 from __future__ import annotations
 
@@ -15,13 +15,13 @@ from types import CodeType
 from typing import NoReturn
 
 from . import script, seed
-from .warm import Warm
+from .persistent import Persistent
 
 _CHANNEL, _INBOX, _OUTBOX = 4, 5, 6
-_SLICE_SECONDS = 0.05
+_SLICE_SECONDS = 0.05  # this and the next are as in execution/fork_server.py
 _SLICE_BYTES = 1 << 20
-_KEPT_BYTES = 1 << 16
-# os.fork() mends the state of other threads, of which there are none, at a cost of many pages.
+_KEPT_BYTES = 1 << 16  # emptying standard output is slow, so this much old output may stay
+# os.fork() resets the state of other threads, of which there are none, at a cost of many pages.
 _fork = ctypes.CDLL(None).fork
 _SIZE = struct.Struct("q")
 _RECORD = struct.Struct("qq")
@@ -37,7 +37,7 @@ def serve(seeded: bool, persistent: bool) -> NoReturn:
         _run_in_fork, code, seeded, script.may_defer_output(code)
     )
     if persistent:
-        run = Warm(code, (stdin, stdout, nowhere), seeded).run
+        run = Persistent(code, (stdin, stdout, nowhere), seeded).run
     # A program in this process could replace these in their module.
     pread, pwrite, write, lseek, ftruncate = os.pread, os.pwrite, os.write, os.lseek, os.ftruncate
     earlier, kept_bytes = 0, _KEPT_BYTES if persistent else 0

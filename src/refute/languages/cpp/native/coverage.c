@@ -1,10 +1,10 @@
-/* Linked into an instrumented build. instrumenting.py has the other side.
+/* Linked into an instrumented build. ../coverage.py has the other side.
  *
  * The compiler calls out at each block and comparison, and where behaviour is undefined. Calls from
  * library code are taken out of the assembly, and the return address of each other one is listed in
  * refute_sites. Each site has one byte of marks, and at the end those follow the program's output.
  *
- * In a fresh process, the site of the first misdeed is named on standard error.
+ * In a fresh process, standard error names the site of the first undefined behaviour or crash.
  */
 #include <signal.h>
 #include <stdint.h>
@@ -27,7 +27,7 @@ extern const uintptr_t refute_site_count, refute_is_strict;
 #define CALLER ((uintptr_t)__builtin_return_address(0))
 static unsigned char slots[SLOTS], report[SLOTS];
 static uintptr_t last_block;
-static int has_accused;
+static int has_reported;
 
 void __sanitizer_cov_trace_pc(void) {
     last_block = CALLER;
@@ -46,8 +46,8 @@ static void compare(uintptr_t site, long double one, long double other, long dou
 COMPARE_WHOLE(1, int8_t) COMPARE_WHOLE(2, int16_t) COMPARE_WHOLE(4, int32_t)
 COMPARE_WHOLE(8, int64_t) COMPARE(cmpf, float, 1e-4) COMPARE(cmpd, double, 1e-7)
 
-static void accuse(uintptr_t address) {
-    if (has_accused++) return;
+static void report_site(uintptr_t address) {
+    if (has_reported++) return;
     char text[] = "\nrefute: site 0000000\n";
     uintptr_t i = 0;
     while (i < refute_site_count && refute_sites[i].address != address) i++;
@@ -57,16 +57,16 @@ static void accuse(uintptr_t address) {
 
 void refute_undefined(void) {
     SLOT(CALLER) = 1;
-    accuse(CALLER);
+    report_site(CALLER);
     if (refute_is_strict) syscall(SYS_exit_group, 1);
 }
 
 static void on_crash(int signal) {
-    accuse(last_block);
+    report_site(last_block);
     syscall(SYS_exit_group, 128 + signal);
 }
 
-/* A server of rounds has handlers of its own. */
+/* The fork server has handlers of its own. */
 __attribute__((constructor(102))) static void watch_for_crashes(void) {
     if (getenv("REFUTE_ROUNDS")) return;
     static char room[1 << 16];

@@ -1,8 +1,8 @@
-"""Runs a Python program again and again in one interpreter, with nothing carried between rounds.
+"""Persistent mode: runs a Python program many times in one interpreter, with no state carried.
 
 Each round gets new globals and clean streams. After it, the modules that the program can name get
 their attributes back, the interpreter its settings, and the program's own modules are forgotten.
-At a deed that cannot be undone the process exits, and its owner goes on with forks.
+If it does something that cannot be undone, the process exits, and the client goes on with forks.
 """
 
 from __future__ import annotations
@@ -22,13 +22,13 @@ from typing import Any
 
 from . import script
 
-# Audit events, by their beginnings.
-_FOR_GOOD = (
+# Prefixes of audit events.
+_IRREVERSIBLE_EVENTS = (
     *("os.chdir", "os.exec", "os.fork", "os.mkdir", "os.posix_spawn", "os.putenv", "os.system"),
     *("subprocess.", "ctypes.dlopen", "sys.addaudithook", "sys.setprofile", "sys.settrace"),
 )
 # Settings that raise no such event, by the names that reach them.
-_NAMES_FOR_GOOD = {"signal", "setswitchinterval", "seterr", "environ"}
+_IRREVERSIBLE_NAMES = {"signal", "setswitchinterval", "seterr", "environ"}
 # With these, an object may write or close a stream when it is collected, so that must be now.
 _NAMES_OF_FINALIZERS = {
     "__del__",
@@ -43,7 +43,7 @@ _STREAM_PATHS = (0, 1, 2, "/dev/stdin", "/dev/stderr", "/dev/null")
 _real_open, _dup2, _exit = open, os.dup2, os._exit
 
 
-class Warm:
+class Persistent:
     """`descriptors` are copies of the three standard ones."""
 
     def __init__(
@@ -53,7 +53,7 @@ class Warm:
         self._folder = os.path.dirname(sys.argv[0])
         parts = list(script.parts(code))
         names = {name for part in parts for name in part.co_names}
-        if names & _NAMES_FOR_GOOD:
+        if names & _IRREVERSIBLE_NAMES:
             _exit(0)
         self._has_own_modules = len(os.listdir(self._folder)) > 1
         self._reads, self._reseeds = not seeded, not seeded and "random" in names
@@ -169,5 +169,5 @@ def _watch(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "open":
         if arguments[0] not in _STREAM_PATHS and arguments[2] & (os.O_WRONLY | os.O_RDWR):
             _exit(0)
-    elif event.startswith(_FOR_GOOD):
+    elif event.startswith(_IRREVERSIBLE_EVENTS):
         _exit(0)

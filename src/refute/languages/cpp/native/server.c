@@ -1,19 +1,11 @@
-/* The server of rounds that is linked into every C and C++ program.
+/* The fork server that is linked into every C and C++ program. execution/fork_server.py has the
+ * protocol.
  *
  * It does nothing unless REFUTE_ROUNDS is set. Then it takes over after the C and C++ libraries
- * have started and before the program's own constructors. Each round runs in a fork, or if the
- * variable says `in_place`, in this very process (rewind.c). guest/rounds.py speaks the same
- * protocol:
- *
- *   - The owner fills INBOX with records (size, input) and writes their count to CHANNEL.
- *   - For each, the server appends (wait status, size, output) to OUTBOX. It stops early when
- *     its slice of time or space is used, and then writes one byte to CHANNEL.
- *   - If a round cannot be run in place, the server exits with no record of it.
- *
- * A record is written as soon as its round ends, so if the server is killed, the first input with
- * no record is the one to blame.
+ * have started and before the program's own constructors. Each round (one input) runs in a fork,
+ * or if the variable says `persistent`, in this process (persistent.c).
  */
-#include "rounds.h"
+#include "server.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -21,11 +13,11 @@
 #include <time.h>
 
 enum { CHANNEL = 4, INBOX = 5, OUTBOX = 6 };
-#define SLICE_NS 50000000 /* the owner checks its clock and the outputs this often */
+#define SLICE_NS 50000000 /* the client checks its clock and the outputs this often */
 #define SLICE_BYTES (1 << 20)
 #define USUAL_BYTES 512 /* an input up to this size is read together with its size */
 
-/* It has a mapping of its own, which rewind.c leaves alone. */
+/* It has a mapping of its own, which persistent.c leaves alone. */
 struct batch {
     int64_t left, offset, written, deadline, printed;
     struct { int64_t status, size; char bytes[1 << 16]; } record;
@@ -43,19 +35,19 @@ static int64_t now_ns(void) {
     return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-static int64_t least(int64_t one, int64_t other) { return one < other ? one : other; }
+static int64_t smaller(int64_t one, int64_t other) { return one < other ? one : other; }
 
 /* Reads a file of ours into the record's bytes, as far as they reach. */
 static int64_t fetch(struct batch *b, int from, int64_t offset, int64_t size) {
-    size = least(size, sizeof b->record.bytes);
-    if (size && syscall(SYS_pread64, from, b->record.bytes, size, offset) != size) leave(1);
+    size = smaller(size, sizeof b->record.bytes);
+    if (size && syscall(SYS_pread64, from, b->record.bytes, size, offset) != size) exit_server(1);
     return size;
 }
 
 /* Waits for an input and makes it standard input. A generator's stays in the record, as a seed. */
 static void begin_round(struct batch *b) {
     if (!b->left) {
-        if (syscall(SYS_read, CHANNEL, &b->left, sizeof b->left) != sizeof b->left) leave(0);
+        if (syscall(SYS_read, CHANNEL, &b->left, sizeof b->left) != sizeof b->left) exit_server(0);
         b->offset = b->written = 0;
         b->deadline = now_ns() + SLICE_NS;
     }
@@ -71,7 +63,7 @@ static void begin_round(struct batch *b) {
     checked(syscall(SYS_lseek, 0, 0L, SEEK_SET));
 }
 
-/* Emptying standard output costs a third of a round in place, so some earlier output may stay. */
+/* Emptying standard output costs a third of a persistent round, so some earlier output may stay. */
 static void end_round(struct batch *b, int status, int64_t kept_bytes) {
     int64_t start = b->printed, size = checked(syscall(SYS_lseek, 1, 0L, SEEK_END)) - start;
     int64_t done = fetch(b, 1, start, size);
@@ -104,12 +96,12 @@ static void serve_in_forks(struct batch *b) {
 
 static void serve_persistently(struct batch *b) {
     int status = refute_checkpoint();
-    if (status == UNFIT) leave(0);
+    if (status == UNSUPPORTED) exit_server(0);
     if (status != NO_ROUND_YET) end_round(b, status, sizeof b->record.bytes);
     begin_round(b);
 }
 
-static void spell(uint64_t number, char *text) {
+static void write_decimal(uint64_t number, char *text) {
     for (uint64_t rest = number; rest > 9; rest /= 10) text++;
     text[1] = 0;
     do *text-- = '0' + number % 10;
@@ -138,5 +130,5 @@ __attribute__((constructor(101))) static void serve_rounds(int count, char **arg
     if (!refute_seed) return;
     uint64_t seed = *(uint64_t *)b->record.bytes;
     refute_seed(seed);
-    if (count > 1) spell(seed, arguments[1]);
+    if (count > 1) write_decimal(seed, arguments[1]);
 }
