@@ -10,6 +10,9 @@ from refute.workers.evaluator import Evaluator
 from tests.support import OVERFLOW, QUICK, RIGHT_PY, cpp, cpp_task, task
 
 BITS = "#include <bits/stdc++.h>\nusing namespace std;\n"
+# For programs that are built under many standards before one works.
+FEW = ("unistd.h", "algorithm", "cmath", "cstdint", "cstring", "iostream", "numeric", "vector")
+LIGHT = "".join(f"#include <{name}>\n" for name in FEW) + "using namespace std;\n"
 READ = "int n; cin >> n; vector<int> v(n); for (int &x : v) cin >> x;"
 SUM = "long long s = accumulate(v.begin(), v.end(), 0LL);"
 
@@ -27,7 +30,8 @@ ADAPTED = {
     "widths of int64_t, size_t and ptrdiff_t": (
         program(
             inside="std::int64_t t = s; long long *p = &t; s = max(*p, 0LL) + min(v.size(), 0u)"
-            " + min(v.end() - v.begin(), 0LL) + min({v.end() - v.begin(), 0LL, 1LL});"
+            " + min(v.end() - v.begin(), 0LL) + min({v.end() - v.begin(), 0LL, 1LL});",
+            head=LIGHT,
         ),
         "MinGW",
     ),
@@ -36,6 +40,7 @@ ADAPTED = {
             "long long y1, j0; int index[3], R_OK; typedef unsigned long long ulong;"
             "struct P { int y1; } p; int read;",
             "y1 = s; p.y1 = 0; cin.read(0, 0); s = y1 + p.y1 + index[0] + ulong(R_OK + read);",
+            head=LIGHT,
         ),
         "renamed",
     ),

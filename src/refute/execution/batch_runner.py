@@ -128,7 +128,7 @@ class BatchRunner:
         return all(self.confirm(inputs[i], outputs[i], seconds) for i in sorted(to_check))
 
     def _adapt_to_speed(self, seconds: float) -> None:
-        """Move between persistence and forks by the time of a round, at most once each way."""
+        """Use forks while rounds are slow. The mode changes at most once each way."""
         self._quickest = min(self._quickest, seconds)
         fresh, self._fresh_seconds = self._fresh_seconds, math.inf
         is_slow = self._quickest > _SLOW_SECONDS

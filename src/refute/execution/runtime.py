@@ -4,6 +4,7 @@ import contextlib
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Self
 
 from refute.core.program import Program
@@ -63,29 +64,28 @@ class Runtime:
         *,
         arguments: Sequence[str] = (),
         seed: int | None = None,
-        files: Sequence[bytes] = (),
+        descriptors: Sequence[int] = (),
     ) -> Run:
-        """Run a program with `given` as standard input, and `files` as descriptors 4 and up.
+        """Run a program with `given` as standard input, and `descriptors` as its 4 and up.
 
         A generator's randomness follows from `seed`.
         """
         try:
-            return self._run_once(build, [given, *files], limits, arguments, seed)
+            return self._run_once(build, given, limits, arguments, seed, descriptors)
         except HarnessFault:
-            return self._run_once(build, [given, *files], limits, arguments, seed)
+            return self._run_once(build, given, limits, arguments, seed, descriptors)
 
     def _run_once(
         self,
         build: Build,
-        inputs: Sequence[bytes],
+        given: bytes,
         limits: Limits,
         arguments: Sequence[str],
         seed: int | None,
+        descriptors: Sequence[int],
     ) -> Run:
-        with contextlib.ExitStack() as stack:
-            stdin, *files = (stack.enter_context(memory_files.sealed_file(i)) for i in inputs)
-            stdout = stack.enter_context(memory_files.empty_file())
-            job = Job(arguments, [each.fileno() for each in (stdin, stdout, *files)], limits)
+        with memory_files.sealed_file(given) as stdin, memory_files.empty_file() as stdout:
+            job = Job(arguments, [stdin.fileno(), stdout.fileno(), *descriptors], limits)
             with self.start(build, job, RunMode.FRESH, seed) as warden:
                 ending = warden.wait()
             output = b"" if ending.stop else memory_files.read_all(stdout)
@@ -106,10 +106,10 @@ class Runtime:
 
         Descriptor 3 is kept for the build, so the job's further descriptors become 4 and up.
         """
-        options = job.options | (Option.OWNS_SIGNALS if build.role.of_attempt else Option.NONE)
-        stdin, stdout, *further = job.descriptors
-        descriptors = [stdin, stdout, stdin, *further] if further else [stdin, stdout]
-        job = Job(job.arguments, descriptors, job.limits, options)
+        if further := job.descriptors[2:]:
+            job = replace(job, descriptors=[*job.descriptors[:2], job.descriptors[0], *further])
+        if build.role.of_attempt:
+            job = replace(job, options=job.options | Option.OWNS_SIGNALS)
         cores = self.spare_cores.others if spare else frozenset()
         with self.sandbox.borrow(build.tool, cores) as warden:
             warden.begin(build.prepare(self.toolchains, warden, job, mode, seed))

@@ -1,5 +1,6 @@
 """Runs a task's own checker in the sandbox, as testlib or as Kattis would call it."""
 
+import contextlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,7 +17,7 @@ from refute.storage import memory_files
 
 # The files are in memory, and the checker finds them among its descriptors.
 _INPUT, _ANSWER, _OUTPUT = (memory_files.path_of(descriptor) for descriptor in (4, 5, 6))
-_MESSAGE_CHARACTERS = 300
+_MESSAGE_CHARACTERS = 300  # a few lines of a verdict
 
 
 @dataclass(frozen=True)
@@ -72,11 +73,15 @@ class CheckerProgram:
         return cut(" ".join(words.split()), _MESSAGE_CHARACTERS)
 
     def _run(self, arguments: tuple[str, ...], given: bytes, answer: bytes, output: bytes) -> Run:
-        build, files = self.build(), (given, answer, output)
-        try:
-            return self.runtime.run(build, output, self.limits, arguments=arguments, files=files)
-        except Stalled as stall:
-            raise Unjudged(Reason.CHECKER_FAILED, f"The checker stalled: {stall}") from None
+        with contextlib.ExitStack() as stack:
+            texts = (given, answer, output)
+            files = [stack.enter_context(memory_files.sealed_file(t)).fileno() for t in texts]
+            try:
+                return self.runtime.run(
+                    self.build(), output, self.limits, arguments=arguments, descriptors=files
+                )
+            except Stalled as stall:
+                raise Unjudged(Reason.CHECKER_FAILED, f"The checker stalled: {stall}") from None
 
 
 def _status(run: Run) -> int | None:
