@@ -41,14 +41,6 @@ class Toolchains:
             described.setdefault(tool.kind, []).append(str(tool))
         return described
 
-    @property
-    def compilers(self) -> object:  # TEMPORARY, until judge/fingerprint.py calls installed()
-        return self.installed()
-
-    @property
-    def cpython(self) -> Any:  # TEMPORARY
-        return next(tool for tool in self.installed() if tool.hosted_script)
-
     def close(self) -> None:
         self.sandbox.close()
         self.resources.close()
