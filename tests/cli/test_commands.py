@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 import tomllib
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from refute.cli import main
 from tests.support import (
     HARMLESS,
     LENIENT,
@@ -21,6 +23,23 @@ from tests.support import (
 )
 
 ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command in this process, which saves starting Python."""
+    monkeypatch.chdir(tmp_path)
+    handler = signal.getsignal(signal.SIGTERM)
+
+    def run(*arguments):
+        try:
+            status = main([*map(str, arguments)])
+        except SystemExit as ending:
+            status = ending.code
+        return subprocess.CompletedProcess(arguments, status, *capsys.readouterr())
+
+    yield run
+    signal.signal(signal.SIGTERM, handler)
 
 
 def test_eval_writes_one_verdict_for_each_attempt_in_order(tmp_path):
@@ -50,12 +69,12 @@ def test_eval_writes_one_verdict_for_each_attempt_in_order(tmp_path):
     assert Path(cut["input_path"]).read_text() == "999\n" + " ".join(["1000000000"] * 999) + "\n"
 
 
-def test_a_selection_leaves_other_predictions_out(tmp_path):
+def test_a_selection_leaves_other_predictions_out(tmp_path, run):
     names = ["a", "b"]
     command = save(
         tmp_path, [prediction("1", problem_id=n) for n in names], [row(problem_id=n) for n in names]
     )
-    assert refute(tmp_path, *command, "--only", "b").returncode == 0
+    assert run(*command, "--only", "b").returncode == 0
     assert [r["problem_id"] for r in json.loads((tmp_path / "results.json").read_text())] == ["b"]
 
 
@@ -71,9 +90,9 @@ def test_a_selection_leaves_other_predictions_out(tmp_path):
         (["--cxx", "absent++"], "absent++"),
     ],
 )
-def test_bad_input_exits_2_and_writes_no_results(tmp_path, flags, message):
+def test_bad_input_exits_2_and_writes_no_results(tmp_path, run, flags, message):
     (tmp_path / "bad.json").write_text(json.dumps([prediction("1"), prediction("1", method="x")]))
-    done = refute(tmp_path, *save(tmp_path, [prediction("1")]), *flags)
+    done = run(*save(tmp_path, [prediction("1")]), *flags)
     assert done.returncode == 2 and message in done.stderr
     assert not (tmp_path / "results.json").exists()
 
@@ -122,12 +141,12 @@ def test_the_demo_runs_from_a_wheel_and_writes_nothing_into_it(tmp_path):
     } == {name: entry["expect"] for name, entry in demo.items()}
 
 
-def test_tasks_are_imported_listed_and_shown(tmp_path):
-    imported = refute(tmp_path, "tasks", "import", "starter", "--output_path", "t.parquet")
+def test_tasks_are_imported_listed_and_shown(run):
+    imported = run("tasks", "import", "starter", "--output_path", "t.parquet")
     assert "24 tasks" in imported.stdout
-    listed = refute(tmp_path, "tasks", "list", "--tasks", "t.parquet", "--limit", "2").stdout
+    listed = run("tasks", "list", "--tasks", "t.parquet", "--limit", "2").stdout
     name = listed.splitlines()[1].split()[0]
-    shown = refute(tmp_path, "tasks", "show", name, "--tasks", "t.parquet").stdout
+    shown = run("tasks", "show", name, "--tasks", "t.parquet").stdout
     assert "2 tasks" in listed and "## Target" in shown and "## Reference" not in shown
 
 
@@ -138,7 +157,7 @@ def test_what_users_wrote_stays_text(tmp_path):
     assert r"\x1b[2J[red]\xe9" in shown
 
 
-def test_check_names_obstacles_and_lenient_validators(tmp_path):
+def test_check_names_obstacles_and_lenient_validators(tmp_path, run):
     rows = [
         row(problem_id="sound"),
         row(problem_id="loose", validator=LENIENT),
@@ -146,11 +165,9 @@ def test_check_names_obstacles_and_lenient_validators(tmp_path):
         row(problem_id="broken", wrong_code="import absent"),
     ]
     save(tmp_path, [], rows)
-    done = refute(tmp_path, "tasks", "check", "--tasks", "tasks.jsonl")
+    done = run("tasks", "check", "--tasks", "tasks.jsonl")
     lines = {line.split(":")[0]: line for line in done.stdout.splitlines()}
     assert done.returncode == 1 and "3 of 4" in done.stdout and "sound" not in lines
     assert "target_unusable" in lines["broken"] and "broken elsewhere" in lines["loose"]
     assert all(flaw in lines["careless"] for flaw in ("too few", "too many", "trailing junk"))
-    assert (
-        refute(tmp_path, "tasks", "check", "--tasks", "tasks.jsonl", "--limit", "1").returncode == 0
-    )
+    assert run("tasks", "check", "--tasks", "tasks.jsonl", "--limit", "1").returncode == 0

@@ -19,7 +19,7 @@ from refute.models.methods.registry import METHODS
 from refute.tasks.sources.starter import demo_predictions
 from tests import support
 from tests.models.scripted import Raw, ScriptedServer, completion
-from tests.support import HARMLESS, OVERFLOW, action, prints, refute, row
+from tests.support import HARMLESS, OVERFLOW, action, prints, row
 
 HIT = action("print_fail_case", prints(OVERFLOW))
 MISS = action("print_fail_case", prints(HARMLESS))
@@ -47,8 +47,10 @@ def scores(log):
     return [sample.scores["refuted"] for sample in log.samples]
 
 
-def test_the_command_gives_the_verdicts_of_refute_eval_on_the_starter_set(tmp_path):
-    tasks = load_tasks("starter")
+def test_the_command_gives_the_verdicts_of_refute_eval_on_starter_tasks(tmp_path):
+    # One task for each kind of verdict. The counterexample of toll-roads is too long to log whole.
+    only = "balanced-cargo bell-towers cannonball-rows garden-walk postage-stamps toll-roads"
+    tasks = load_tasks("starter", only=only.split())
     attempts = {each["problem_id"]: each["attempts"][0] for each in demo_predictions()}
 
     def answer(request):
@@ -60,11 +62,12 @@ def test_the_command_gives_the_verdicts_of_refute_eval_on_the_starter_set(tmp_pa
     with ScriptedServer(answer) as server:
         command = [sys.executable, "-m", "inspect_ai", "eval", "refute/refute", "--model", MODEL]
         command += ["--model-base-url", server.url, "-T", "method=few_shot", "-T", "tasks=starter"]
+        command += ["-T", f"only={','.join(tasks)}"]
         done = subprocess.run([*command, "--display", "plain"], capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
         asking = ["--model", "model", "--base_url", server.url, "--method", "few_shot"]
-        assert main(["generate", *asking, "--tasks", "starter"]) == 0
-    assert refute(tmp_path, "eval", "--pred_path", "preds.json", "--tasks", "starter").stdout
+        assert main(["generate", *asking, "--tasks", "starter", "--only", *tasks]) == 0
+    assert main(["eval", "--pred_path", "preds.json", "--tasks", "starter"]) == 0
 
     log = read_eval_log(next((tmp_path / "logs").glob("*.eval")))
     theirs = {sample.id: sample.scores["refuted"].metadata for sample in log.samples}

@@ -77,11 +77,4 @@ def client_of(options: argparse.Namespace, concurrency: int = 8) -> "Client":
 
     sampling = sampling_of(options)
     service = service_for(options.model, options.base_url, options.api_key_env)
-    return Client(
-        service,
-        options.model,
-        sampling,
-        stream=options.stream,
-        concurrency=concurrency,
-        on_retry=on_retry,
-    )
+    return Client(service, options.model, sampling, options.stream, concurrency, on_retry=on_retry)

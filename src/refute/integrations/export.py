@@ -1,8 +1,10 @@
 """Tasks as the parquet files that trainers read, split so that no problem is on both sides."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+import pyarrow.parquet
 
 from refute.core.digest import digest
 from refute.core.task import Task
@@ -63,8 +65,16 @@ def training_rows(
     def row(task: Task, part: str, index: int) -> dict[str, Any]:
         messages = prompts.opening(method, task, reasoning=reasoning)
         prompt = [{"role": each.role, "content": encodable(each.content)} for each in messages]
-        about = {"problem_id": task.problem_id, "split": part, "index": index}
-        return {"prompt": prompt, **_COLUMNS[trainer](pack(task, method.judged_as), about)}
+        packed = pack(task, method.judged_as)
+        if trainer == "trl":
+            return {"prompt": prompt, "task": packed, "problem_id": task.problem_id}
+        return {
+            "prompt": prompt,
+            "data_source": "refute",
+            "ability": "code",
+            "reward_model": {"style": "rule", "ground_truth": packed},
+            "extra_info": {"problem_id": task.problem_id, "split": part, "index": index},
+        }
 
     return {
         part: [row(task, part, index) for index, task in enumerate(tasks)]
@@ -72,22 +82,8 @@ def training_rows(
     }
 
 
-_COLUMNS: dict[str, Callable[[str, dict[str, Any]], dict[str, Any]]] = {
-    "trl": lambda packed, about: {"task": packed, "problem_id": about["problem_id"]},
-    "verl": lambda packed, about: {
-        "data_source": "refute",
-        "ability": "code",
-        "reward_model": {"style": "rule", "ground_truth": packed},
-        "extra_info": about,
-    },
-}
-
-
 def write_parts(rows: Mapping[str, list[dict[str, Any]]], paths: Mapping[str, Path]) -> None:
     """An empty part is written too, or an earlier export's file could overlap the new others."""
-    import pyarrow
-    import pyarrow.parquet
-
     schema = pyarrow.Table.from_pylist(rows["train"][:1]).schema
     for part, path in paths.items():
         with replace_file(path) as file:

@@ -7,10 +7,11 @@ from functools import partial
 from typing import Any
 
 import pytest
+import tenacity
 
 from refute.core.errors import InputError, MachineError
 from refute.models.chat import Finish, GaveUp, Message, Reply, Unanswered
-from refute.models.client import faults, retries
+from refute.models.client import faults
 from refute.models.client.faults import retry_after
 from refute.models.client.openai_chat import Client
 from refute.models.client.sampling import sampling_for
@@ -29,7 +30,7 @@ def waits(monkeypatch: pytest.MonkeyPatch) -> list[float]:
     async def sleep(seconds: float) -> None:
         asked.append(seconds)
 
-    monkeypatch.setattr(retries, "AsyncRetrying", partial(retries.AsyncRetrying, sleep=sleep))
+    monkeypatch.setattr(tenacity, "AsyncRetrying", partial(tenacity.AsyncRetrying, sleep=sleep))
     return asked
 
 

@@ -64,6 +64,12 @@ def test_dotenv_is_read_but_not_exported(encoding: str, line: str) -> None:
     assert "OPENROUTER_KEY" not in os.environ
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_dotenv_with_a_damaged_end_still_gives_its_first_keys(encoding: str) -> None:
+    Path(".env").write_bytes(f"OPENROUTER_KEY={KEY}\n".encode(encoding) + b"X=\xe9\n\n")
+    assert service_for("a/b").key == KEY
+
+
 def test_a_real_variable_wins_over_dotenv(monkeypatch: pytest.MonkeyPatch) -> None:
     Path(".env").write_text("OPENROUTER_KEY=stale")
     monkeypatch.setenv("OPENROUTER_API_KEY", KEY + "\n")

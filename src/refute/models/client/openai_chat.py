@@ -49,31 +49,22 @@ class _Rejected(Exception):
     """A 4xx of unknown meaning: either this request is at fault, or every request would be."""
 
 
+@dataclass(eq=False)
 class Client:
     """Asks one model. `concurrency` sizes the pool of open connections and limits nothing."""
 
-    def __init__(
-        self,
-        service: Service,
-        model: str,
-        sampling: Sampling,
-        *,
-        stream: bool = False,
-        concurrency: int = 8,
-        timeout: float = TIMEOUT,
-        retries: int = RETRIES,
-        on_retry: Callable[[str], None] = lambda why: None,
-    ) -> None:
-        self.service = service
-        self._model = model
-        self._sampling = sampling
-        self._stream = stream
-        self._concurrency = concurrency
-        self._timeout = timeout
-        self._retries = retries
-        self._on_retry = on_retry
+    service: Service
+    model: str
+    sampling: Sampling
+    stream: bool = False
+    concurrency: int = 8
+    timeout: float = TIMEOUT
+    retries: int = RETRIES
+    on_retry: Callable[[str], None] = lambda why: None
+
+    def __post_init__(self) -> None:
         # OpenAI's reasoning models refuse the old name, and other servers ignore the new one.
-        at_openai = service.host == "api.openai.com"
+        at_openai = self.service.host == "api.openai.com"
         self._limit_name = "max_completion_tokens" if at_openai else "max_tokens"
         self._reached = False
         self._answered = False
@@ -94,7 +85,7 @@ class Client:
                 headers=headers,
                 timeout=httpx2.Timeout(None, connect=CONNECT_TIMEOUT),
                 limits=httpx2.Limits(
-                    max_connections=None, max_keepalive_connections=self._concurrency
+                    max_connections=None, max_keepalive_connections=self.concurrency
                 ),
                 follow_redirects=False,
                 # A proxy would read the key in plain text, and has a loopback of its own.
@@ -116,16 +107,18 @@ class Client:
         request = _Request(messages)
         self._in_flight += 1
         try:
-            reply: Reply = await retrying(self._retries, self._on_retry)(self._try, request)
+            reply: Reply = await retrying(self.retries, self.on_retry)(self._try, request)
             return _charged(reply, request.spent)
-        except (TransientError, _Rejected) as error:
-            failure = error
+        except TransientError as error:
+            cause, rejected = error.explain(request.tries), False
+        except _Rejected as error:
+            cause, rejected = str(error), True
         finally:
             self._in_flight -= 1
             self._one_ended.set()
-        if isinstance(failure, _Rejected) and not await self._any_request_answered():
-            raise InputError(f"{self.service.name} refused the request: {failure}")
-        raise GaveUp(f"no answer from {self.service.name}: {failure}", request.spent)
+        if rejected and not await self._any_request_answered():
+            raise InputError(f"{self.service.name} refused the request: {cause}")
+        raise GaveUp(f"no answer from {self.service.name}: {cause}", request.spent)
 
     async def _any_request_answered(self) -> bool:
         """Waits for the requests in flight, since a rejection comes back sooner than an answer."""
@@ -153,25 +146,25 @@ class Client:
         return await self._try(request)  # with the token limit under its other name
 
     def _fields(self) -> dict[str, Any]:
-        fields = self._sampling.fields(
+        fields = self.sampling.fields(
             limit_name=self._limit_name, nested_effort=self.service.name == OPENROUTER
         )
-        if self._stream and "stream_options" not in (self._sampling.extra_body or {}):
+        if self.stream and "stream_options" not in (self.sampling.extra_body or {}):
             fields["stream_options"] = {"include_usage": True}
         return fields
 
     async def _post(self, request: _Request, fields: dict[str, Any]) -> httpx2.Response:
         turns = [{"role": m.role, "content": well_formed(m.content)} for m in request.messages]
-        body = {**fields, "model": self._model, "messages": turns, "stream": self._stream}
+        body = {**fields, "model": self.model, "messages": turns, "stream": self.stream}
         try:
             # One deadline for the whole try, since keep-alive filler resets a read timeout.
-            async with asyncio.timeout(self._timeout):
+            async with asyncio.timeout(self.timeout):
                 response = await self._http.post(self._url, content=json.dumps(body).encode())
         except TimeoutError:
-            raise TransientError(f"nothing complete within {self._timeout:g} s") from None
+            raise TransientError(f"nothing complete within {self.timeout:g} s") from None
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError, UnicodeError) as error:
             cause = self.service.quote(str(error)) or type(error).__name__
-            last_try = request.tries >= min(MAX_FIRST_CONTACT_TRIES, self._retries + 1)
+            last_try = request.tries >= min(MAX_FIRST_CONTACT_TRIES, self.retries + 1)
             if isinstance(error, _CONNECT_ERRORS) and not self._reached and last_try:
                 raise MachineError(
                     f"cannot reach {self.service.public_url}: {cause}. "
@@ -229,7 +222,7 @@ class Client:
                 return Reply("", finish=Finish.CONTEXT_FULL, detail=cause)
             case Fault.REJECTED:
                 raise self._rejection(message, cause, fields)
-        raise MachineError(faults.advice(fault, cause, service, self._model))
+        raise MachineError(faults.advice(fault, cause, service, self.model))
 
     def _rejection(self, message: str, cause: str, fields: dict[str, Any]) -> Exception:
         if "max_tokens" in fields and "max_completion_tokens" in message:

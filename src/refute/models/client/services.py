@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from dotenv.parser import parse_stream
 
 from refute.core.errors import InputError
-from refute.storage.text import decode
+from refute.storage.text import encodable, open_text
 
 OPENROUTER = "OpenRouter"
 GEMINI = "Gemini"
@@ -174,11 +174,12 @@ def _find_key(service: str, variables: tuple[str, ...]) -> tuple[str, str]:
 
 def _dotenv() -> dict[str, str]:
     try:
-        data = Path(".env").read_bytes()
+        with open_text(Path(".env").open("rb")) as file:
+            text = encodable(file.read())
     except (FileNotFoundError, IsADirectoryError):  # A virtual environment often has this name.
         return {}
     except OSError as error:
         raise InputError(f".env: {error.strerror}") from None
     # The bare parser neither logs nor expands ${NAME}, which could pull in another key.
-    bindings = parse_stream(io.StringIO(decode(data), newline=None))
+    bindings = parse_stream(io.StringIO(text, newline=None))
     return {item.key: item.value for item in bindings if item.key and item.value}
