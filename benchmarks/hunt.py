@@ -16,7 +16,7 @@ from refute.judge.unjudged import Unjudged
 from refute.search.hunt import text_mutation
 from refute.search.hunt.hunter import Hunter
 from refute.search.hunt.options import HuntOptions, Progress
-from refute.tasks.sources.kattis import package_tasks
+from refute.tasks.sources.packages.listing import package_tasks
 from refute.workers.evaluator import Evaluator
 
 MOMENTS = (1, 10, 60)

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from refute import Attempt, Judge, Method, Outcome, Program, Task, Verdict
 from refute.tasks import Selection
-from refute.tasks.sources.kattis import package_folders, package_tasks
+from refute.tasks.sources.packages.listing import package_folders, package_tasks
 
 GENERATORS = Path(__file__).with_name("package_generators.toml")
 

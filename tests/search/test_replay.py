@@ -20,11 +20,11 @@ VALIDATOR = f"""{INTS}(n, m), a, *edges = rows
 assert 2 <= n == len(a) <= 300 and 0 < m == len(edges) <= 300 and 0 < min(a) <= max(a) <= 10**9
 assert all(1 <= u <= n and 1 <= v <= n and u != v for u, v in edges)
 """
-# Slower by far on one input in sixteen, as on a slow machine or a busy one.
-UNEVEN = f"{READ}import time; time.sleep(0.01 * (len(str(rows)) % 16 == 0)); print(False)"
+# With `True` it is far slower on some inputs, as on a busy machine. Its constants stay the same.
+SOLUTION = READ + "import time; time.sleep(0.01 * %s * (len(str(rows)) %% 16 == 0)); print(False)"
 
 
-def inputs_tried(evaluator, seed, **changes):
+def inputs_tried(evaluator, seed, *, slow=False):
     """A digest of the inputs that the solutions got, in order."""
     tried, trials = [], TaskRunner.trials
 
@@ -32,7 +32,8 @@ def inputs_tried(evaluator, seed, **changes):
         tried.extend(inputs)
         return trials(runner, inputs, *arguments)
 
-    task = evaluator.prepared(problem(EXAMPLE, VALIDATOR, "False", **changes))
+    code = SOLUTION % slow
+    task = evaluator.prepared(problem(EXAMPLE, VALIDATOR, "", wrong_code=code, correct_python=code))
     TaskRunner.trials = recording
     try:
         verdict = Hunter(task, HuntOptions(600, seed, ROUNDS)).hunt()
@@ -52,7 +53,7 @@ def test_one_seed_tries_the_same_inputs_at_any_speed_and_in_any_process():
         check=True,
     )
     with Evaluator(Machine(), UNHURRIED_SETTINGS) as evaluator:
-        slow = inputs_tried(evaluator, 7, wrong_code=UNEVEN, correct_python=UNEVEN)
+        slow = inputs_tried(evaluator, 7, slow=True)
         assert slow == other_process.stdout.strip()
         assert slow != inputs_tried(evaluator, 8)
 
