@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 
 import pytest
 from hypothesis import settings
@@ -6,7 +7,7 @@ from hypothesis import settings
 from refute.core.settings import Machine
 from refute.execution.runtime import Runtime
 from refute.workers.evaluator import Evaluator
-from tests.support import QUICK
+from tests.support import LIMITS, QUICK
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -22,6 +23,14 @@ def pytest_configure(config):
 @pytest.fixture(scope="session")
 def evaluator():
     with Evaluator(Machine(), QUICK) as evaluator:
+        yield evaluator
+
+
+@pytest.fixture(scope="session")
+def impatient():
+    """For solutions that either end at once or never. Limits count CPU time, so load is no risk."""
+    limits = replace(LIMITS, seconds=0.5)
+    with Evaluator(Machine(), replace(QUICK, solution_limits=limits)) as evaluator:
         yield evaluator
 
 

@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import pytest
 
-from refute.core.attempt import Hunt
 from refute.execution.coverage import instrument
 from refute.judge.judge import judge_input
 from refute.languages.builds import Role
@@ -207,9 +206,9 @@ def test_the_hunt_reaches_long_inputs_of_a_strict_format(evaluator, name):
     ("failing", "reason"),
     [("while True: pass", "time_limit"), ("while True: print('x' * 99999)", "output_limit")],
 )
-def test_an_input_that_passes_a_limit_is_shrunk_too(evaluator, failing, reason):
+def test_an_input_that_passes_a_limit_is_shrunk_too(impatient, failing, reason):
     code = f"input(); a = list(map(int, input().split()))\nif 77 in a:\n {failing}\nprint(sum(a))"
-    prepared = evaluator.prepared(task(wrong_code=code))
+    prepared = impatient.prepared(task(wrong_code=code))
     found = judge_input(prepared, b"6\n500 4 77 9 1000 3\n")
     shrunk = Hunter(prepared, ENOUGH).shrunk(found)
     assert (found.reason, shrunk.reason, shrunk.input) == (reason, reason, "1\n77\n")
@@ -240,7 +239,7 @@ def test_a_real_must_be_off_by_more_than_two_right_answers_could_be(evaluator, e
         "example_output": "0.5",
         "checker": "tokens float_tolerance 1e-4",
     }
-    assert hunt(evaluator, task(**changes), UNSHRUNK, max_rounds=100).success == is_found
+    assert hunt(evaluator, task(**changes), UNSHRUNK, max_rounds=1000).success == is_found
 
 
 def test_signs_that_a_validator_lets_through_by_mistake_are_not_tried(evaluator):
@@ -276,19 +275,19 @@ def test_a_task_with_no_example_is_hunted_from_guesses(evaluator):
     assert hunt(evaluator, task(example_input=None)).success
 
 
-def test_an_endless_loop_on_a_small_input_is_found(evaluator):
+def test_an_endless_loop_on_a_small_input_is_found(impatient):
     code = "n = int(input())\nwhile n == 1: pass\nprint(sum(map(int, input().split())))"
-    assert hunt(evaluator, task(wrong_code=code)).reason == "time_limit"
+    assert hunt(impatient, task(wrong_code=code), UNSHRUNK).reason == "time_limit"
 
 
-def test_a_target_that_sleeps_is_no_find_and_the_hunt_goes_on(evaluator):
+def test_a_target_that_sleeps_is_no_find_and_the_hunt_goes_on(impatient):
     def inputs(_):
         yield from (b"1\n%d\n" % value for value in range(6))
         while True:  # only once the judge has met the sleep
             yield b"2\n7 7\n" if hunter._stall else None
 
     code = "import time; n = int(input()); time.sleep(99 * (n == 1)); print(6)"
-    prepared = evaluator.prepared(task(wrong_code=code))
+    prepared = impatient.prepared(task(wrong_code=code))
     hunt_options = HuntOptions(600, generated=inputs, without=frozenset({"learning", "shrinking"}))
     hunter = Hunter(prepared, hunt_options)
     assert hunter.hunt().reason == "wrong_answer"
@@ -299,7 +298,10 @@ def test_a_target_that_sleeps_is_no_find_and_the_hunt_goes_on(evaluator):
 
 def test_a_validator_that_hangs_on_bad_input_does_not_stop_the_hunt(evaluator):
     validator = f"try: exec({STRICT!r})\nexcept Exception:\n    while True: pass"
-    verdict = evaluator.evaluate(task(validator=validator), Hunt(timeout=600), 0)
+    target = "input(); a = list(map(int, input().split())); print(sum(a) + (max(a) > 10**6))"
+    verdict = hunt(
+        evaluator, task(validator=validator, wrong_code=target), UNSHRUNK, max_rounds=None
+    )
     assert verdict.reason == "wrong_answer"
 
 

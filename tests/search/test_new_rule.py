@@ -10,19 +10,20 @@ from refute.search.hunt.hunter import Hunter
 from refute.search.hunt.options import HuntOptions
 from tests.search.problems import INTS, problem
 
-PALINDROME = f"""{INTS}(n,), a = rows
-assert 0 < n == len(a) < 99 and 0 < min(a) <= max(a) < 999 and a == a[::-1]
+VALIDATOR = f"""{INTS}(n,), a = rows
+assert 0 < n == len(a) < 99 and 0 < min(a) <= max(a) < 999
+assert all((x + i) % 3 == 0 for i, x in enumerate(a))
 """
-TASK = problem("5\n4 17 9 17 4\n", PALINDROME, "len(set(rows[1])) >= 20")
-OPTIONS = HuntOptions(600, max_rounds=1000)
+TASK = problem("5\n6 17 10 6 2\n", VALIDATOR, "len(set(rows[1])) >= 30")
+OPTIONS = HuntOptions(600, max_rounds=1000, without=frozenset({"grown", "blind"}))
 
 
 @pytest.fixture
-def with_palindromes(monkeypatch):
+def with_the_rule(monkeypatch):
     monkeypatch.setattr(Rule, "kinds", [*Rule.kinds])  # so that no other test has the rule
 
     @dataclass(frozen=True)
-    class Palindrome(Rule):
+    class InStep(Rule):
         field: int
 
         @classmethod
@@ -30,24 +31,24 @@ def with_palindromes(monkeypatch):
             return (cls(field.id) for field in sample.loose)
 
         def holds(self, rows):
-            return rows.columns[self.field] == rows.columns[self.field][::-1]
+            return all((x + i) % 3 == 0 for i, x in enumerate(rows.columns[self.field]))
 
         def impose(self, rows, rng):
             column = rows.columns[self.field]
-            column[(rows.length + 1) // 2 :] = column[: rows.length // 2][::-1]
+            column[:] = [x - (x + i) % 3 + 3 * (x < 3) for i, x in enumerate(column)]
 
         def describe(self, names):
-            return f"{names[self.field]} is a palindrome"
+            return f"{names[self.field]} plus its position is a multiple of 3"
 
 
 def test_the_hunt_misses_a_bug_behind_a_rule_that_it_does_not_know(evaluator):
     assert not Hunter(evaluator.prepared(TASK), OPTIONS).hunt().success
 
 
-def test_with_the_rule_it_finds_the_bug_and_shrinks_it(evaluator, with_palindromes):
+def test_with_the_rule_it_finds_the_bug_and_shrinks_it(evaluator, with_the_rule):
     task = evaluator.prepared(TASK)
     hunter = Hunter(task, OPTIONS)
     verdict = hunter.hunt()
     assert judge_input(task, verdict.input.encode()).success
-    assert len(verdict.input.split()) <= 1 + 40
-    assert "b is a palindrome" in hunter.progress.rules
+    assert len(verdict.input.split()) == 1 + 30
+    assert "b plus its position is a multiple of 3" in hunter.progress.rules

@@ -14,7 +14,7 @@ from refute.workers.evaluator import Evaluator
 from tests.search.problems import INTS, READ, problem
 from tests.support import UNHURRIED_SETTINGS
 
-ROUNDS = 1500
+ROUNDS = 1200
 EXAMPLE = "3 2\n5 1 4\n1 2\n2 3\n"
 VALIDATOR = f"""{INTS}(n, m), a, *edges = rows
 assert 2 <= n == len(a) <= 300 and 0 < m == len(edges) <= 300 and 0 < min(a) <= max(a) <= 10**9

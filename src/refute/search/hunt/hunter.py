@@ -62,6 +62,10 @@ _MAX_FRUITLESS_DRAWS = 20_000
 _FAILURES = {Reason.WRONG_ANSWER: Failure.WRONG, Reason.TIME_LIMIT: Failure.HANG}
 
 
+def _may_be_endless(trial: Trial) -> bool:
+    return trial.failure is Failure.HANG and len(trial.given) <= _MAX_HANGING_BYTES
+
+
 class Hunter:
     """`on_progress` is called after each turn."""
 
@@ -251,13 +255,15 @@ class Hunter:
         return any(self._confirm(trial) for trial in failures[:_MAX_JUDGED_PER_TURN])
 
     def _run(self, valid: list[bytes], turn_ends: float) -> list[Trial]:
-        """Runs the solutions. Once the turn is over, the first failure ends it."""
-        trials = []
+        """Runs the solutions. A failure ends the turn early if more of them would take long."""
+        trials, clock = [], self._clock
         for trial in self._runner.trials(valid[: int(min(self._rounds_left, len(valid)))]):
             trials.append(trial)
             self.progress.rounds += trial.answer is not None
             self.progress.reference_failures += trial.answer is None
-            if trial.failure and not self._clock.replays and self._clock.now() > turn_ends:
+            if trial.failure and (
+                _may_be_endless(trial) if clock.replays else clock.now() > turn_ends
+            ):
                 break
         self._rounds_left -= len(trials)
         return trials
@@ -282,7 +288,7 @@ class Hunter:
 
     def _confirm(self, trial: Trial) -> bool:
         if trial.failure is Failure.HANG and not self._options.seeks_slowness:
-            self._hangs += [trial.given] if len(trial.given) <= _MAX_HANGING_BYTES else []
+            self._hangs += [trial.given] if _may_be_endless(trial) else []
             return len(self._hangs) >= _HANGS_BEFORE_JUDGING and self._judge_hangs()
         return self._judge(trial.given)
 
