@@ -299,9 +299,7 @@ def test_a_target_that_sleeps_is_no_find_and_the_hunt_goes_on(impatient):
 def test_a_validator_that_hangs_on_bad_input_does_not_stop_the_hunt(evaluator):
     validator = f"try: exec({STRICT!r})\nexcept Exception:\n    while True: pass"
     target = "input(); a = list(map(int, input().split())); print(sum(a) + (max(a) > 10**6))"
-    verdict = hunt(
-        evaluator, task(validator=validator, wrong_code=target), UNSHRUNK, max_rounds=None
-    )
+    verdict = hunt(evaluator, task(validator=validator, wrong_code=target), UNSHRUNK)
     assert verdict.reason == "wrong_answer"
 
 

@@ -11,10 +11,10 @@ from refute.search.hunt.options import HuntOptions
 from tests.search.problems import INTS, problem
 
 VALIDATOR = f"""{INTS}(n,), a = rows
-assert 0 < n == len(a) < 99 and 0 < min(a) <= max(a) < 999
+assert 0 < n == len(a) < 500 and 0 < min(a) <= max(a) < 999
 assert all((x + i) % 3 == 0 for i, x in enumerate(a))
 """
-TASK = problem("5\n6 17 10 6 2\n", VALIDATOR, "len(set(rows[1])) >= 30")
+TASK = problem("5\n6 17 10 6 2\n", VALIDATOR, "len(rows[1]) >= 200")
 OPTIONS = HuntOptions(600, max_rounds=1000, without=frozenset({"grown", "blind"}))
 
 
@@ -50,5 +50,5 @@ def test_with_the_rule_it_finds_the_bug_and_shrinks_it(evaluator, with_the_rule)
     hunter = Hunter(task, OPTIONS)
     verdict = hunter.hunt()
     assert judge_input(task, verdict.input.encode()).success
-    assert len(verdict.input.split()) == 1 + 30
+    assert len(verdict.input.split()) == 1 + 200
     assert "b plus its position is a multiple of 3" in hunter.progress.rules

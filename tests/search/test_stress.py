@@ -34,7 +34,6 @@ def counted():
         (SMALL, None, "search_exhausted"),
         (SMALL, "print(0)", "false_alarm"),
         (SMALL, "def broken(:", "brute_failed"),
-        (SMALL, "import time; time.sleep(30)", "brute_failed"),
         ("print(2); print(2 * 10**9, 2 * 10**9)", None, "invalid_input"),
         ("raise ValueError('always')", None, "generator_failed"),
         (SOMETIMES + "; assert random.random() < 0.5", None, "wrong_answer"),
@@ -47,6 +46,10 @@ def test_how_a_search_ends(counted, code, brute, reason):
     assert verdict.seed == 0 and verdict.seconds >= 0
 
 
+def test_a_brute_force_that_sleeps_has_failed(impatient):
+    assert search(impatient, SMALL, brute="import time; time.sleep(30)").reason == "brute_failed"
+
+
 def test_max_rounds_counts_calls_and_rounds_counts_inputs_that_were_run(counted):
     assert search(counted, SMALL).rounds == 600
     assert 200 < search(counted, SMALL + "; assert random.random() < 0.5").rounds < 400
@@ -54,10 +57,11 @@ def test_max_rounds_counts_calls_and_rounds_counts_inputs_that_were_run(counted)
 
 
 @pytest.mark.parametrize("pause", ["", "; import time; time.sleep(0.2)"])
-def test_time_ends_a_search_whether_it_runs_or_sleeps(evaluator, pause):
-    verdict = search(evaluator, SMALL + pause)
+def test_time_ends_a_search_whether_it_runs_or_sleeps(pause):
+    with Evaluator(Machine(), replace(QUICK, randsearch_timeout=1.5)) as evaluator:
+        verdict = search(evaluator, SMALL + pause)
     assert verdict.info == "Search time limit exceeded"
-    assert verdict.seconds >= QUICK.randsearch_timeout and (not pause or verdict.rounds < 25)
+    assert verdict.seconds >= 1.5 and (not pause or verdict.rounds < 13)
 
 
 def test_a_round_that_hangs_is_skipped(counted):

@@ -9,7 +9,6 @@ from refute.core.verdict import Reason, cut
 from refute.execution.coverage import Instrumented, instrument
 from refute.inputs.case import Case, text_of
 from refute.judge.validation import not_text
-from refute.languages.builds import Script
 from refute.sandbox.faults import Stalled
 from refute.sandbox.run import Status
 from refute.search.task_runner import ProgramRunner, TaskRunner
@@ -93,11 +92,11 @@ class Feedback:
 
     def hint(self, given: bytes) -> str:
         """The undefined behaviour that a checking build sees in the target, if any."""
-        if isinstance(self._task.target.form, Script) or not self._target:
+        if not (self._task.target.has_sanitizer and self._target):
             return ""
         program, limits = self._target.program, self._task.target_limits
         try:
-            run = self._task.runtime.run(
+            run = self._task.runtime.run_solution(
                 program.build, given, replace(limits, seconds=_HINT_SECONDS)
             )
         except Stalled:
@@ -108,8 +107,7 @@ class Feedback:
         """A crash, a time-out or undefined behaviour of the target, which needs no reference."""
         if not_text(given):
             return None
-        task = self._task
-        run = task.runtime.run(task.target, given, task.target_limits)
+        run = self._task.run_target(given)
         hint = self.hint(given) if run.status in (Status.OK, Status.CRASH) else ""
         if run.ok and not hint:
             return None

@@ -140,7 +140,7 @@ class _Search:
 
     def _run_brute(self, brute: Build, given: bytes) -> bytes | Verdict:
         try:
-            run = self._runtime.run(brute, given, self._oracle_limits)
+            run = self._runtime.run_solution(brute, given, self._oracle_limits)
             if run.ok:
                 return run.output
             info = f"The brute force {run.describe()}"
