@@ -9,6 +9,7 @@ from collections import defaultdict
 from concurrent.futures import CancelledError
 
 import pytest
+from dask import config
 from distributed import Client
 
 from refute import MachineError
@@ -186,6 +187,9 @@ def test_losing_the_scheduler_stops_the_run():
         cluster.sync(cluster.scheduler.close)
         with pytest.raises(MachineError, match=r"scheduler at .* is gone"):
             session.check_input(task(), HARMLESS.encode()).result(120)
+        # Dask's own worker would look for its scheduler for half a minute before it closes.
+        with config.set({"distributed.comm.timeouts.connect": "100ms"}):
+            cluster.close()
 
 
 def test_a_bad_address_is_named(monkeypatch):
