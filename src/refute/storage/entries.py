@@ -43,9 +43,10 @@ def locate_entry(
         for key, kind in other_files.items():
             if key in entry and required not in entry:
                 raise InputError(f"this is {kind}")
-        if required in entry and entry[required] is None:
-            raise fields.wrong_kind(f'"{required}"', "a list", None)
-        return f"{place} ({validate(TaskEntry, entry, name).problem_id:.80})"
+        located = f"{place} ({validate(TaskEntry, entry, name).problem_id:.80})"
+    if required in entry and entry[required] is None:
+        raise fields.wrong_kind(f'{located}: "{required}"', "a list", None)
+    return located
 
 
 def refuse_newer_file(path: Path) -> None:

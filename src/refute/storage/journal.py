@@ -41,6 +41,14 @@ class JournalRecord(BaseModel, frozen=True):
         """What `Journal.get` finds this record by."""
 
 
+class KeyedRecord(JournalRecord, frozen=True):
+    key: str = Field(description="A digest of everything that decides the record's content.")
+
+    @property
+    def lookup_key(self) -> str:
+        return self.key
+
+
 R = TypeVar("R", bound=JournalRecord)
 M = TypeVar("M", bound=BaseModel)
 
@@ -155,8 +163,3 @@ def _parse(
             )
         with contextlib.suppress(ValueError):
             yield model.model_validate(value), (end - len(line), len(line))
-
-
-def read_log(path: Path) -> Path:
-    """Temporary, until report/page/attempts.py calls read_conversations."""
-    return path.with_suffix("")

@@ -18,8 +18,8 @@ def filled(names):
     return backlog
 
 
-def taken(backlog, worker, most=1, threads=1, steal=False):
-    return "".join(each.subject for each in backlog.take(worker, most, threads, steal=steal))
+def taken(backlog, worker, limit=1, threads=1, steal=False):
+    return "".join(each.group for each in backlog.take(worker, limit, threads, steal=steal))
 
 
 def test_a_task_stays_with_its_worker_until_another_steals_or_it_is_lost():
@@ -32,7 +32,7 @@ def test_a_task_stays_with_its_worker_until_another_steals_or_it_is_lost():
 
 
 def test_a_batch_leaves_a_share_for_the_other_threads():
-    assert taken(filled("a" * 8), 1, most=64, threads=4) == "aa"
+    assert taken(filled("a" * 8), 1, limit=64, threads=4) == "aa"
 
 
 WORKERS = st.sampled_from("xyz")

@@ -8,13 +8,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, TypeVar
 
-from pydantic import Field
-
 from refute.core.digest import digest
 from refute.core.errors import MachineError
 from refute.core.task import Task
 from refute.models.chat import Ask, Finish, Message, Reply, Unanswered
-from refute.storage.journal import Journal, JournalRecord
+from refute.storage.journal import Journal, KeyedRecord
 from refute.workers.session import Session
 from refute.workflows.generate.budget import MAX_UNANSWERED_IN_A_ROW
 from refute.workflows.generate.journal_records import Usage
@@ -22,15 +20,10 @@ from refute.workflows.generate.journal_records import Usage
 T = TypeVar("T")
 
 
-class CallRecord(JournalRecord, frozen=True):
+class CallRecord(KeyedRecord, frozen=True):
     """A worker's result or a model's reply, in the journal beside a release."""
 
-    key: str = Field(description="A digest of everything that decides the value.")
     value: Any
-
-    @property
-    def lookup_key(self) -> str:
-        return self.key
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
-
 from refute.core.digest import digest
 from refute.core.settings import Settings
 from refute.core.verdict import Reason, Verdict
 from refute.storage.atomic import is_stream
 from refute.storage.entries import refuse_newer_file
-from refute.storage.journal import Journal, JournalRecord, open_journal
+from refute.storage.journal import Journal, KeyedRecord, open_journal
 from refute.tasks import TaskSet
 from refute.workers.evaluator import Evaluator
 from refute.workers.scheduling import Work, number_repeats
@@ -25,16 +23,11 @@ from refute.workflows.evaluate.predictions import Prediction
 _REUSABLE_REASONS = frozenset(Reason) - {Reason.HARNESS_ERROR}
 
 
-class VerdictRecord(JournalRecord, frozen=True):
+class VerdictRecord(KeyedRecord, frozen=True):
     """A verdict, in the journal beside a results file."""
 
-    key: str = Field(description="A digest of everything that decides the verdict.")
     problem_id: str
     verdict: results.StoredVerdict
-
-    @property
-    def lookup_key(self) -> str:
-        return self.key
 
 
 @dataclass(frozen=True)
