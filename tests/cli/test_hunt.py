@@ -3,6 +3,7 @@ import shlex
 
 import pytest
 
+from tests.in_process import refute
 from tests.models.scripted import ScriptedServer
 from tests.support import (
     RIGHT_PY,
@@ -11,7 +12,6 @@ from tests.support import (
     action,
     cpp,
     prediction,
-    refute,
     row,
     save,
     verdicts,
@@ -37,10 +37,15 @@ FILES = {
 WHOLE = ("--reference", "right.py", "--validator", "check.py", "--example", "1.in")
 
 
+def rounds(count):
+    """The time-out is out of reach, so only the count ends a hunt."""
+    return "--timeout", "600", "--max_rounds", str(count)
+
+
 def hunt(folder, *arguments, **files):
     for name, text in (FILES | {n.replace("_", "."): t for n, t in files.items()}).items():
         (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    return refute(folder, "hunt", *arguments)
+    return refute(folder, "hunt", *rounds(5000), *arguments)
 
 
 def test_a_counterexample_is_shown_saved_and_can_be_replayed(tmp_path):
@@ -57,7 +62,7 @@ def test_a_counterexample_is_shown_saved_and_can_be_replayed(tmp_path):
 
 
 def test_with_no_validator_it_stays_near_the_examples_and_says_so(tmp_path):
-    flags = ("--reference", "right.py", "--example", "1.in", "--timeout", "1")
+    flags = ("--reference", "right.py", "--example", "1.in", *rounds(300))
     assert hunt(tmp_path, "wrong.py", *flags).returncode == 0
     done = hunt(
         tmp_path, "twice.py", *flags, twice_py="input(); print(sum(set(map(int, input().split()))))"
@@ -80,6 +85,26 @@ def test_an_example_that_fails_by_its_answer_file_is_the_find(tmp_path):
     assert done.returncode == 1 and done.stdout.startswith("Counterexample: right.py fails")
 
 
+@pytest.mark.parametrize(
+    ("flags", "files", "heading"),
+    [
+        ((), {"a_py": "1 / 0"}, "Unconfirmed finding"),
+        ((), {"a_py": "1 / 0", "1_ans": "6"}, "Counterexample"),
+        ((), {"a_py": "print(1)", "1_in": "caf\xe9\n", "1_ans": "4"}, "Counterexample"),
+        (WHOLE[:2], {"a_py": "print(1)"}, "Unconfirmed finding"),
+        (WHOLE[:4], {"a_py": "print(1)"}, "Counterexample"),
+    ],
+)
+def test_a_failed_example_is_confirmed_only_by_the_users_own_files(tmp_path, flags, files, heading):
+    done = hunt(tmp_path, "a.py", "--example", "1.in", *flags, **files)
+    assert done.returncode == 1 and done.stdout.startswith(f"{heading}: a.py fails the example")
+
+
+def test_a_seed_and_a_count_of_rounds_give_the_same_find(tmp_path):
+    shown = [hunt(tmp_path, "wrong.py", *WHOLE, "--seed", "7").stdout for _ in range(2)]
+    assert shown[0].partition(" s, after ")[2] == shown[1].partition(" s, after ")[2] != ""
+
+
 @pytest.mark.parametrize(("name", "code"), [("gen_py", SEEDED), ("gen_c", SEEDED_C)])
 def test_the_users_generator_gets_the_seed_as_its_argument(tmp_path, name, code):
     flags = ("--reference", "right.py", "--generator", name.replace("_", "."))
@@ -88,7 +113,7 @@ def test_the_users_generator_gets_the_seed_as_its_argument(tmp_path, name, code)
 
 
 def test_finding_nothing_is_reported_with_what_was_tried(tmp_path):
-    done = hunt(tmp_path, "right.py", *WHOLE, "--timeout", "1")
+    done = hunt(tmp_path, "right.py", *WHOLE, *rounds(300))
     assert done.returncode == 0 and "does not prove" in done.stdout and "small" in done.stdout
     assert not (tmp_path / "counterexample.in").exists()
 
@@ -144,7 +169,7 @@ def test_a_model_writes_what_is_missing_and_mends_it(tmp_path):
 def test_a_task_sets_hunt_gives_predictions_that_eval_confirms(tmp_path):
     judge = save(tmp_path, [], [row(), row(problem_id="right", wrong_code=RIGHT_PY)])
     (tmp_path / "preds.json").unlink()
-    flags = ("--tasks", "tasks.jsonl", "--timeout", "3", "--output_path", "hunt.json")
+    flags = ("--tasks", "tasks.jsonl", *rounds(2000), "--output_path", "hunt.json")
     assert refute(tmp_path, "hunt", *flags, "--pred_path", "preds.json").returncode == 0
     assert [v["reason"] for v in verdicts(tmp_path, "hunt.json")] == [
         "wrong_answer",
@@ -181,13 +206,13 @@ BLANK = f"input(); {RIGHT_PY}"
 )
 def test_an_examples_spacing_is_never_the_find(tmp_path, code, example, answer):
     files = {"a_py": code, "1_in": example, "1_ans": answer}
-    done = hunt(tmp_path, "a.py", "--example", "1.in", "--timeout", "1", **files)
+    done = hunt(tmp_path, "a.py", "--example", "1.in", *rounds(300), **files)
     assert done.returncode == 0, done.stdout
 
 
 def test_a_blank_line_that_the_programs_need_stays_in_the_find(tmp_path):
     twice = BLANK.replace("sum(map(int, input().split()))", "sum(set(map(int, input().split())))")
-    flags = ("--reference", "right.py", "--example", "1.in", "--timeout", "5")
+    flags = ("--reference", "right.py", "--example", "1.in")
     done = hunt(
         tmp_path, "a.py", *flags, a_py=twice, right_py=BLANK, **{"1_in": "5\n\n7 1 9 4 2\n"}
     )
@@ -216,13 +241,13 @@ def test_a_replay_compares_outputs_as_the_hunt_did(tmp_path):
 )
 def test_a_hunt_that_cannot_begin_says_why(tmp_path, flags, words):
     files = {"gen_py": "open(1, 'wb').write(b'1\\n\\xe9\\n')", "never_py": "exit(1)", "1_ans": "6"}
-    done = hunt(tmp_path, "right.py", *flags, "--timeout", "1", **files)
+    done = hunt(tmp_path, "right.py", *flags, "--max_rounds", "1", "--timeout", "1", **files)
     assert done.returncode == 2 and words in done.stderr
 
 
 def test_a_generators_odd_bytes_are_no_find(tmp_path):
     code = "import sys; open(1, 'wb').write(b'1\\n5\\n' if sys.argv[1] == '1' else b'1\\n\\xe9\\n')"
-    done = hunt(tmp_path, "right.py", "--generator", "gen.py", "--timeout", "0.5", gen_py=code)
+    done = hunt(tmp_path, "right.py", "--generator", "gen.py", *rounds(20), gen_py=code)
     assert done.returncode == 0
 
 

@@ -5,14 +5,17 @@ from pathlib import Path
 import pytest
 
 from refute.workflows.audit.package import open_package
-from tests.support import OVERFLOW, RIGHT_PY, WRONG_PY, refute, start
+from tests.in_process import refute
+from tests.support import OVERFLOW, RIGHT_PY, WRONG_PY, start
 from tests.workflows.audit.packages import NEEDLE, package
 
 SLOW = f"{RIGHT_PY}\nwhile True: pass"
 
 
-def audit(folder, *flags, source="p"):
-    return refute(folder, "audit", source, "--timeout", "0.5", *flags)
+def audit(folder, *flags, source="p", rounds=3000):
+    """The time-out is out of reach, so only the rounds end a hunt."""
+    budget = ("--timeout", "600", "--max_rounds", str(rounds))
+    return refute(folder, "audit", source, "--jobs", "1", *budget, *flags)
 
 
 def matrix(done):
@@ -44,7 +47,7 @@ def test_a_survivor_gets_a_new_test_and_nothing_is_overwritten(tmp_path):
     before = contents(package(tmp_path / "p", {}, wrong_answer=[WRONG_PY, f"{WRONG_PY} ", NEEDLE]))
     (tmp_path / "new").mkdir()
     (tmp_path / "new" / "1-py.in").symlink_to(tmp_path / "p" / "data" / "secret.in")
-    done = audit(tmp_path, "--output_dir", "new", "--timeout", "2", "--jobs", "1")
+    done = audit(tmp_path, "--output_dir", "new")
     assert done.returncode == 1 and "1 new test would catch 2 more" in done.stdout
     assert "wrong_answer/3.py: The hunt found nothing" in done.stdout
     count, *values = map(int, (tmp_path / "new" / "1-py-2.in").read_text().split())
@@ -65,7 +68,7 @@ def test_a_hunt_that_refutes_the_reference_goes_on_with_another(tmp_path):
     total = "n = int(input()); s = sum(map(int, input().split())); "
     accepted = [f"{total}print(s * (n == 3))", RIGHT_PY, f"{RIGHT_PY} "]
     package(tmp_path / "p", {}, accepted=accepted, wrong_answer=[f"{total}print(s % 2**31)"])
-    done = audit(tmp_path, "--timeout", "2")
+    done = audit(tmp_path)
     assert "accepted/1.py: on new test 1" in done.stdout
     assert "wrong_answer/1.py: wrong answer on new test" in done.stdout
 
@@ -92,7 +95,7 @@ def test_faults_of_tests_and_of_accepted_solutions_are_told_apart(tmp_path):
 
 def test_a_failure_that_is_this_machines_catches_nothing(tmp_path):
     package(tmp_path / "p", {}, wrong_answer=["import no_such_module"])
-    done = audit(tmp_path)
+    done = audit(tmp_path, rounds=1)
     assert matrix(done)["sample/1"] == ".?" and "The tests catch 0 of 1" in done.stdout
 
 
@@ -126,7 +129,7 @@ def test_bad_input_is_explained(tmp_path, source, flags, words):
 def test_ctrl_c_during_the_hunts_keeps_the_report(tmp_path):
     package(tmp_path / "p", {}, wrong_answer=[NEEDLE])
     heeding = ("env", "--default-signal=INT")  # a shell's background job ignores it
-    with start(tmp_path, "audit", "p", "--timeout", "20", "--jobs", "1", before=heeding) as run:
+    with start(tmp_path, "audit", "p", "--timeout", "600", "--jobs", "1", before=heeding) as run:
         assert any(line.startswith("Hunting") for line in run.stderr)
         run.send_signal(signal.SIGINT)
         output, errors = run.communicate(timeout=60)
