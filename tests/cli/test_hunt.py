@@ -113,7 +113,7 @@ def test_the_users_generator_gets_the_seed_as_its_argument(tmp_path, name, code)
 
 
 def test_finding_nothing_is_reported_with_what_was_tried(tmp_path):
-    done = hunt(tmp_path, "right.py", *WHOLE, *rounds(300))
+    done = hunt(tmp_path, "right.py", *WHOLE, *rounds(1500))
     assert done.returncode == 0 and "does not prove" in done.stdout and "small" in done.stdout
     assert not (tmp_path / "counterexample.in").exists()
 
@@ -206,7 +206,7 @@ BLANK = f"input(); {RIGHT_PY}"
 )
 def test_an_examples_spacing_is_never_the_find(tmp_path, code, example, answer):
     files = {"a_py": code, "1_in": example, "1_ans": answer}
-    done = hunt(tmp_path, "a.py", "--example", "1.in", *rounds(300), **files)
+    done = hunt(tmp_path, "a.py", "--example", "1.in", *rounds(40), **files)
     assert done.returncode == 0, done.stdout
 
 

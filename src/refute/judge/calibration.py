@@ -62,7 +62,7 @@ class Solution:
         return next(islice(self.builds(), position, None), self.first)
 
     def run(self, build: Build, given: bytes) -> Run:
-        return self.runtime.run(build, given, self.limits)
+        return self.runtime.run_solution(build, given, self.limits)
 
 
 @dataclass(frozen=True)

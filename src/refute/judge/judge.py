@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from refute.core.verdict import Reason, Verdict, cut
-from refute.judge.excuses import excuse
 from refute.judge.layout import common_layouts
 from refute.judge.prepared import PreparedTask
 from refute.judge.tidy import tidy_forms, tidy_spelling, unix_lines
@@ -75,7 +74,7 @@ def _compare(task: PreparedTask, given: bytes, answer: bytes | None) -> Verdict:
             return replace(shown, info=info, actual=cut(other.output), adaptations=notes)
         failed.append((other, second))
     for run, build in failed:
-        if why := excuse(run, build, task.label):
+        if why := build.excuse(run):
             raise Unjudged(Reason.TARGET_UNUSABLE, f"The target cannot run here: {why}")
     if actual.ok and answer is None and is_reference_outvoted(task, given, expected, actual.output):
         info = "The reference is in doubt: the other accepted solutions side with the target"

@@ -72,8 +72,7 @@ def is_reference_outvoted(task: PreparedTask, given: bytes, expected: bytes, act
         if not -left < lead <= left:  # the vote is decided, and each voter may cost a build
             break
         try:
-            build = task.runtime.build(voter, Role.SOLUTION)
-            run = task.runtime.run(build, given, task.settings.solution_limits)
+            run = task.run_solution(task.runtime.build(voter, Role.SOLUTION), given)
         except (BuildFailed, Stalled):
             continue
         if run.ok and not task.difference(given, expected, run.output):
@@ -134,7 +133,7 @@ def _run_examples(runtime: Runtime, program: Program, problem: Candidates) -> li
         build = runtime.build(program, Role.SOLUTION)
         for example in problem.task.examples:
             given = unix_lines(example.input.encode())
-            run = runtime.run(build, given, Limits())
+            run = runtime.run_solution(build, given, Limits())
             if not run.ok:
                 return f"it {run.describe()}"
             if problem.unanswered:

@@ -21,10 +21,6 @@ class TaskCheck:
     warnings: tuple[str, ...] = ()
     adaptations: tuple[str, ...] = ()
 
-    @property
-    def obstacle(self) -> Verdict | None:  # until cli/commands/tasks.py has switched
-        return self.unjudged
-
 
 def check_tasks(session: Session, tasks: Sequence[Task]) -> Iterator[TaskCheck]:
     """One result for each task, in order."""

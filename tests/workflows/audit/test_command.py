@@ -47,7 +47,7 @@ def test_a_survivor_gets_a_new_test_and_nothing_is_overwritten(tmp_path):
     before = contents(package(tmp_path / "p", {}, wrong_answer=[WRONG_PY, f"{WRONG_PY} ", NEEDLE]))
     (tmp_path / "new").mkdir()
     (tmp_path / "new" / "1-py.in").symlink_to(tmp_path / "p" / "data" / "secret.in")
-    done = audit(tmp_path, "--output_dir", "new")
+    done = audit(tmp_path, "--output_dir", "new", rounds=1500)
     assert done.returncode == 1 and "1 new test would catch 2 more" in done.stdout
     assert "wrong_answer/3.py: The hunt found nothing" in done.stdout
     count, *values = map(int, (tmp_path / "new" / "1-py-2.in").read_text().split())

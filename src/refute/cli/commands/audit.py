@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from refute.cli import options as shared
+from refute.cli.commands.hunt import add_budget_flags
 from refute.cli.render.stages import stages
-from refute.core.attempt import Hunt
 from refute.core.settings import Settings
 
 
@@ -21,13 +21,7 @@ def register(commands: shared.Commands) -> None:
         help="a Kattis, Polygon or Library Checker package, as a folder or .zip",
     )
     add("--output_dir", type=Path, metavar="DIR", help="save new tests here, as .in and .ans")
-    add(
-        "--timeout",
-        type=shared.seconds,
-        default=Hunt.timeout,
-        metavar="SECONDS",
-        help="to hunt each wrong solution that no test catches (default: %(default)g)",
-    )
+    add_budget_flags(parser)
     add(
         "--time_limit",
         type=shared.seconds,
@@ -39,8 +33,6 @@ def register(commands: shared.Commands) -> None:
         action="store_true",
         help="follow links to programs and headers in the checkout or contest around the package",
     )
-    add("--max_rounds", type=shared.whole_above_zero, metavar="N", help="inputs in each hunt")
-    shared.add_seed_flag(parser, "the hunts")
     shared.add_machine_flags(parser)
 
 

@@ -20,21 +20,8 @@ def register(commands: shared.Commands) -> None:
     parser = shared.add_command(commands, "hunt", summary, run)
     parser.epilog = "For one solution, the exit status is 1 if an input is found."
     add = parser.add_argument
-    add("solution", nargs="?", type=Path, metavar="SOLUTION", help="in C, C++ or Python 3")
-    add(
-        "--timeout",
-        type=shared.seconds,
-        default=Hunt.timeout,
-        metavar="SECONDS",
-        help="of each hunt's own time (default: %(default)g)",
-    )
-    add(
-        "--max_rounds",
-        type=shared.whole_above_zero,
-        metavar="N",
-        help="inputs in each hunt",
-    )
-    shared.add_seed_flag(parser, "the inputs")
+    add("solution", nargs="?", type=Path, metavar="SOLUTION", help="the source file")
+    add_budget_flags(parser)
     add(
         "--output_path",
         type=Path,
@@ -71,6 +58,13 @@ def register(commands: shared.Commands) -> None:
     shared.add_rule_flags(parser)
     shared.add_machine_flags(parser)
     shared.add_cluster_flag(parser)
+
+
+def add_budget_flags(parser: argparse.ArgumentParser) -> None:
+    add, each = parser.add_argument, "of each hunt's own time (default: %(default)g)"
+    add("--timeout", type=shared.seconds, default=Hunt.timeout, metavar="SECONDS", help=each)
+    add("--max_rounds", type=shared.whole_above_zero, metavar="N", help="inputs in each hunt")
+    shared.add_seed_flag(parser, "the hunts' inputs")
 
 
 def run(options: argparse.Namespace) -> int:

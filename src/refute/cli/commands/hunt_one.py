@@ -14,7 +14,7 @@ from refute.cli.render.terminal import one_line, progress, warn
 from refute.core.errors import InputError, MachineError
 from refute.core.program import Program
 from refute.core.settings import Settings
-from refute.languages.labels import parse_label
+from refute.languages.registry import language_of
 from refute.models.chat import Unanswered
 from refute.sandbox.faults import stopping_on_fault
 from refute.search.hunt.options import Progress
@@ -57,7 +57,8 @@ def hunt_solution(options: argparse.Namespace, settings: Settings) -> int:
             raise KeyboardInterrupt
         return 0
     content = (found.input or "").encode()
-    path = _save(content, options.output_path or _free_name("counterexample", ".in", content))
+    path = options.output_path or _free_name("counterexample", ".in", content)
+    _save(content, path)
     show_failure(result, given, files, path, _replay_flags(options))
     return _EXIT_FOUND
 
@@ -107,10 +108,9 @@ def _with_model_tools(
         if isinstance(written, str):
             warn(f"The model wrote no {what} that passes: {one_line(written)}")
             return ""
-        label, code = parse_label(written.lang), written.code.encode()
-        path = _save(
-            code, _free_name(f"model_{part}", label.language.suffix if label else "", code)
-        )
+        language, code = language_of(written.lang), written.code.encode()
+        path = _free_name(f"model_{part}", language.suffixes[0] if language else "", code)
+        _save(code, path)
         warn(f"The model's {what} passes the examples, and is saved as {path}")
         return str(path)
 
@@ -130,7 +130,6 @@ def _free_name(stem: str, suffix: str, content: bytes | None = None) -> Path:
     return next(path for path in paths if is_free(path, content))
 
 
-def _save(content: bytes, path: Path) -> Path:
+def _save(content: bytes, path: Path) -> None:
     with replace_file(path) as file:
         file.write(content)
-    return path

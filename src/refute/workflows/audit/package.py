@@ -10,6 +10,7 @@ from pathlib import Path
 from refute.core.errors import InputError
 from refute.core.program import Program
 from refute.core.task import Example, Task
+from refute.languages.registry import solution_languages
 from refute.tasks import Skipped
 from refute.tasks.sources.packages.opening import Packages, holds_packages
 from refute.tasks.sources.packages.problem import Reader
@@ -96,7 +97,7 @@ def _read(name: str, reader: Reader, time_limit: float | None) -> Package:
             except Unusable as error:
                 left_out.append(Skipped(f"{expected}/{file}", str(error)))
     if not any(solution.is_accepted for solution in solutions):
-        raise Unusable("no accepted solution in C, C++ or Python 3")
+        raise Unusable(f"no accepted solution in {solution_languages()}")
     ranks = {f"{Expected.ACCEPTED}/{file}": at for at, file in enumerate(reader.references())}
     solutions.sort(key=lambda solution: ranks.get(solution.name, len(ranks)))
     tests = _tests(reader, problem)

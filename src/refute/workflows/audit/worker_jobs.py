@@ -149,7 +149,7 @@ def _paired(base: PreparedTask, reference: BuiltSolution, target: BuiltSolution)
 
 def _run(base: PreparedTask, solution: BuiltSolution, given: bytes) -> Run | None:
     try:
-        return base.runtime.run(solution.build, given, solution.limits)
+        return base.run_solution(solution.build, given, solution.limits)
     except Stalled:
         return None
 

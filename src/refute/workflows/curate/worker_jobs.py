@@ -59,7 +59,7 @@ def is_refuted_by(evaluator: Evaluator, task: Task, given: bytes, answer: bytes 
         prepared = evaluator.prepared(task)
         if answer is not None:  # most tests pass, which one run shows where the judge makes ten
             test = unix_lines(given)
-            run = prepared.runtime.run(prepared.target, test, prepared.target_limits)
+            run = prepared.run_target(test)
             if run.ok and prepared.comparison.agrees(test, answer, run.output):
                 return False
         return judge_input(prepared, given).success

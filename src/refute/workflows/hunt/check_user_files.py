@@ -12,16 +12,15 @@ from refute.core.task import Example, Task, Validator
 from refute.core.verdict import cut
 from refute.judge.checker import Checker
 from refute.judge.checker_choice import checker_for
-from refute.judge.excuses import excuse
 from refute.judge.prepared import PreparedTask
 from refute.judge.tidy import tidy_space, unix_lines
 from refute.judge.unjudged import Unjudged
 from refute.judge.validation import Validators, not_text
 from refute.languages.builds import Build, Role
-from refute.languages.labels import parse_label
+from refute.languages.registry import with_file_name
 from refute.sandbox.faults import BuildFailed, Stalled
 from refute.sandbox.run import Run
-from refute.tasks.sources.user_files import Sample, Source, UserFiles
+from refute.tasks.sources.user_files import ExampleFile, Source, UserFiles
 from refute.workers.evaluator import Evaluator
 from refute.workflows.tool_trials import run_generator
 
@@ -62,17 +61,17 @@ class FileChecks:
             message = named(str(error), source)
             raise InputError(f"{source.name} does not build:\n{message}") from None
 
-    def run(self, source: Source, given: bytes, role: Role = Role.SOLUTION) -> Run:
-        build, label = self.build(source, role), parse_label(source.program.lang)
+    def run(self, source: Source, given: bytes) -> Run:
+        """Runs the solution or the reference."""
+        build, limits = self.build(source, Role.SOLUTION), self.evaluator.settings.solution_limits
         with blaming_stalls_on(source):
-            run = self.evaluator.runtime.run(build, given, self.evaluator.settings.solution_limits)
-        if role is Role.SOLUTION and not run.ok and label and excuse(run, build, label):
-            raise InputError(
-                f"{source.name} does not build or run here: it {named(run.describe(), source)}"
-            )
+            run = self.evaluator.runtime.run_solution(build, given, limits)
+        if not run.ok and build.excuse(run):
+            how = named(run.describe(), source)
+            raise InputError(f"{source.name} does not build or run here: it {how}")
         return run
 
-    def task(self, examples: tuple[Sample, ...]) -> Task:
+    def task(self, examples: tuple[ExampleFile, ...]) -> Task:
         """A part that is missing has a stand-in, which does nothing."""
         files = self.files
         task = Task(
@@ -91,7 +90,7 @@ class FileChecks:
         error = _DEFAULT_TOLERANCE if files.tolerance is None else files.tolerance
         return replace(task, checker=f"tokens float_tolerance {error}" if error else "tokens")
 
-    def hunted_task(self, examples: tuple[Sample, ...]) -> Task:
+    def hunted_task(self, examples: tuple[ExampleFile, ...]) -> Task:
         """If the examples need their odd spacing, adds a validator that forbids tidying it away."""
         task = self.task(examples)
         tidied = {tidy_space(e.given) for e in examples} - {e.given for e in examples}
@@ -116,12 +115,16 @@ class FileChecks:
         """Kattis validators exit with 42 for a valid input, and all others with 0."""
         if not (source := self.files.validator):
             return Validator(_NOTHING)
-        inputs = [tidy_space(each.given) for each in self.files.examples] or self._generated[
-            :_MAX_EXIT_PROBES
-        ]
-        codes = {self.run(source, given, Role.VALIDATOR).exit_code for given in inputs or [b""]}
-        exits_so = re.search(r"(?:exit ?\(|return |= ?)42\b", source.program.code) and not inputs
-        is_kattis = codes & {_KATTIS_VALID, _KATTIS_INVALID} or exits_so
+        inputs = [tidy_space(each.given) for each in self.files.examples]
+        inputs = inputs or self._generated[:_MAX_EXIT_PROBES]
+        build, limits = self.build(source, Role.VALIDATOR), self.evaluator.settings.solution_limits
+        with blaming_stalls_on(source):
+            runs = [self.evaluator.runtime.run(build, given, limits) for given in inputs or [b""]]
+        codes = {run.exit_code for run in runs}
+        source_has_42 = (
+            re.search(r"(?:exit ?\(|return |= ?)42\b", source.program.code) and not inputs
+        )
+        is_kattis = codes & {_KATTIS_VALID, _KATTIS_INVALID} or source_has_42
         return Validator(source.program, _KATTIS_VALID if is_kattis and 0 not in codes else 0)
 
     def objection(self, given: bytes) -> str | None:
@@ -133,7 +136,7 @@ class FileChecks:
         except Unjudged as problem:
             raise InputError(f"{source.name}: {named(problem.verdict.info, source)}") from None
 
-    def valid_examples(self) -> tuple[Sample, ...]:
+    def valid_examples(self) -> tuple[ExampleFile, ...]:
         """An example that is valid but for stray white space is taken in its tidy form."""
         found = []
         for example in self.files.examples:
@@ -147,7 +150,7 @@ class FileChecks:
             found.append(replace(example, given=given))
         return tuple(found)
 
-    def _needs_its_spacing(self, example: Sample) -> bool:
+    def _needs_its_spacing(self, example: ExampleFile) -> bool:
         """Whether a program passes it as it is written, and not in its tidy form."""
         tidy, reference = tidy_space(example.given), self.files.reference
         if tidy == example.given or self.objection(example.given):
@@ -161,7 +164,7 @@ class FileChecks:
                 return True
         return False
 
-    def answered_examples(self) -> tuple[Sample, ...]:
+    def answered_examples(self) -> tuple[ExampleFile, ...]:
         """The valid examples, with the reference's answers where they have none."""
         self.build(self.files.solution, Role.SOLUTION)
         examples, reference = self.valid_examples(), self.files.reference
@@ -177,15 +180,16 @@ class FileChecks:
             found.append(replace(example, answer=example.answer or run.output))
         return tuple(found)
 
-    def passes_quickly(self, example: Sample) -> bool:
+    def passes_quickly(self, example: ExampleFile) -> bool:
         """Whether one short run of the solution passes. If not, the judge decides."""
         build = self.build(self.files.solution, Role.SOLUTION)
         limits = replace(self.evaluator.settings.solution_limits, seconds=_QUICK_SECONDS)
         with contextlib.suppress(Stalled):
-            return not self.fault(example, self.evaluator.runtime.run(build, example.given, limits))
+            run = self.evaluator.runtime.run_solution(build, example.given, limits)
+            return not self.fault(example, run)
         return False
 
-    def require_steady_reference(self, example: Sample) -> None:
+    def require_steady_reference(self, example: ExampleFile) -> None:
         """The solution must not be blamed for an answer that changes from run to run."""
         if not (reference := self.files.reference):
             return
@@ -196,7 +200,7 @@ class FileChecks:
                     f"it {named(fault, reference)}"
                 )
 
-    def fault(self, example: Sample, run: Run) -> str | None:
+    def fault(self, example: ExampleFile, run: Run) -> str | None:
         """What to say after "it", if the run fails the example."""
         if not run.ok:
             return run.describe()
@@ -242,5 +246,4 @@ def blaming_stalls_on(source: Source) -> Iterator[None]:
 
 def named(message: str, source: Source) -> str:
     """The message with the file's real name for `main`, and no heading like refute's own crash."""
-    message = message.replace("Traceback (most recent call last):", "")
-    return re.sub(r"(?<![\w/])main\.(?:cpp|c|py)\b", lambda _: source.name, message)
+    return with_file_name(message.replace("Traceback (most recent call last):", ""), source.name)

@@ -15,7 +15,7 @@ from refute.search.hunt.hunter import Hunter
 from refute.search.hunt.options import HuntOptions, Progress
 from refute.search.hunt.user_generator import generated
 from refute.search.task_runner import TaskRunner
-from refute.tasks.sources.user_files import Sample, UserFiles
+from refute.tasks.sources.user_files import ExampleFile, UserFiles
 from refute.workflows.hunt.check_user_files import FileChecks, blaming_stalls_on
 
 
@@ -83,7 +83,7 @@ def _hunt(
     return HuntResult(now)
 
 
-def _failure_on(checks: FileChecks, example: Sample) -> Verdict | Finding | None:
+def _failure_on(checks: FileChecks, example: ExampleFile) -> Verdict | Finding | None:
     solution, given = checks.files.solution, example.given
     if checks.passes_quickly(example):
         return None
