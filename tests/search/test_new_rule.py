@@ -12,10 +12,12 @@ from tests.search.problems import INTS, problem
 
 VALIDATOR = f"""{INTS}(n,), a = rows
 assert 0 < n == len(a) < 500 and 0 < min(a) <= max(a) < 999
-assert all((x + i) % 3 == 0 for i, x in enumerate(a))
+assert all((x + i * i) % 5 == 0 for i, x in enumerate(a))
 """
-TASK = problem("5\n6 17 10 6 2\n", VALIDATOR, "len(rows[1]) >= 200")
-OPTIONS = HuntOptions(600, max_rounds=1000, without=frozenset({"grown", "blind"}))
+TASK = problem("5\n5 19 11 6 4\n", VALIDATOR, "len(rows[1]) >= 200")
+OPTIONS = HuntOptions(
+    600, max_rounds=1500, without=frozenset({"tiny", "small", "changed", "blind"})
+)
 
 
 @pytest.fixture
@@ -31,14 +33,14 @@ def with_the_rule(monkeypatch):
             return (cls(field.id) for field in sample.loose)
 
         def holds(self, rows):
-            return all((x + i) % 3 == 0 for i, x in enumerate(rows.columns[self.field]))
+            return all((x + i * i) % 5 == 0 for i, x in enumerate(rows.columns[self.field]))
 
         def impose(self, rows, rng):
             column = rows.columns[self.field]
-            column[:] = [x - (x + i) % 3 + 3 * (x < 3) for i, x in enumerate(column)]
+            column[:] = [x - (x + i * i) % 5 + 5 * (x < 5) for i, x in enumerate(column)]
 
         def describe(self, names):
-            return f"{names[self.field]} plus its position is a multiple of 3"
+            return f"{names[self.field]} plus i squared is a multiple of 5"
 
 
 def test_the_hunt_misses_a_bug_behind_a_rule_that_it_does_not_know(evaluator):
@@ -51,4 +53,4 @@ def test_with_the_rule_it_finds_the_bug_and_shrinks_it(evaluator, with_the_rule)
     verdict = hunter.hunt()
     assert judge_input(task, verdict.input.encode()).success
     assert len(verdict.input.split()) == 1 + 200
-    assert "b plus its position is a multiple of 3" in hunter.progress.rules
+    assert "b plus i squared is a multiple of 5" in hunter.progress.rules
