@@ -66,6 +66,11 @@ def test_a_build_error_is_reported_under_the_users_file_name(evaluator):
     assert "a.toy: sum is not used" in registry.with_file_name(verdict.info, "a.toy")
 
 
+def test_an_attempt_cannot_blame_the_machine_through_its_compiler(evaluator):
+    verdict = evaluator.evaluate(task(), attempt("No space left", "Toy"), 0)
+    assert verdict.reason == "generator_failed"
+
+
 def test_it_says_which_failures_are_the_toolchains(evaluator):
     build = evaluator.runtime.build(Program("absent(sum)", "toy"), Role.SOLUTION)
     run = evaluator.runtime.run_solution(build, HARMLESS.encode(), QUICK.solution_limits)

@@ -56,7 +56,14 @@ def compile_files(
             raise BuildFailed(compiled.messages.strip())
         return Entry(notes=[(name, content.hex()) for name, content in compiled.products])
 
-    entry = toolchains.cache.get_or_make(digest("files", tool, arguments, files, products), make)
+    key = digest("files", tool, arguments, files, products)
+    try:
+        entry = toolchains.cache.get_or_make(key, make)
+    except HarnessFault:
+        try:
+            entry = toolchains.cache.get_or_make(key, make)
+        except BlamesMachine as blame:  # a source can make a compiler print anything
+            raise Stalled(str(blame)) from None
     return tuple((name, bytes.fromhex(content)) for name, content in entry.notes)
 
 

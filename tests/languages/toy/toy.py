@@ -13,7 +13,7 @@ from refute.sandbox.faults import BuildFailed
 from refute.sandbox.tools import Tool
 
 COMPILER = r"""
-!/sum/ { print FILENAME ": sum is not used"; exit 1 }
+!/sum/ { print FILENAME ": sum is not used in " $0; exit 1 }
 { print "NR == 2 { for (i = 1; i <= NF; i++) sum += $i }" > "main.awk"
   print "END { OFMT = \"%.0f\"; print (" $0 ") }" > "main.awk" }
 """

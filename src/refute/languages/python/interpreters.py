@@ -6,7 +6,7 @@ import os
 import shutil
 import sys
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -53,6 +53,8 @@ _ENVIRONMENT = {
 class Interpreter(Tool):
     """Programs import from `import_path` alone. `reads` are the interpreter's own files."""
 
+    # Left out of the fingerprint, since the locale decides which files are mapped.
+    reads: tuple[str, ...] = field(default=(), compare=False)
     import_path: tuple[str, ...] = ()
 
     kind = "interpreters"
