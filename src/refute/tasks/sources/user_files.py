@@ -28,9 +28,6 @@ class ExampleFile:
     answer: bytes | None = None
 
 
-Sample = ExampleFile
-
-
 @dataclass(frozen=True)
 class UserFiles:
     solution: Source
