@@ -79,8 +79,6 @@ class PreparedTask:
         """
         return self.comparison.difference(given, expected, actual)
 
-    label = None  # TEMPORARY
-
     @cached_property
     def adaptations(self) -> tuple[str, ...]:
         builds = {"target": self.target, "reference": self.reference}

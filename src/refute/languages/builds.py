@@ -61,10 +61,6 @@ class Build(ABC):
     has_fast_path: ClassVar[bool] = False
     has_sanitizer: ClassVar[bool] = False
 
-    @property
-    def form(self) -> object:  # TEMPORARY
-        return None if self.has_sanitizer else Script()
-
     @abstractmethod
     def prepare(
         self, toolchains: Toolchains, warden: Warden, job: Job, mode: RunMode, seed: int | None
@@ -133,7 +129,3 @@ class CommandBuild(Build):
         error = self.toolchain_error and re.search(self.toolchain_error, run.errors)
         found = f"it needs something that this machine lacks ({error[0]})" if error else None
         return super().excuse(run) or found
-
-
-class Script:  # TEMPORARY, until search/hunt/feedback.py reads has_sanitizer
-    pass
