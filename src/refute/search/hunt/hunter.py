@@ -155,17 +155,19 @@ class Hunter:
             return True
         if not options.generated and options.has_validator and self._quick_start():
             return True
+        active = []
         if options.generated:
-            stream = options.generated(self._runner)
-            now.tactics.append(Tactic("generator", _GENERATOR_SHARE, stream))
+            active.append(Tactic("generator", _GENERATOR_SHARE, options.generated(self._runner)))
         if not options.generated or (options.has_validator and "learning" not in options.without):
-            now.tactics += self._learn()
-        now.doing, active = "hunting", list(now.tactics)
+            active += self._learn()
+        self._report(active)
+        now.doing = "hunting"
         relearn_at = min(2 * clock.now() + 1, options.timeout / 2)
         while active and self._may_go_on():
             if clock.now() > relearn_at:
                 relearn_at = math.inf
                 if better := self._relearn():
+                    self._report(better)
                     active = [each for each in active if each.name == "generator"] + better
             tactic = min(active, key=lambda each: each.due)
             if self._turn(tactic):
@@ -187,6 +189,7 @@ class Hunter:
         while tactic.batch and tactic.seconds < _QUICK_START_SECONDS and self._may_go_on():
             if self._turn(tactic):
                 return True
+        self.progress.tactics.append(tactic)  # so that its inputs are counted
         return False
 
     def _learning_ends(self, share: float) -> float:
@@ -197,15 +200,17 @@ class Hunter:
         return self._tactics_for(self._learner.learn(self._examples))
 
     def _relearn(self) -> list[Tactic]:
-        """The tactics of a better grammar, if there is one. They keep the old ones' counts."""
+        """The tactics of a better grammar, if there is one."""
         until = self._learning_ends(_RELEARNING_SHARE)
-        learnt = self._learner.relearn(until) if self._learner else None
-        new, old = self._tactics_for(learnt), {each.name: each for each in self.progress.tactics}
+        return self._tactics_for(self._learner.relearn(until) if self._learner else None)
+
+    def _report(self, new: list[Tactic]) -> None:
+        """Lists tactics in the progress. One that replaces its namesake keeps the count."""
+        old = {each.name: each for each in self.progress.tactics}
         for tactic in new:
             if before := old.get(tactic.name):
                 tactic.tried = tactic.valid = before.valid
         self.progress.tactics = list((old | {each.name: each for each in new}).values())
-        return new
 
     def _tactics_for(self, prober: Prober | None) -> list[Tactic]:
         if not (prober and self._learner):
