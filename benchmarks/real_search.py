@@ -27,7 +27,7 @@ from refute.languages.builds import Build, Role, RunMode
 from refute.languages.cpp.compiler import Compilers
 from refute.languages.python.build import Script
 from refute.sandbox.faults import BuildFailed
-from refute.search.stress.generator_inputs import Inputs
+from refute.search.stress.generator_inputs import GeneratorInputs
 from refute.tasks.sources.packages.listing import package_tasks
 
 INPUTS, PATIENCE, SECONDS = 1000, Limits().seconds, 0.5
@@ -91,7 +91,7 @@ def speed_up(runtime: Runtime, builds: list[Build], folder: Path) -> float:
         runner(runtime, builds[1]) as reference,
         runner(runtime, builds[2]) as target,
     ):
-        inputs, pending = Inputs(generator, 0, Settings()), list[bytes]()
+        inputs, pending = GeneratorInputs(generator, 0, Settings()), list[bytes]()
 
         def ours() -> int:
             pending[:] = pending or inputs.draw(0)
