@@ -1,6 +1,7 @@
 """`refute hunt`: find a counterexample with no generator and no model."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from refute.cli import model_flags
@@ -19,35 +20,20 @@ def register(commands: shared.Commands) -> None:
     summary = "find and shrink an input that breaks a solution, or each target of a task set"
     parser = shared.add_command(commands, "hunt", summary, run)
     parser.epilog = "For one solution, the exit status is 1 if an input is found."
-    add = parser.add_argument
-    add("solution", nargs="?", type=Path, metavar="SOLUTION", help="the source file")
+    parser.add_argument("solution", nargs="?", type=Path, metavar="SOLUTION", help="a source file")
     add_budget_flags(parser)
-    add(
-        "--output_path",
-        type=Path,
-        metavar="FILE",
-        help="default: counterexample.in, or with --tasks results.json",
-    )
+    add_file = partial(parser.add_argument, type=Path, metavar="FILE")
+    add_file("--output_path", help="default: counterexample.in, or with --tasks results.json")
 
     add = parser.add_argument_group("for one solution").add_argument
-    add("--reference", type=Path, metavar="FILE", help="a right solution, however slow")
-    add("--validator", type=Path, metavar="FILE", help="exits with 0 or 42 if an input is valid")
-    add(
-        "--example",
-        type=Path,
-        nargs="+",
-        action="extend",
-        metavar="FILE",
-        help="an input; its answer may lie beside it, as .ans or .out",
-    )
-    add("--generator", type=Path, metavar="FILE", help="prints an input for the seed in argv[1]")
-    add("--statement", type=Path, metavar="FILE", help="with --model, missing programs are written")
-    add(
-        "--tolerance",
-        type=_tolerance,
-        metavar="E",
-        help="for reals (default: the statement's, or 1e-6)",
-    )
+    add_file = partial(add, type=Path, metavar="FILE")
+    add_file("--reference", help="a right solution, however slow")
+    add_file("--validator", help="exits with 0 or 42 if an input is valid")
+    add_file("--example", nargs="+", action="extend", help="an input; X.ans or X.out is its answer")
+    add_file("--generator", help="prints an input for the seed in argv[1]")
+    add_file("--statement", help="with --model, missing programs are written")
+    error = partial(shared.amount, unit="absolute or relative error", zero=True)
+    add("--tolerance", type=error, metavar="E", help="for reals (default: as stated, or 1e-6)")
 
     add = parser.add_argument_group("for a task set").add_argument
     add("--tasks", help=shared.TASKS_HELP)
@@ -126,7 +112,3 @@ def _refuse_to_overwrite_predictions(path: Path) -> None:
         and any(each.generated != GENERATED for each in read_predictions(path))
     ):
         raise InputError(f"{path}: it holds predictions that no hunt made; name another file")
-
-
-def _tolerance(text: str) -> float:
-    return shared.amount(text, "absolute or relative error", zero=True)

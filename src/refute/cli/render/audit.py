@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from refute.cli.render.terminal import count, one_line, say, table
-from refute.core.verdict import Reason, Verdict, cut
+from refute.core.verdict import Outcome, Reason, Verdict, cut
 from refute.workflows.audit.package import Package
-from refute.workflows.audit.report import AuditReport, NewTest
+from refute.workflows.audit.report import AuditReport
 
 _MARKS = {
     Reason.AGREE: (".", "passes"),
@@ -24,7 +24,7 @@ _MAX_TEST_CHARACTERS = 1000
 def show_report(package: Package, report: AuditReport) -> None:
     _matrix(report)
     _section("Not tried", {each.name: each.reason for each in report.left_out})
-    unjudged = {each.name: report.unjudged(each.name) for each in report.solutions}
+    unjudged = {s.name: report.verdicts(s.name, Outcome.UNJUDGED) for s in report.solutions}
     _section("Not judged", {name: _where(at) for name, at in unjudged.items() if at}, "yellow")
     numbers = {each.name: number for number, each in enumerate(report.solutions, 1)}
     small = {
@@ -39,8 +39,10 @@ def show_report(package: Package, report: AuditReport) -> None:
     hunts = {name: _hunt_outcome(name, report) for name in report.survivors}
     _section("Wrong solutions that no test catches", hunts, "red")
     for number, new_test in enumerate(report.new_tests, 1):
-        if not new_test.path:
-            _unsaved(number, new_test)
+        texts = {f"\nNew test {number}:": new_test.given, "Answer:": new_test.answer}
+        for heading, text in () if new_test.path else texts.items():
+            say(heading, "bold")
+            say(cut(text, _MAX_TEST_CHARACTERS).rstrip("\n"))
     say()
     if all(test.sample for test in package.tests):
         say("The package holds only its samples. If it generates its tests, do that first.")
@@ -49,9 +51,7 @@ def show_report(package: Package, report: AuditReport) -> None:
 
 def _matrix(report: AuditReport) -> None:
     names = [each.name for each in report.solutions]
-    rows: list[list[str | int]] = [
-        [number, name, len(report.failures(name))] for number, name in enumerate(names, 1)
-    ]
+    rows = [(number, name, len(report.verdicts(name))) for number, name in enumerate(names, 1)]
     table(["#", "solution", "tests failed"], rows)
     width = max(len(one_line(name)) for name in ("test", *report.tests))
 
@@ -89,12 +89,6 @@ def _hunt_outcome(survivor: str, report: AuditReport) -> str:
         return report.missed.get(survivor, "The audit was stopped before its hunt ended")
     _, how = _MARKS[new_test.result.verdicts[survivor].reason]
     return f"{how} on {report.name_of(new_test)}"
-
-
-def _unsaved(number: int, new_test: NewTest) -> None:
-    for heading, text in ((f"\nNew test {number}:", new_test.given), ("Answer:", new_test.answer)):
-        say(heading, "bold")
-        say(cut(text, _MAX_TEST_CHARACTERS).rstrip("\n"))
 
 
 def _conclude(report: AuditReport) -> None:

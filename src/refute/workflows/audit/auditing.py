@@ -3,14 +3,14 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 from refute.core.errors import InputError, MachineError
 from refute.core.task import Task
-from refute.core.verdict import Reason, Verdict
+from refute.core.verdict import Verdict
 from refute.sandbox.faults import stopping_on_fault
 from refute.tasks import Skipped
 from refute.tasks.sources.packages.tree import Unusable
@@ -39,7 +39,10 @@ def audit(
     """New tests are saved in `folder` as they are found. `timeout` is for each hunt."""
     session.call(Evaluator.describe)
     with stopping_on_fault():
-        problem = _with_reference(session, package)
+        accepted = [each for each in package.solutions if each.is_accepted]
+        problem = session.call(worker_jobs.with_reference, package.problem, accepted)
+        if isinstance(problem, str):
+            raise InputError(f"{package.problem.problem_id}: cannot be audited: {problem}")
         run = _Audit(session, problem, show, *_build_all(session, problem, package, show))
         run.try_tests(package)
     try:
@@ -48,21 +51,6 @@ def audit(
     except (KeyboardInterrupt, InputError, MachineError) as stop:
         run.report.stopped_by = stop
     return run.report
-
-
-def _with_reference(session: Session, package: Package) -> Task:
-    """The problem, with the first accepted solution that builds as reference and as target."""
-    faults = []
-    for solution in (each for each in package.solutions if each.is_accepted):
-        problem = replace(package.problem, reference=solution.program, target=solution.program)
-        if (verdict := session.call(worker_jobs.why_unjudged, problem)) is None:
-            return problem
-        about_solution = verdict.reason is Reason.TARGET_UNUSABLE
-        info = verdict.info.replace("The target", solution.name, 1) if about_solution else None
-        faults.append(info or verdict.info)
-        if verdict.reason is Reason.VALIDATOR_FAILED:
-            break
-    raise InputError(f"{package.problem.problem_id}: cannot be audited: {faults[0]}")
 
 
 def _build_all(

@@ -38,16 +38,15 @@ class AuditReport:
     def wrong(self) -> list[str]:
         return [each.name for each in self.solutions if not each.is_accepted]
 
-    def failures(self, solution: str) -> dict[str, Verdict]:
-        return self._verdicts(solution, Outcome.REFUTED)
-
-    def unjudged(self, solution: str) -> dict[str, Verdict]:
-        return self._verdicts(solution, Outcome.UNJUDGED)
+    def verdicts(self, solution: str, outcome: Outcome = Outcome.REFUTED) -> dict[str, Verdict]:
+        """The solution's verdicts of one outcome, by test."""
+        found = {name: result.verdicts.get(solution) for name, result in self.tests.items()}
+        return {name: each for name, each in found.items() if each and each.outcome is outcome}
 
     @property
     def survivors(self) -> list[str]:
         """The wrong solutions that no test is known to catch."""
-        return [name for name in self.wrong if not self.failures(name)]
+        return [name for name in self.wrong if not self.verdicts(name)]
 
     def new_test_for(self, survivor: str) -> NewTest | None:
         return next((each for each in self.new_tests if survivor in each.result.caught), None)
@@ -59,7 +58,7 @@ class AuditReport:
     def disagreements(self) -> dict[str, dict[str, Verdict]]:
         """Where each accepted solution fails, on the new tests too."""
         accepted = [each.name for each in self.solutions if each.is_accepted]
-        found = {name: self.failures(name) for name in accepted}
+        found = {name: self.verdicts(name) for name in accepted}
         for new_test in self.new_tests:
             for name in new_test.result.caught & found.keys():
                 found[name][self.name_of(new_test)] = new_test.result.verdicts[name]
@@ -81,13 +80,6 @@ class AuditReport:
         """Tests that catch as much as all of them, and the wrong solutions that each catches."""
         wrong = set(self.wrong)
         return cover({name: result.caught & wrong for name, result in self.tests.items()})
-
-    def _verdicts(self, solution: str, outcome: Outcome) -> dict[str, Verdict]:
-        return {
-            name: verdict
-            for name, result in self.tests.items()
-            if (verdict := result.verdicts.get(solution)) and verdict.outcome is outcome
-        }
 
 
 def cover(catches: Mapping[str, set[str]]) -> dict[str, set[str]]:

@@ -52,13 +52,20 @@ class TestResult:
         return {name for name, verdict in self.verdicts.items() if verdict.success}
 
 
-def why_unjudged(evaluator: Evaluator, problem: Task) -> Verdict | None:
-    """Why nothing can be judged with this reference, or None."""
-    try:
-        evaluator.prepared(problem)
-    except Unjudged as fault:
-        return fault.verdict
-    return None
+def with_reference(evaluator: Evaluator, problem: Task, accepted: Sequence[Solution]) -> Task | str:
+    """The problem with the first usable solution as reference and target, or why there is none."""
+    faults = []
+    for solution in accepted:
+        task = replace(problem, reference=solution.program, target=solution.program)
+        try:
+            return evaluator.prepared(task).task
+        except Unjudged as fault:
+            reason, info = fault.verdict.reason, fault.verdict.info
+        is_own = reason is Reason.TARGET_UNUSABLE
+        faults.append(info.replace("The target", solution.name, 1) if is_own else info)
+        if reason is Reason.VALIDATOR_FAILED:
+            break
+    return faults[0]
 
 
 def build_solution(evaluator: Evaluator, problem: Task, solution: Solution) -> BuiltSolution | str:

@@ -28,6 +28,7 @@ from refute.workflows.tool_trials import run_generator
 _DEFAULT_TOLERANCE = 1e-6
 _KATTIS_VALID = 42
 _KATTIS_INVALID = 43
+_EXITS_WITH_42 = re.compile(r"(?:exit ?\(|return |= ?)42\b")
 # A generator may fail or print an invalid input for some seeds, and still be of use.
 TRIAL_SEEDS = 12
 # Enough generated inputs to see which exit statuses a validator uses.
@@ -54,7 +55,7 @@ class FileChecks:
     evaluator: Evaluator
     files: UserFiles
 
-    def build(self, source: Source, role: Role) -> Build:
+    def build(self, source: Source, role: Role = Role.SOLUTION) -> Build:
         try:
             return self.evaluator.runtime.build(source.program, role)
         except (BuildFailed, Stalled) as error:
@@ -63,7 +64,7 @@ class FileChecks:
 
     def run(self, source: Source, given: bytes) -> Run:
         """Runs the solution or the reference."""
-        build, limits = self.build(source, Role.SOLUTION), self.evaluator.settings.solution_limits
+        build, limits = self.build(source), self.evaluator.settings.solution_limits
         with blaming_stalls_on(source):
             run = self.evaluator.runtime.run_solution(build, given, limits)
         if not run.ok and build.excuse(run):
@@ -121,9 +122,7 @@ class FileChecks:
         with blaming_stalls_on(source):
             runs = [self.evaluator.runtime.run(build, given, limits) for given in inputs or [b""]]
         codes = {run.exit_code for run in runs}
-        source_has_42 = (
-            re.search(r"(?:exit ?\(|return |= ?)42\b", source.program.code) and not inputs
-        )
+        source_has_42 = not inputs and _EXITS_WITH_42.search(source.program.code)
         is_kattis = codes & {_KATTIS_VALID, _KATTIS_INVALID} or source_has_42
         return Validator(source.program, _KATTIS_VALID if is_kattis and 0 not in codes else 0)
 
@@ -136,19 +135,16 @@ class FileChecks:
         except Unjudged as problem:
             raise InputError(f"{source.name}: {named(problem.verdict.info, source)}") from None
 
-    def valid_examples(self) -> tuple[ExampleFile, ...]:
+    def _valid_form(self, example: ExampleFile) -> ExampleFile:
         """An example that is valid but for stray white space is taken in its tidy form."""
-        found = []
-        for example in self.files.examples:
-            if flaw := not_text(tidy_space(example.given)):
-                raise InputError(f"{example.name}: {flaw}")
-            given = example.given if self._needs_its_spacing(example) else tidy_space(example.given)
-            if (objection := self.objection(given)) and self.objection(given := example.given):
-                assert self.files.validator
-                who = self.files.validator.name
-                raise InputError(f"{who} rejects the example {example.name}: {objection}")
-            found.append(replace(example, given=given))
-        return tuple(found)
+        if flaw := not_text(tidy_space(example.given)):
+            raise InputError(f"{example.name}: {flaw}")
+        given = example.given if self._needs_its_spacing(example) else tidy_space(example.given)
+        if (objection := self.objection(given)) and self.objection(given := example.given):
+            assert self.files.validator
+            who = self.files.validator.name
+            raise InputError(f"{who} rejects the example {example.name}: {objection}")
+        return replace(example, given=given)
 
     def _needs_its_spacing(self, example: ExampleFile) -> bool:
         """Whether a program passes it as it is written, and not in its tidy form."""
@@ -166,39 +162,28 @@ class FileChecks:
 
     def answered_examples(self) -> tuple[ExampleFile, ...]:
         """The valid examples, with the reference's answers where they have none."""
-        self.build(self.files.solution, Role.SOLUTION)
-        examples, reference = self.valid_examples(), self.files.reference
-        if not reference:
+        self.build(self.files.solution)
+        examples = tuple(map(self._valid_form, self.files.examples))
+        if not (reference := self.files.reference):
             return examples
-        self.build(reference, Role.SOLUTION)
-        found = []
-        for example in examples:
-            run = self.run(reference, example.given)
-            if fault := self.fault(example, run):
-                fault = named(fault, reference)
-                raise InputError(f"{reference.name} fails the example {example.name}: it {fault}")
-            found.append(replace(example, answer=example.answer or run.output))
-        return tuple(found)
+        self.build(reference)
+        return tuple(self.answered_by(reference, each, "fails") for each in examples)
+
+    def answered_by(self, reference: Source, example: ExampleFile, blame: str) -> ExampleFile:
+        """Runs the reference on an example. If it fails, the error says `blame` of it."""
+        if fault := self.fault(example, run := self.run(reference, example.given)):
+            how = named(fault, reference)
+            raise InputError(f"{reference.name} {blame} the example {example.name}: it {how}")
+        return replace(example, answer=example.answer or run.output)
 
     def passes_quickly(self, example: ExampleFile) -> bool:
         """Whether one short run of the solution passes. If not, the judge decides."""
-        build = self.build(self.files.solution, Role.SOLUTION)
+        build = self.build(self.files.solution)
         limits = replace(self.evaluator.settings.solution_limits, seconds=_QUICK_SECONDS)
         with contextlib.suppress(Stalled):
             run = self.evaluator.runtime.run_solution(build, example.given, limits)
             return not self.fault(example, run)
         return False
-
-    def require_steady_reference(self, example: ExampleFile) -> None:
-        """The solution must not be blamed for an answer that changes from run to run."""
-        if not (reference := self.files.reference):
-            return
-        for _ in range(self.evaluator.settings.runs_per_eval):
-            if fault := self.fault(example, self.run(reference, example.given)):
-                raise InputError(
-                    f"{reference.name} changes from run to run on the example {example.name}: "
-                    f"it {named(fault, reference)}"
-                )
 
     def fault(self, example: ExampleFile, run: Run) -> str | None:
         """What to say after "it", if the run fails the example."""
@@ -214,9 +199,8 @@ class FileChecks:
         build, limits = self.build(source, Role.GENERATOR), self.evaluator.settings.solution_limits
         with blaming_stalls_on(source):
             runs = run_generator(self.evaluator.runtime, build, limits, TRIAL_SEEDS)
-        if not (
-            outputs := [unix_lines(run.output) for run in runs if run.ok and run.output.strip()]
-        ):
+        outputs = [unix_lines(run.output) for run in runs if run.ok and run.output.strip()]
+        if not outputs:
             how = "printed nothing" if runs[0].ok else named(runs[0].describe(), source)
             raise InputError(f"{source.name} gives no input: with the argument 1 it {how}")
         if not (texts := [output for output in outputs if not not_text(output)]):

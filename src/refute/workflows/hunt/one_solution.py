@@ -18,6 +18,8 @@ from refute.search.task_runner import TaskRunner
 from refute.tasks.sources.user_files import ExampleFile, UserFiles
 from refute.workflows.hunt.check_user_files import FileChecks, blaming_stalls_on
 
+OnProgress = Callable[[Progress], None]
+
 
 @dataclass(frozen=True)
 class HuntResult:
@@ -28,7 +30,7 @@ class HuntResult:
 
 
 def hunt_one(
-    checks: FileChecks, own: UserFiles, timeout: float, on_progress: Callable[[Progress], None]
+    checks: FileChecks, own: UserFiles, timeout: float, on_progress: OnProgress
 ) -> HuntResult:
     """`own` is `checks.files` without the model's programs.
 
@@ -47,9 +49,7 @@ def hunt_one(
     return result
 
 
-def _hunt(
-    checks: FileChecks, timeout: float, on_progress: Callable[[Progress], None]
-) -> HuntResult:
+def _hunt(checks: FileChecks, timeout: float, on_progress: OnProgress) -> HuntResult:
     evaluator, files, seed = checks.evaluator, checks.files, checks.evaluator.settings.seed
     examples, samples = checks.answered_examples(), checks.valid_generated()
     for example in examples:
@@ -90,9 +90,8 @@ def _failure_on(checks: FileChecks, example: ExampleFile) -> Verdict | Finding |
     if example.answer is None:  # only a crash can show, and nothing says that it can be avoided
         run = checks.run(solution, given)
         info = f"The solution {run.describe()}"
-        return (
-            None if run.ok else Finding(Reason.CRASH, info, given.decode(), None, cut(run.output))
-        )
+        crash = Finding(Reason.CRASH, info, given.decode(), actual=cut(run.output))
+        return None if run.ok else crash
     with blaming_stalls_on(solution):
         verdict = judge_input(checks.uncalibrated_task, given, example.answer)
     if verdict.outcome is Outcome.UNJUDGED:
@@ -100,5 +99,7 @@ def _failure_on(checks: FileChecks, example: ExampleFile) -> Verdict | Finding |
         raise InputError(verdict.info)
     if not verdict.success:
         return None
-    checks.require_steady_reference(example)
+    if reference := checks.files.reference:  # an answer that varies is no fault of the solution
+        for _ in range(checks.evaluator.settings.runs_per_eval):
+            checks.answered_by(reference, example, "changes from run to run on")
     return verdict
