@@ -9,8 +9,7 @@ from refute.core.attempt import Attempt
 from refute.core.settings import Machine, Settings
 from refute.core.task import Task
 from refute.core.verdict import Verdict
-from refute.workers.scheduling import Work, number_repeats
-from refute.workers.session import Session
+from refute.workers.session import AttemptJob, Session, number_repeats
 
 _TaskLike = Task | Mapping[str, Any]
 _AttemptLike = Attempt | Mapping[str, Any]
@@ -63,11 +62,11 @@ class Judge:
 
     def evaluate(self, task: _TaskLike, attempt: _AttemptLike) -> Verdict:
         """Run the attempt, and judge the input that it gives."""
-        return self._session.evaluate(_work([(task, attempt)])[0]).result()
+        return self._session.evaluate(_jobs([(task, attempt)])[0]).result()
 
     def evaluate_many(self, pairs: Iterable[tuple[_TaskLike, _AttemptLike]]) -> list[Verdict]:
         """Evaluate (task, attempt) pairs in parallel. The verdicts keep their order."""
-        verdicts = dict(self._session.evaluate_all(_work(pairs)))
+        verdicts = dict(self._session.evaluate_all(_jobs(pairs)))
         return [verdicts[position] for position in range(len(verdicts))]
 
     async def acheck_input(self, task: _TaskLike, input: str | bytes) -> Verdict:
@@ -79,7 +78,7 @@ class Judge:
     async def aevaluate_many(
         self, pairs: Iterable[tuple[_TaskLike, _AttemptLike]]
     ) -> list[Verdict]:
-        futures = [asyncio.wrap_future(self._session.evaluate(each)) for each in _work(pairs)]
+        futures = [asyncio.wrap_future(self._session.evaluate(each)) for each in _jobs(pairs)]
         return await asyncio.gather(*futures)
 
     def _check(self, task: _TaskLike, given: str | bytes) -> Future[Verdict]:
@@ -91,7 +90,7 @@ def _task(task: _TaskLike) -> Task:
     return task if isinstance(task, Task) else Task.from_row(task)
 
 
-def _work(pairs: Iterable[tuple[_TaskLike, _AttemptLike]]) -> list[Work]:
+def _jobs(pairs: Iterable[tuple[_TaskLike, _AttemptLike]]) -> list[AttemptJob]:
     return number_repeats(
         (_task(task), attempt if isinstance(attempt, Attempt) else Attempt.from_json(attempt))
         for task, attempt in pairs

@@ -28,7 +28,7 @@ _OTHER_FILES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Judged:
+class ReportVerdict:
     """A verdict as a report needs it. `reason` is text, since a later release may add reasons."""
 
     outcome: Outcome
@@ -42,9 +42,9 @@ class Judged:
         return self.outcome is Outcome.REFUTED
 
 
-def read_results(path: Path) -> tuple[dict[str, list[Judged]], list[str]]:
+def read_results(path: Path) -> tuple[dict[str, list[ReportVerdict]], list[str]]:
     """The verdicts by task, and notes on the file."""
-    results: dict[str, list[Judged]] = {}
+    results: dict[str, list[ReportVerdict]] = {}
     repeated = set()
     for place, value in read_records(path):
         with fields.inside(locate_entry(place, value, "a result", "verdicts", _OTHER_FILES)):
@@ -54,16 +54,19 @@ def read_results(path: Path) -> tuple[dict[str, list[Judged]], list[str]]:
             verdicts = results.setdefault(entry.problem_id, [])
             for number, verdict in enumerate(entry.verdicts, 1):
                 with fields.inside(f"verdict {number}"):
-                    verdicts.append(_judged(verdict))
+                    verdicts.append(_read_verdict(verdict))
     note = f"Tasks listed more than once ({len(repeated):,}) have their attempts pooled."
     return results, [note] if repeated else []
 
 
-def _judged(stored: Mapping[str, Any]) -> Judged:
+def _read_verdict(stored: Mapping[str, Any]) -> ReportVerdict:
     verdict = validate(StoredVerdict, stored, "a verdict")
     outcome, reason = verdict.effective_outcome, verdict.reason
     if not reason and outcome is Outcome.MISSED:
         info = str(verdict.info)
         reason = next((r.value for words, r in _REASON_BY_INFO.items() if words in info), "")
     usage = {name: amount for name, amount in verdict.usage or () if amount is not None}
-    return Judged(outcome, reason or UNSPECIFIED, verdict.rounds is not None, usage, stored)
+    return ReportVerdict(outcome, reason or UNSPECIFIED, verdict.rounds is not None, usage, stored)
+
+
+Judged = ReportVerdict  # TEMPORARY

@@ -1,10 +1,15 @@
 """A pool of workers with its settings. The public Judge and the commands judge through it."""
 
-from collections.abc import Callable, Iterator, Sequence
+import queue
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from dataclasses import replace
-from typing import Self, TypeVar
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TypeVar
 
+from refute.core.attempt import Attempt
 from refute.core.errors import InputError, MachineError
 from refute.core.settings import Machine, Settings
 from refute.core.task import Task
@@ -12,13 +17,30 @@ from refute.core.verdict import Reason, Verdict
 from refute.sandbox.cores import usable_cores
 from refute.workers.evaluator import Evaluator
 from refute.workers.pool import Pool, WorkerPool
-from refute.workers.scheduling import Work, schedule
 from refute.workers.worker import WorkerLost
 
 T = TypeVar("T")
 
 
-class Session:
+@dataclass(frozen=True, slots=True)
+class AttemptJob:
+    """An attempt to judge. `repeat` counts the task's earlier attempts with the same generator."""
+
+    task: Task
+    attempt: Attempt
+    repeat: int = 0
+
+
+def number_repeats(pairs: Iterable[tuple[Task, Attempt]]) -> list[AttemptJob]:
+    seen: Counter[tuple[str, object]] = Counter()
+    jobs = []
+    for task, attempt in pairs:
+        jobs.append(AttemptJob(task, attempt, seen[task.problem_id, attempt.generator]))
+        seen[task.problem_id, attempt.generator] += 1
+    return jobs
+
+
+class Session(AbstractContextManager["Session"]):
     """Starts `jobs` workers on this machine, or takes `pool`. It closes either on exit."""
 
     def __init__(
@@ -26,16 +48,12 @@ class Session:
         machine: Machine,
         settings: Settings,
         jobs: int | None = None,
-        *,
         pool: Pool | None = None,
     ) -> None:
         if jobs is not None and jobs < 1:
             raise InputError(f"jobs must be a number above 0, not {jobs}")
         self.settings = settings
         self.pool: Pool = pool or WorkerPool(machine, settings, jobs or usable_cores())
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.pool.close()
@@ -48,19 +66,33 @@ class Session:
             raise MachineError(f"a worker failed twice: {loss}") from None
 
     def check_input(self, task: Task, given: bytes) -> Future[Verdict]:
-        return self.pool.submit(Evaluator.check_input, _without_row(task), given, if_lost=_lost)
+        return self._judge(Evaluator.check_input, task, given)
 
-    def evaluate(self, work: Work) -> Future[Verdict]:
-        arguments = (_without_row(work.task), work.attempt, work.repeat)
-        return self.pool.submit(Evaluator.evaluate, *arguments, if_lost=_lost)
+    def evaluate(self, job: AttemptJob) -> Future[Verdict]:
+        return self._judge(Evaluator.evaluate, job.task, job.attempt, job.repeat)
 
-    def evaluate_all(self, work: Sequence[Work]) -> Iterator[tuple[int, Verdict]]:
-        return schedule(work, self.evaluate, self.pool.window)
+    def evaluate_all(self, jobs: Sequence[AttemptJob]) -> Iterator[tuple[int, Verdict]]:
+        """Yields (position, verdict) as they are made. It submits only a few jobs at a time."""
+        # One attempt of every task goes first. Otherwise all workers would wait for the same build.
+        first = {job.task.problem_id: i for i, job in reversed(list(enumerate(jobs)))}
+        order = iter(sorted(range(len(jobs)), key=lambda i: first[jobs[i].task.problem_id] != i))
+        running: dict[Future[Verdict], int] = {}
+        finished: queue.SimpleQueue[Future[Verdict]] = queue.SimpleQueue()
+        try:
+            for _ in jobs:
+                for position in islice(order, self.pool.window - len(running)):
+                    future = self.evaluate(jobs[position])
+                    running[future] = position
+                    future.add_done_callback(finished.put)
+                future = finished.get()
+                yield running.pop(future), future.result()
+        finally:
+            for future in running:
+                future.cancel()
 
-
-def _without_row(task: Task) -> Task:
-    """The row can be large or impossible to pickle, and workers do not need it."""
-    return replace(task, row={})
+    def _judge(self, method: Callable[..., Verdict], task: Task, *rest: object) -> Future[Verdict]:
+        # The row can be large or impossible to pickle, and workers do not need it.
+        return self.pool.submit(method, replace(task, row={}), *rest, if_lost=_lost)
 
 
 def _lost(loss: WorkerLost) -> Verdict:

@@ -7,44 +7,47 @@ from refute.workflows.curate.candidates import (
     rule_on_interaction,
     rule_on_rivals,
 )
-from refute.workflows.curate.steps import Fate
+from refute.workflows.curate.steps import StepOutcome
 from tests.support import task
 
 CHECKER = {"checker": "testlib", "checker_code": "int main() {}"}
 
 
 @pytest.mark.parametrize(
-    ("columns", "fate"),
+    ("columns", "outcome"),
     [
-        ({"interactive": True}, Fate.DROPPED),
-        ({"tags": "['graphs', 'interactive']"}, Fate.DROPPED),
-        ({"statement": "This is an interactive problem."}, Fate.DROPPED),
-        ({"statement": "Ann plays an interactive game.", "interactive": float("nan")}, Fate.PASSED),
+        ({"interactive": True}, StepOutcome.DROPPED),
+        ({"tags": "['graphs', 'interactive']"}, StepOutcome.DROPPED),
+        ({"statement": "This is an interactive problem."}, StepOutcome.DROPPED),
+        (
+            {"statement": "Ann plays an interactive game.", "interactive": float("nan")},
+            StepOutcome.PASSED,
+        ),
     ],
 )
-def test_interaction_is_told_from_column_tag_or_statement(columns, fate):
-    assert rule_on_interaction(task(**columns)).fate is fate
+def test_interaction_is_told_from_column_tag_or_statement(columns, outcome):
+    assert rule_on_interaction(task(**columns)).outcome is outcome
 
 
 @pytest.mark.parametrize(
-    ("columns", "fate"),
+    ("columns", "outcome"),
     [
-        ({"several_answers": True}, Fate.DROPPED),
-        ({"output": "If there are multiple\nanswers, print any of them."}, Fate.DROPPED),
-        ({"output": "Print the indices in any order."}, Fate.DROPPED),
-        ({"output": "If there are multiple answers, print the smallest."}, Fate.PASSED),
-        ({"output": "You can output the answer in any case (upper or lower)."}, Fate.PASSED),
-        ({"several_answers": True, **CHECKER}, Fate.PASSED),
+        ({"several_answers": True}, StepOutcome.DROPPED),
+        ({"output": "If there are multiple\nanswers, print any of them."}, StepOutcome.DROPPED),
+        ({"output": "Print the indices in any order."}, StepOutcome.DROPPED),
+        ({"output": "If there are multiple answers, print the smallest."}, StepOutcome.PASSED),
+        ({"output": "You can output the answer in any case (upper or lower)."}, StepOutcome.PASSED),
+        ({"several_answers": True, **CHECKER}, StepOutcome.PASSED),
     ],
 )
-def test_several_answers_need_a_checker(columns, fate):
-    assert rule_on_answers(task(**columns)).fate is fate
+def test_several_answers_need_a_checker(columns, outcome):
+    assert rule_on_answers(task(**columns)).outcome is outcome
 
 
 def rivals(*rows, released=(), per_problem=1):
     tasks = [task(**{"problem": "p", "wrong_code": f"#{n}"} | row) for n, row in enumerate(rows)]
     rulings = rule_on_rivals(list(map(Candidate.of, tasks)), released, per_problem)
-    return [n for n, ruling in enumerate(rulings) if ruling.fate is not Fate.DROPPED]
+    return [n for n, ruling in enumerate(rulings) if ruling.outcome is not StepOutcome.DROPPED]
 
 
 def test_the_papers_score_ranks_the_wrong_answers_of_a_problem():

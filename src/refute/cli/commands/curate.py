@@ -12,7 +12,7 @@ from refute.cli.render.stages import stages
 from refute.cli.render.terminal import activity, count, one_line, say, table
 from refute.core.errors import InputError, MachineError
 from refute.core.settings import Settings
-from refute.workflows.curate.steps import PASSED, Fate, Rules, Step
+from refute.workflows.curate.steps import PASSED, Rules, Step, StepOutcome
 
 if TYPE_CHECKING:
     from refute.workflows.curate.pipeline import Curation
@@ -160,7 +160,7 @@ def _show_summary(curation: "Curation", release: "Release") -> None:
     if curation.repeated:
         say(f"{len(curation.repeated):,} more are in the release already, and stay as they are.")
     searches = (each.rulings.get(Step.BLIND, PASSED) for each in curation.kept)
-    if untested := [ruling for ruling in searches if ruling.fate is Fate.UNTESTED]:
+    if untested := [ruling for ruling in searches if ruling.outcome is StepOutcome.UNTESTED]:
         why = one_line(untested[0].reason) or "it takes a blind_generator column, or --model"
         say(f"No blind search has tested {count(len(untested), 'new task')}: {why}", "yellow")
     if curation.usage.replies:
@@ -173,7 +173,7 @@ def _show_summary(curation: "Curation", release: "Release") -> None:
         f"{candidate.task.problem_id}: {ruling.reason}"
         for candidate in curation.candidates
         for ruling in candidate.rulings.values()
-        if ruling.fate is Fate.UNDECIDED
+        if ruling.outcome is StepOutcome.UNDECIDED
     ]
     if undecided:
         raise MachineError(

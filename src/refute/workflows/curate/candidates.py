@@ -15,7 +15,7 @@ from refute.tasks.score import subtlety
 from refute.tasks.sources.dumps.mapping import plain
 from refute.tasks.sources.dumps.reading import says_yes, whole
 from refute.tasks.stored_tests import row_tests
-from refute.workflows.curate.steps import PASSED, UNTESTED, Fate, Ruling, Step, dropped
+from refute.workflows.curate.steps import PASSED, UNTESTED, Ruling, Step, StepOutcome, dropped
 
 _INTERACTIVE = re.compile(
     r"(?i)\bthis (?:problem is|task is|is an) interactive\b|^[#* ]*interaction(?: protocol)?\W*$",
@@ -62,8 +62,8 @@ class Candidate:
 
     @property
     def stopped_at(self) -> Step | None:
-        ends = (Fate.DROPPED, Fate.UNDECIDED)
-        return next((step for step, ruling in self.rulings.items() if ruling.fate in ends), None)
+        ends = (StepOutcome.DROPPED, StepOutcome.UNDECIDED)
+        return next((step for step, ruling in self.rulings.items() if ruling.outcome in ends), None)
 
 
 def problem_of(task: Task) -> str | None:

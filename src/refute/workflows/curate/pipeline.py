@@ -16,7 +16,7 @@ from refute.workers.session import Session
 from refute.workflows.curate.candidates import Candidate, rule_on_rivals
 from refute.workflows.curate.journaled_calls import CallRecord, JournaledCalls, Model
 from refute.workflows.curate.step_runner import StepRunner
-from refute.workflows.curate.steps import Fate, Rules, Step
+from refute.workflows.curate.steps import Rules, Step, StepOutcome
 from refute.workflows.generate.journal_records import Usage
 
 OnProgress = Callable[[Step, int, int], None]
@@ -42,9 +42,19 @@ class Curation:
         """For each step: its name, how many it dropped, left, and left untested, and why."""
         rows: list[list[str | int]] = []
         for step in self.rules.steps:
-            fates = Counter(c.rulings[step].fate for c in self.candidates if step in c.rulings)
-            left = fates[Fate.PASSED] + fates[Fate.UNTESTED]
-            rows.append([step, fates[Fate.DROPPED], left, fates[Fate.UNTESTED], step.summary])
+            outcomes = Counter(
+                c.rulings[step].outcome for c in self.candidates if step in c.rulings
+            )
+            left = outcomes[StepOutcome.PASSED] + outcomes[StepOutcome.UNTESTED]
+            rows.append(
+                [
+                    step,
+                    outcomes[StepOutcome.DROPPED],
+                    left,
+                    outcomes[StepOutcome.UNTESTED],
+                    step.summary,
+                ]
+            )
         return [["candidates", "", len(self.candidates), "", ""], *rows]
 
 

@@ -25,7 +25,7 @@ from refute.tasks.sources.files.writer import write_rows
 from refute.workflows.curate.candidates import Candidate
 from refute.workflows.curate.card import card
 from refute.workflows.curate.pipeline import Curation
-from refute.workflows.curate.steps import Fate, Step
+from refute.workflows.curate.steps import Step, StepOutcome
 
 PUBLISHED_COLUMNS = (
     *("problem_id", "statement", "input", "output", "note", "example_input", "example_output"),
@@ -47,7 +47,7 @@ class Decision(VersionedRecord):
     """A line of the decisions file: why a candidate was kept or not."""
 
     problem_id: str
-    decision: Literal["kept", Fate.DROPPED, Fate.UNDECIDED] = "kept"
+    decision: Literal["kept", StepOutcome.DROPPED, StepOutcome.UNDECIDED] = "kept"
     step: str | None = Field(default=None, description="The step that stopped it, or `read`.")
     reason: str
     model_labelled: bool = False
@@ -107,7 +107,9 @@ def _row(candidate: Candidate, today: date) -> dict[str, Any]:
         row |= {"example_input": examples[0].input, "example_output": examples[0].output}
     if isinstance(row["tags"], list):
         row["tags"] = str(row["tags"])  # as the published data set has them
-    passed = [step for step, each in candidate.rulings.items() if each.fate is Fate.PASSED]
+    passed = [
+        step for step, each in candidate.rulings.items() if each.outcome is StepOutcome.PASSED
+    ]
     return row | CurationColumns(released=today, curation_steps=passed).model_dump(mode="json")
 
 
@@ -117,7 +119,7 @@ def _decisions(curation: Curation, today: date) -> Iterator[Decision]:
         return Decision(problem_id=name, reason=reason, date=today, **others)
 
     for each in curation.unread:
-        yield entry(each.name, each.reason, decision=Fate.DROPPED, step="read")
+        yield entry(each.name, each.reason, decision=StepOutcome.DROPPED, step="read")
     yield from (entry(name, "it was released earlier") for name in curation.repeated)
     for candidate in curation.candidates:
         name, last = candidate.task.problem_id, candidate.stopped_at
@@ -131,7 +133,7 @@ def _decisions(curation: Curation, today: date) -> Iterator[Decision]:
         else:
             ruling = candidate.rulings[last]
             marks = {"model_labelled": ruling.model_labelled, "notes": notes}
-            yield entry(name, ruling.reason, decision=ruling.fate, step=last, **marks)
+            yield entry(name, ruling.reason, decision=ruling.outcome, step=last, **marks)
 
 
 def _earlier_decisions(path: Path) -> dict[str, Any]:

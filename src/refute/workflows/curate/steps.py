@@ -24,7 +24,7 @@ class Step(StrEnum):
         return member
 
 
-class Fate(StrEnum):
+class StepOutcome(StrEnum):
     """What a step decides for a candidate."""
 
     PASSED = "passed"
@@ -37,17 +37,23 @@ class Fate(StrEnum):
 
 @dataclass(frozen=True)
 class Ruling:
-    fate: Fate
+    outcome: StepOutcome
     reason: str = ""
     model_labelled: bool = False
 
+    @property
+    def fate(self) -> StepOutcome:  # TEMPORARY
+        return self.outcome
 
-PASSED = Ruling(Fate.PASSED)
-UNTESTED = Ruling(Fate.UNTESTED)
+
+Fate = StepOutcome  # TEMPORARY
+
+PASSED = Ruling(StepOutcome.PASSED)
+UNTESTED = Ruling(StepOutcome.UNTESTED)
 
 
 def dropped(reason: str) -> Ruling:
-    return Ruling(Fate.DROPPED, reason)
+    return Ruling(StepOutcome.DROPPED, reason)
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,7 @@ from refute.storage.entries import refuse_newer_file
 from refute.storage.journal import Journal, KeyedRecord, open_journal
 from refute.tasks import TaskSet
 from refute.workers.evaluator import Evaluator
-from refute.workers.scheduling import Work, number_repeats
-from refute.workers.session import Session
+from refute.workers.session import AttemptJob, Session, number_repeats
 from refute.workflows.evaluate import results
 from refute.workflows.evaluate.predictions import Prediction
 
@@ -57,15 +56,15 @@ def evaluate_predictions(
     refuse_newer_file(output)
     machine = session.call(Evaluator.describe)
     known = [each for each in predictions if each.problem_id in tasks]
-    work = number_repeats((tasks[p.problem_id], attempt) for p in known for attempt in p.attempts)
-    keys = _keys(work, session.settings, machine["fingerprint"])
+    jobs = number_repeats((tasks[p.problem_id], attempt) for p in known for attempt in p.attempts)
+    keys = _keys(jobs, session.settings, machine["fingerprint"])
     # An output such as /dev/stdout has no folder to put the inputs in.
     folder = results.inputs_folder(Path("results") if is_stream(output) else output)
 
     with open_journal(output, VerdictRecord) as journal:
         journal.begin(
             {
-                "attempts": len(work),
+                "attempts": len(jobs),
                 "tasks": tasks.describe(),
                 "settings": asdict(session.settings),
                 "machine": machine,
@@ -73,14 +72,14 @@ def evaluate_predictions(
             }
         )
         to_do = [i for i, key in enumerate(keys) if fresh or not _is_reusable(journal, key, folder)]
-        summary = Summary(Counter(), {}, reused=len(work) - len(to_do))
-        on_progress(summary.reused, len(work))
-        made = session.evaluate_all([work[i] for i in to_do])
+        summary = Summary(Counter(), {}, reused=len(jobs) - len(to_do))
+        on_progress(summary.reused, len(jobs))
+        made = session.evaluate_all([jobs[i] for i in to_do])
         for done, (position, verdict) in enumerate(made, start=summary.reused + 1):
             i = to_do[position]
-            name, stored = work[i].task.problem_id, results.store(verdict, folder)
+            name, stored = jobs[i].task.problem_id, results.store(verdict, folder)
             journal.add(VerdictRecord(key=keys[i], problem_id=name, verdict=stored))
-            on_progress(done, len(work))
+            on_progress(done, len(jobs))
 
         remaining_keys = iter(keys)
 
@@ -113,17 +112,17 @@ def _origin(predictions: Sequence[Prediction], source: Path | None) -> dict[str,
     }
 
 
-def _keys(work: Sequence[Work], settings: Settings, fingerprint: object) -> list[str]:
+def _keys(jobs: Sequence[AttemptJob], settings: Settings, fingerprint: object) -> list[str]:
     """The journal key of each attempt. A search's limits count only where they apply."""
     max_rounds = settings.max_rounds if settings.shrink else None
     without_search = replace(settings, randsearch_timeout=1, max_rounds=max_rounds)
     searching, single_run = digest(fingerprint, settings), digest(fingerprint, without_search)
-    tasks = {each.task.problem_id: each.task for each in work}
+    tasks = {each.task.problem_id: each.task for each in jobs}
     digests = {problem_id: digest(task) for problem_id, task in tasks.items()}
-    contexts = (searching if each.attempt.searches else single_run for each in work)
+    contexts = (searching if each.attempt.searches else single_run for each in jobs)
     return [
         digest(context, digests[each.task.problem_id], each.attempt, each.repeat)
-        for context, each in zip(contexts, work, strict=True)
+        for context, each in zip(contexts, jobs, strict=True)
     ]
 
 
