@@ -8,7 +8,10 @@ from refute.tasks.sources.files.writer import write_tasks
 from tests import support
 from tests.tasks.files import put
 
-EXAMPLE, ANSWER = support.row()["example_input"], support.row()["example_output"]
+# The task of the manual's Python examples, so that all pages share its builds.
+STARTER_TASK = "ring-of-lanterns"
+EXAMPLE = support.row()["example_input"]
+ANSWER = support.row()["example_output"]
 _VALIDATOR_CPP = """#include <cstdio>
 int main() {
     long long n, x;
@@ -61,7 +64,7 @@ def provide(command, flags):
 def task_source(source, only=None):
     """Returns the id of a task in it."""
     if source == "starter":
-        return only[0] if only else "ring-of-lanterns"
+        return only[0] if only else STARTER_TASK
     path, name = Path(source), only[0] if only else "sum"
     if path.suffix in (".json", ".jsonl", ".parquet"):
         if not path.exists():

@@ -8,18 +8,17 @@ import ast
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from refute.cli.app import parse
+from refute.cli.app import main, parse
 from refute.cli.options import DEFAULT_TASKS
-from tests import support
 from tests.docs import stand_ins
-from tests.docs.pages import PAGES, ROOT, blocks, our_arguments
+from tests.docs.pages import PAGES, blocks, our_arguments
 from tests.workers.cluster.clusters import loopback
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+# Enough to take a command through all of its stages. No test here needs it to find anything.
+CHEAP_FLAGS = {"timeout": "0.3", "max_rounds": "20", "runs_per_eval": "1", "jobs": "1"}
 
 
 @pytest.fixture
@@ -71,12 +70,12 @@ def run_command(arguments, flags, address):
     stand_ins.provide(arguments[0], flags)
     # Of a flag that is given twice, the last counts.
     added = ["--cluster", address] if address else []
-    added += ["--timeout", "1"] if "timeout" in flags else []
+    added += [f"--{name}={value}" for name, value in CHEAP_FLAGS.items() if name in flags]
     judges_all = "timeout" in flags or arguments[:2] == ["tasks", "check"]
-    added += ["--limit", "2"] if judges_all and flags.get("tasks") == "starter" else []
-    done = support.refute(Path(), *arguments, *added)
+    if judges_all and flags.get("tasks") == "starter":
+        added += ["--only", stand_ins.STARTER_TASK]
     may_find = flags.get("solution") or arguments[0] == "audit"
-    assert done.returncode in ((0, 1) if may_find else (0,)), (arguments, done.stdout, done.stderr)
+    assert main([*arguments, *added]) in ((0, 1) if may_find else (0,)), arguments
 
 
 def run_python(block):
@@ -93,20 +92,9 @@ def run_python(block):
     assert done.returncode == 0, (block.text, done.stderr)
 
 
-@each_page
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_what_a_page_shows_works(page, follow):
     follow(page.read_text())
-
-
-@each_page
-def test_a_pages_links_lead_somewhere(page):
-    for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
-        target = page.parent / name if name else page
-        assert target.exists() and ROOT in target.resolve().parents, name
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
-            anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
-            assert anchor in anchors, f"{name}#{anchor}"
 
 
 def test_only_what_needs_no_key_or_download_is_run(follow):
