@@ -1,10 +1,11 @@
 """Malformed examples, lax validators and untidy inputs give neither a point nor an escape."""
 
 import shutil
-import time
+from unittest.mock import Mock
 
 import pytest
 
+from refute.judge import layout
 from refute.judge.layout import common_layouts, layouts
 from refute.judge.tidy import tidy_spelling
 from tests.judge.test_judge import judge, on_large
@@ -57,12 +58,13 @@ def test_a_wrong_guess_at_line_breaks_hides_no_bug(evaluator):
     assert judge(evaluator, OVERFLOW, validator=LENIENT, example_input=None).success
 
 
-def test_an_example_full_of_coincidences_is_learned_quickly_and_once():
+def test_an_example_full_of_coincidences_is_learned_in_bounded_work_and_once(monkeypatch):
     example = b"1 1 1 1 1 1 1 1\n" + b"1\n1 1\n" * 20
-    began = time.process_time()
-    for _ in range(100):
-        layouts(b"1 1", [example])
-    assert time.process_time() - began < 5
+    monkeypatch.setattr(layout, "_shapes", search := Mock(wraps=layout._shapes))
+    layouts(b"1 1", [example])
+    steps = search.call_count
+    layouts(b"1 1", [example])
+    assert 0 < steps == search.call_count < 3 * layout._MAX_NODES
 
 
 @pytest.mark.parametrize(

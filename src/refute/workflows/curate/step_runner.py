@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from refute.core.description import describe_problem
 from refute.core.program import Program
@@ -18,12 +19,23 @@ from refute.workflows.curate import candidates, worker_jobs
 from refute.workflows.curate.bait import bait_in
 from refute.workflows.curate.candidates import Candidate
 from refute.workflows.curate.journaled_calls import JournaledCalls
-from refute.workflows.curate.steps import PASSED, UNTESTED, Fate, Rules, Ruling, Step, dropped
+from refute.workflows.curate.steps import (
+    PASSED,
+    UNTESTED,
+    Rules,
+    Ruling,
+    Step,
+    StepOutcome,
+    dropped,
+)
 from refute.workflows.curate.validators import DRAFTS, write_validator
 from refute.workflows.tool_trials import try_generator
 
 # Enough runs to see that a generator's inputs vary. Stored conversations depend on the number.
 _TRIAL_SEEDS = 6
+
+_passed = partial(Ruling, StepOutcome.PASSED)
+_untested = partial(Ruling, StepOutcome.UNTESTED)
 
 
 @dataclass(frozen=True)
@@ -55,16 +67,16 @@ class StepRunner:
         except Stalled as stall:  # left undecided, it would stall again on every resume
             return dropped(f"it cannot be judged here, since a program stalls: {stall}")
         except HarnessFault as fault:
-            return Ruling(Fate.UNDECIDED, f"the machine got in the way: {fault}")
+            return Ruling(StepOutcome.UNDECIDED, f"the machine got in the way: {fault}")
         except Unanswered as error:
-            return Ruling(Fate.UNDECIDED, str(error))
+            return Ruling(StepOutcome.UNDECIDED, str(error))
 
     async def _validator(self, candidate: Candidate) -> Ruling:
         task, model = candidate.task, self.calls.model
         if task.validators:
             return PASSED
         if model is None:
-            return Ruling(Fate.UNTESTED, "it has no validator, and --model would write one")
+            return _untested("it has no validator, and --model would write one")
         examples = [
             StoredTest.of_texts("", e.input.replace("\xa0", " "), "") for e in task.examples
         ]
@@ -82,14 +94,14 @@ class StepRunner:
             validator_flags=((),),
             row={**task.row, "validator_written_by": model.name},
         )
-        return Ruling(Fate.PASSED, f"{model.name} wrote it, and it accepts every known test")
+        return _passed(f"{model.name} wrote it, and it accepts every known test")
 
     async def _blind(self, candidate: Candidate) -> Ruling:
         task, ruling = candidate.task, UNTESTED
         if candidate.generator:
             ruling = await self._search(task, candidate.generator)
         has_parts = task.validators and candidates.wording(task).strip()
-        if ruling.fate is not Fate.UNTESTED or not self.calls.model or not has_parts:
+        if ruling.outcome is not StepOutcome.UNTESTED or not self.calls.model or not has_parts:
             return ruling
         problem = replace(task.without_reference(), problem_id="", target=None)
 
@@ -100,7 +112,7 @@ class StepRunner:
             "generator", describe_problem(task), self.calls.asker(), trial
         )
         if isinstance(written, str):
-            return Ruling(Fate.UNTESTED, f"the model wrote no generator that works: {written}")
+            return _untested(f"the model wrote no generator that works: {written}")
         return await self._search(task, written)
 
     async def _search(self, task: Task, generator: Program) -> Ruling:
@@ -109,8 +121,8 @@ class StepRunner:
         )
 
     async def _on_worker(self, job: Callable[..., list[str]], task: Task, *rest: object) -> Ruling:
-        fate, reason = await self.calls.run(job, task, *rest)
-        return Ruling(Fate(fate), reason)
+        outcome, reason = await self.calls.run(job, task, *rest)
+        return Ruling(StepOutcome(outcome), reason)
 
     async def _bait(self, candidate: Candidate) -> Ruling:
         if sign := bait_in(candidate.task):
@@ -118,11 +130,12 @@ class StepRunner:
         if not (model := self.calls.model):
             return PASSED
         if not (reading := await read_for_bait(candidate.task, self.calls.asker())):
-            return Ruling(Fate.PASSED, f"by the static rule alone: {model.name} gave no verdict")
+            return _passed(f"by the static rule alone: {model.name} gave no verdict")
         label = f"{'bait' if reading.is_bait else 'not bait'} (model-labelled by {model.name})"
         candidate.task = replace(candidate.task, row={**candidate.task.row, "bait_label": label})
         reason = ": ".join(filter(None, (label, reading.reason)))
-        return Ruling(Fate.DROPPED if reading.is_bait else Fate.PASSED, reason, model_labelled=True)
+        outcome = StepOutcome.DROPPED if reading.is_bait else StepOutcome.PASSED
+        return Ruling(outcome, reason, model_labelled=True)
 
     async def _check(self, candidate: Candidate) -> Ruling:
         return await self._on_worker(worker_jobs.check, candidate.task)
@@ -133,7 +146,7 @@ class StepRunner:
         if not stored:
             return dropped("it has no stored test, so nothing proves that it can be refuted")
         hunted = await self._on_worker(worker_jobs.hunt, task, self.rules.timeout)
-        if hunted.fate is Fate.DROPPED:
+        if hunted.outcome is StepOutcome.DROPPED:
             return hunted
         for name, given, answer in _contents(stored):
             if await self.calls.run(worker_jobs.is_refuted_by, task, given, answer):

@@ -20,22 +20,22 @@ from refute.search.hunt.options import HuntOptions
 from refute.search.hunt.user_generator import generated
 from refute.workers.evaluator import Evaluator
 from refute.workflows.check import check_task
-from refute.workflows.curate.steps import Fate
+from refute.workflows.curate.steps import StepOutcome
 
 # Only whether there is a find matters.
 _NO_REPORT = frozenset({"shrinking", "hints"})
 
-# A Fate and its reason, as the journal keeps them.
+# A StepOutcome and its reason, as the journal keeps them.
 StoredRuling = list[str]
 
 
 def check(evaluator: Evaluator, task: Task) -> StoredRuling:
     checked = check_task(evaluator, task)
     if not (verdict := checked.unjudged):
-        return [Fate.PASSED, "; ".join(checked.warnings)]
+        return [StepOutcome.PASSED, "; ".join(checked.warnings)]
     lacks_one = verdict.reason is Reason.VALIDATOR_FAILED and not task.validators
     hint = ". With --model, the step `validator` writes one" if lacks_one else ""
-    return [Fate.DROPPED, f"{verdict.reason}: {verdict.info}{hint}"]
+    return [StepOutcome.DROPPED, f"{verdict.reason}: {verdict.info}{hint}"]
 
 
 def search_blindly(
@@ -44,7 +44,7 @@ def search_blindly(
     try:
         build = evaluator.runtime.build(generator, Role.GENERATOR)
     except (BuildFailed, Stalled) as error:
-        return [Fate.UNTESTED, f"the generator does not build: {error}"]
+        return [StepOutcome.UNTESTED, f"the generator does not build: {error}"]
     stream = partial(generated, generator=build, seed=evaluator.settings.seed)
     options = HuntOptions(timeout, generated=stream, without=_NO_REPORT | {"learning", "feedback"})
     return _search(evaluator, task, options, "the blind generator")
@@ -73,11 +73,11 @@ def _search(evaluator: Evaluator, task: Task, options: HuntOptions, who: str) ->
         hunter = Hunter(evaluator.prepared(task), options)
         hunter.hunt()
     except Unjudged as problem:
-        return [Fate.UNTESTED, problem.verdict.info]
+        return [StepOutcome.UNTESTED, problem.verdict.info]
     now = hunter.progress
     if now.found:
         how = f"{now.found.reason}, after {now.seconds:.1f} s"
-        return [Fate.DROPPED, f"{who} breaks it ({how})"]
+        return [StepOutcome.DROPPED, f"{who} breaks it ({how})"]
     if not (valid := sum(tactic.valid for tactic in now.tactics)):
-        return [Fate.UNTESTED, f"{who} got to no new valid input in its time"]
-    return [Fate.PASSED, f"{who} found nothing in {valid:,} valid inputs"]
+        return [StepOutcome.UNTESTED, f"{who} got to no new valid input in its time"]
+    return [StepOutcome.PASSED, f"{who} found nothing in {valid:,} valid inputs"]
