@@ -18,11 +18,22 @@ from tests.support import OVERFLOW, RIGHT_PY, WRONG_PY, action, prints
 METHODS = {"zero_shot": [], "react": [], "randsearch": ["--limit", "1"]}
 each_task_file = pytest.mark.parametrize("name", ["tasks.jsonl", "tasks.parquet"])
 each_method = pytest.mark.parametrize("method", METHODS)
+each_output = pytest.mark.parametrize(
+    "output", ["react.json", "react-results.json", "release.jsonl"]
+)
 
 
 def generating(method, path, server):
     flags = ["--method", method, "--pred_path", path, "--base_url", server.url]
     return [*GENERATE, *flags, *METHODS[method]]
+
+
+def writing(output, server):
+    return {
+        "react.json": generating("react", output, server),
+        "react-results.json": [*EVAL, "--pred_path", "react.json", "--output_path", output],
+        "release.jsonl": [*CURATE, "--base_url", server.url],
+    }[output]
 
 
 def contents(folder):
@@ -35,6 +46,8 @@ def test_a_task_set_opens_whole(name):
     assert list(tasks) == ["sum", "long", "1975"] and not tasks.skipped
     assert [dict(task.row) for task in tasks.values()] == released["rows"]
     assert tasks.digest == released["digest"]
+    assert (tasks.source, tasks.revision) == (str(FILES / name), None)
+    assert tasks[1975].problem_id == "1975" and not tasks.deselected("sum")
     assert tasks["sum"].target == Program(WRONG_PY, "Python 3")
     assert tasks["sum"].reference == Program(RIGHT_PY, "Python 3")
     examples = [(each.input, each.output) for each in tasks["long"].examples]
@@ -47,6 +60,9 @@ def test_the_optional_columns_still_reach_the_judge():
         verdict = judge.check_input(tasks["long"], LONG_INPUT)
         assert (verdict.success, verdict.outcome) == (True, "refuted")
         assert (verdict.input, verdict.expected, verdict.actual) == (LONG_INPUT, "1500\n", "1000\n")
+        assert verdict.info == "Wrong answer at token 1: expected '1500', got '1000'"
+        assert (verdict.adaptations, verdict.platform_dependent) == ((), ())
+        assert (verdict.rounds, verdict.seconds, verdict.seed) == (None, None, None)
         assert judge.check_input(tasks["long"], "1\n-1\n").reason == "invalid_input"
         # Only the task's own checker takes 1 for 1.0005.
         assert judge.check_input(tasks["1975"], f"2000\n2{' 1' * 1999}\n").reason == "agree"
@@ -157,19 +173,24 @@ def test_a_release_grows_and_keeps_its_rows_and_decisions(command, server):
     assert read_lines(name)[:-1] == read_lines(FILES / name)
 
 
-@pytest.mark.parametrize("output", ["react.json", "react-results.json", "release.jsonl"])
+@each_output
 def test_a_newer_journal_is_refused_and_nothing_is_touched(command, server, folder, output):
     journal = Path(f"{output}.journal")
     lines = journal.read_text().splitlines()
     journal.write_text("\n".join([*lines, '{"journal": 999, "run": {}}', '{"unheard_of": 1}\n']))
     before = contents(folder)
-    arguments = {
-        "react.json": generating("react", output, server),
-        "react-results.json": [*EVAL, "--pred_path", "react.json", "--output_path", output],
-        "release.jsonl": [*CURATE, "--base_url", server.url],
-    }
-    error = " ".join(command(*arguments[output], status=2).err.split())
+    error = " ".join(command(*writing(output, server), status=2).err.split())
     assert f"{journal}, line {len(lines) + 1}" in error and "newer release" in error
+    assert contents(folder) == before and server.requests == []
+
+
+@each_output
+def test_a_newer_output_is_refused_and_nothing_is_touched(command, server, folder, output):
+    text = Path(output).read_text()
+    Path(output).write_text(text.replace("{", '{"refute_format": 999, ', 1))
+    before = contents(folder)
+    error = " ".join(command(*writing(output, server), status=2).err.split())
+    assert output in error and "newer" in error
     assert contents(folder) == before and server.requests == []
 
 
