@@ -10,28 +10,17 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from refute.core.errors import InputError, MachineError
 
-_BAD_PATH = frozenset(
-    {
-        errno.EACCES,
-        errno.EBADF,
-        errno.EEXIST,
-        errno.EINVAL,
-        errno.EISDIR,
-        errno.ELOOP,
-        errno.ENAMETOOLONG,
-        errno.ENOENT,
-        errno.ENOTDIR,
-        errno.ENXIO,
-        errno.EPERM,
-        errno.EROFS,
-    }
-)
+# Errors that another path would avoid. Any other is the machine's.
+_NOT_ALLOWED = (errno.EACCES, errno.EBADF, errno.EPERM, errno.EROFS)
+_WRONG_KIND = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENXIO)
+_BAD_NAME = (errno.EINVAL, errno.ELOOP, errno.ENAMETOOLONG, errno.ENOENT)
+_BAD_PATH = _NOT_ALLOWED + _WRONG_KIND + _BAD_NAME
 _MAX_LINKS = 40  # The kernel's own limit.
 
 
@@ -138,27 +127,20 @@ def _link_into_place(descriptor: int, target: Path) -> None:
 
     The name is the same every time: what a kill between the two leaves, the next write removes.
     """
-    name = f".{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:16]}.tmp"
-    folder = os.open(target.parent, os.O_RDONLY)
-    try:
-        if sys.platform == "linux":
-            import fcntl
+    import fcntl
 
-            with suppress(OSError):
-                fcntl.flock(folder, fcntl.LOCK_EX)  # Two writers of one target share that name.
-        with suppress(FileNotFoundError):
-            os.unlink(name, dir_fd=folder)
-        os.link(f"/proc/self/fd/{descriptor}", name, dst_dir_fd=folder, follow_symlinks=True)
-        try:
-            os.replace(name, target.name, src_dir_fd=folder, dst_dir_fd=folder)
-        except BaseException:
-            with suppress(OSError):
-                os.unlink(name, dir_fd=folder)
-            raise
+    staged = target.with_name(f".{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:16]}.tmp")
+    with ExitStack() as cleanup:
+        folder = os.open(target.parent, os.O_RDONLY)
+        cleanup.callback(os.close, folder)
+        with suppress(OSError):
+            fcntl.flock(folder, fcntl.LOCK_EX)  # Two writers of one target share that name.
+        staged.unlink(missing_ok=True)
+        os.link(f"/proc/self/fd/{descriptor}", staged.name, dst_dir_fd=folder, follow_symlinks=True)
+        cleanup.callback(staged.unlink, missing_ok=True)
+        os.replace(staged, target)
         with suppress(OSError):  # Not every file system can sync a folder.
             os.fsync(folder)
-    finally:
-        os.close(folder)
 
 
 @contextmanager

@@ -31,8 +31,7 @@ def decode_value(text: str, start: int) -> tuple[object, int]:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(pairs)
-    if len(found) < len(pairs):
+    if len(found := dict(pairs)) < len(pairs):
         raise _Refused
     return found
 

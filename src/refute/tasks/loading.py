@@ -11,7 +11,7 @@ from refute.core.errors import InputError
 from refute.core.settings import Machine
 from refute.tasks.dates import read_day, task_day
 from refute.tasks.selection import Listing, Selection, select
-from refute.tasks.source import SOURCES, Request, TaskSource, usage
+from refute.tasks.source import SOURCES, Request, usage
 from refute.tasks.task_set import Skipped, TaskSet
 
 __all__ = ["DEFAULT_SOURCE", "Selection", "load", "load_tasks"]
@@ -57,7 +57,10 @@ def load(
         raise InputError(f"{source!r} is not a source of tasks; {usage()}")
     path, is_path = Path(os.path.expanduser(name)), not isinstance(source, str)
     request = Request(name, path, is_path, machine, on_progress or (lambda _: None), skip_broken)
-    listing = _source_for(request).list_tasks(request)
+    kind = next((kind for kind in map(resolve_name, SOURCES) if kind.accepts(request)), None)
+    if kind is None:
+        raise InputError(f"{name}: no such file or folder; {usage()}")
+    listing = kind.list_tasks(request)
     if skip_broken and (selection.since or selection.until):
         listing = _without_bad_dates(listing)
     return select(listing, selection, wanted)
@@ -73,11 +76,3 @@ def _without_bad_dates(listing: Listing) -> Listing:
             skipped.append(Skipped(task.problem_id, str(error)))
     # If no date can be read at all, keep the tasks, so that `select` reports the first bad one.
     return replace(listing, tasks=tasks, skipped=skipped) if any(map(task_day, tasks)) else listing
-
-
-def _source_for(request: Request) -> TaskSource:
-    for entry in SOURCES:
-        source: TaskSource = resolve_name(entry)
-        if source.accepts(request):
-            return source
-    raise InputError(f"{request.name}: no such file or folder; {usage()}")

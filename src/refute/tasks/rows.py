@@ -13,7 +13,7 @@ from refute.core.program import Program
 from refute.core.task import Task, Validator
 from refute.languages.registry import language_of
 from refute.storage.text import encodable
-from refute.tasks.task_set import Broken, Skipped
+from refute.tasks.task_set import Skipped
 
 # The published data set has two columns for the reference. Other languages use "correct_cpp".
 _REFERENCE_COLUMNS = {"Python 3": "correct_python"}
@@ -24,17 +24,20 @@ def parse_tasks(
 ) -> list[Task]:
     """Check (place, row) pairs. A task that lacks a part loads; the judge says what it lacks.
 
-    A broken row raises InputError, or is appended to `skipped` if that is given.
+    A row that could not be read comes as its InputError. A broken row raises InputError, or is
+    appended to `skipped` if that is given.
     """
     tasks: list[Task] = []
     places: dict[str, str] = {}
     for place, value in records:
         where = place
         try:
-            if isinstance(value, Broken):
-                raise InputError(value.reason)
+            if isinstance(value, InputError):
+                raise value
             row = fields.record(value, "a task")
-            _refuse_other_files(row)
+            for kind, mark in (("predictions", "attempts"), ("results", "verdicts")):
+                if mark in row and "wrong_code" not in row:
+                    raise InputError(f'this is a {kind} file, not tasks: it has "{mark}"')
             name = fields.problem_id(row)
             where = f"{place} ({name[:80]})"
             if name in places:
@@ -54,12 +57,6 @@ def parse_tasks(
     return tasks
 
 
-def _refuse_other_files(row: Mapping[str, Any]) -> None:
-    for kind, mark in (("predictions", "attempts"), ("results", "verdicts")):
-        if mark in row and "wrong_code" not in row:
-            raise InputError(f'this is a {kind} file, not tasks: it has "{mark}"')
-
-
 def task_row(task: Task) -> dict[str, Any]:
     """The row that reads as `task`: its own, unless the task was built or changed in code."""
     with suppress(InputError):
@@ -70,10 +67,10 @@ def task_row(task: Task) -> dict[str, Any]:
 
 
 def _columns(task: Task) -> dict[str, Any]:
-    target, reference = task.target, task.reference
+    reference = task.reference
     language = language_of(reference.lang) if reference else None
     column = _REFERENCE_COLUMNS.get(language.name if language else "", "correct_cpp")
-    correct = [{"code": p.code, "lang": p.lang, "files": _files(p)} for p in task.other_correct]
+    correct = [_program_columns(p, "code", "lang", "files") for p in task.other_correct]
     first, *others = [_validator_columns(each) for each in task.validators or (None,)]
     return {
         "problem_id": task.problem_id,
@@ -88,13 +85,9 @@ def _columns(task: Task) -> dict[str, Any]:
         "time_limit": task.time_limit_ms,
         "memory_limit": task.memory_limit_mb,
         "checker": task.checker,
-        "wrong_code": target.code if target else None,
-        "wrong_code_lang": target.lang if target else None,
-        "wrong_files": _files(target),
+        **_program_columns(task.target, "wrong_code", "wrong_code_lang", "wrong_files"),
         **dict.fromkeys(("correct_cpp", "correct_python")),
-        column: reference.code if reference else None,
-        "correct_lang": reference.lang if reference else None,
-        "correct_files": _files(reference),
+        **_program_columns(reference, column, "correct_lang", "correct_files"),
         **({"other_correct": correct} if correct or task.row.get("other_correct") else {}),
         **first,
         "extra_validators": others,
@@ -106,10 +99,9 @@ def _columns(task: Task) -> dict[str, Any]:
 def _checker_columns(task: Task) -> dict[str, Any]:
     """The checker's columns, where the task uses them or its old row must be cleared."""
     own = task.custom_checker
+    program = own.program if own else None
     columns = {
-        "checker_code": own.program.code if own else None,
-        "checker_lang": own.program.lang if own else None,
-        "checker_files": _files(own.program if own else None),
+        **_program_columns(program, "checker_code", "checker_lang", "checker_files"),
         "checker_flags": [list(flags) for flags in own.flags] if own else [],
         "several_answers": task.several_answers,
     }
@@ -118,16 +110,15 @@ def _checker_columns(task: Task) -> dict[str, Any]:
 
 
 def _validator_columns(validator: Validator | None) -> dict[str, Any]:
-    return {
-        "validator": validator.program.code if validator else None,
-        "validator_lang": validator.program.lang if validator else None,
-        "validator_files": _files(validator.program if validator else None),
-        "validator_exit": validator.valid_exit if validator else None,
-    }
+    program = validator.program if validator else None
+    columns = _program_columns(program, "validator", "validator_lang", "validator_files")
+    return columns | {"validator_exit": validator.valid_exit if validator else None}
 
 
-def _files(program: Program | None) -> list[dict[str, str]]:
-    return [{"name": name, "code": code} for name, code in program.files] if program else []
+def _program_columns(program: Program | None, code: str, lang: str, files: str) -> dict[str, Any]:
+    """A program under the three given column names."""
+    stored = [{"name": name, "code": text} for name, text in program.files] if program else []
+    return {code: program and program.code, lang: program and program.lang, files: stored}
 
 
 def to_json(value: object, indent: int | None = None) -> str:

@@ -61,7 +61,7 @@ def select(
     listing: Listing, selection: Selection, wanted: Collection[str] | None = None
 ) -> TaskSet:
     """Apply the selection, finishing no more drafts than it and `wanted` need."""
-    everything = TaskSet(listing.tasks, listing.source, skipped=listing.skipped)
+    everything = TaskSet(listing.tasks, listing.source, skipped=tuple(listing.skipped))
     named = {name: _named(everything, name) for name in selection.only or ()}
     tasks = list(listing.tasks)
     if selection.only is not None:
@@ -78,16 +78,11 @@ def select(
     done, failed = _finish(listing, needed, selection.limit)
 
     settled = {task.problem_id for task in done} | {entry.name for entry in failed}
-    full = len(done) == selection.limit
-    unwanted = set() if full else {task.problem_id for task in tasks} - settled
-    result = TaskSet(
-        done,
-        listing.source,
-        listing.revision,
-        skipped=sorted([*listing.skipped, *failed], key=lambda entry: entry.name),
-        deselected=set(everything) - settled - unwanted,
-        unwanted=sorted(unwanted),
-    )
+    unsettled = frozenset(task.problem_id for task in tasks) - settled
+    unwanted = frozenset() if len(done) == selection.limit else unsettled
+    deselected = frozenset(everything) - settled - unwanted
+    skipped = tuple(sorted([*listing.skipped, *failed], key=lambda entry: entry.name))
+    result = TaskSet(done, listing.source, listing.revision, skipped, deselected, unwanted)
     for name, ids in named.items():
         if ids <= {entry.name for entry in failed}:
             raise InputError(result.why_missing(name))

@@ -4,8 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import Any, Self
 
 from refute.core import fields
 from refute.core.errors import InputError
@@ -22,10 +21,14 @@ class StoredTest:
     sample: bool = False
 
     @classmethod
-    def of_texts(
-        cls, name: str, given: str, answer: str | None, *, sample: bool = False
-    ) -> "StoredTest":
-        return cls(name, partial(_encoded, given, answer), sample)
+    def of_texts(cls, name: str, given: str, answer: str | None, *, sample: bool = False) -> Self:
+        def read() -> tuple[bytes, bytes | None]:
+            whole = (
+                given if given.endswith("\n") else f"{given}\n"
+            )  # Tables often drop the line feed.
+            return whole.encode(errors="replace"), (answer or "").encode(errors="replace") or None
+
+        return cls(name, read, sample)
 
 
 def row_tests(row: Mapping[str, Any]) -> list[StoredTest]:
@@ -42,12 +45,6 @@ def row_tests(row: Mapping[str, Any]) -> list[StoredTest]:
             test = fields.record(entry, "a test")
             if fields.is_null(test.get("input")):
                 raise InputError('"input" is missing')
-            texts = fields.text(test, "input"), fields.text(test, "output") or None
+            texts = fields.text(test, "input"), fields.text(test, "output")
         tests.append(StoredTest.of_texts(f"test {number}", *texts))
     return tests
-
-
-def _encoded(given: str, answer: str | None) -> tuple[bytes, bytes | None]:
-    """Both as bytes, with the input's last line feed restored: tables often drop it."""
-    given = given if given.endswith("\n") else f"{given}\n"
-    return given.encode(errors="replace"), answer.encode(errors="replace") if answer else None

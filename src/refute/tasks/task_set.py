@@ -1,7 +1,7 @@
 """The tasks that were loaded from one source, and what became of the others."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -29,48 +29,27 @@ class Skipped:
     reason: str
 
 
-@dataclass(frozen=True)
-class Broken:
-    """A placeholder for a row that cannot be read."""
-
-    reason: str
-
-
+@dataclass(frozen=True, eq=False)
 class TaskSet(Mapping[str, Task]):
     """Tasks by id, in the source's order. A lookup tolerates other case and numeric ids."""
 
-    def __init__(
-        self,
-        tasks: Iterable[Task],
-        source: str,
-        revision: str | None = None,
-        skipped: Iterable[Skipped] = (),
-        deselected: Iterable[str] = (),
-        unwanted: Iterable[str] = (),
-    ) -> None:
-        self._tasks = {task.problem_id: task for task in tasks}
-        self._source = source
-        self._revision = revision
-        self._skipped = tuple(skipped)
-        self._deselected = frozenset(deselected)
-        unwanted = tuple(unwanted)
-        self._unwanted = len(unwanted)
-        # All of the source's names take part, so that leaving `a` out never makes it mean `A`.
-        skipped_names = (entry.name for entry in self._skipped)
-        self._names = Names([*self._tasks, *sorted(self._deselected), *unwanted, *skipped_names])
+    _listed: Sequence[Task]
+    source: str
+    revision: str | None = None  # The commit, for a data set from the Hub.
+    skipped: tuple[Skipped, ...] = ()
+    # The ids that the selection left out, and those within it that the caller had no use for.
+    _deselected: frozenset[str] = frozenset()
+    _unwanted: frozenset[str] = frozenset()
 
-    @property
-    def source(self) -> str:
-        return self._source
+    @cached_property
+    def _tasks(self) -> dict[str, Task]:
+        return {task.problem_id: task for task in self._listed}
 
-    @property
-    def revision(self) -> str | None:
-        """The commit, for a data set from the Hub."""
-        return self._revision
-
-    @property
-    def skipped(self) -> tuple[Skipped, ...]:
-        return self._skipped
+    @cached_property
+    def _names(self) -> Names:
+        """All of the source's names, so that leaving `a` out never makes it mean `A`."""
+        left_out = *sorted(self._deselected), *sorted(self._unwanted)
+        return Names([*self._tasks, *left_out, *(entry.name for entry in self.skipped)])
 
     @cached_property
     def digest(self) -> str:
@@ -79,13 +58,13 @@ class TaskSet(Mapping[str, Task]):
 
     def describe(self) -> dict[str, object]:
         """What a journal records of the set. `available` counts the tasks left out too."""
-        is_path = self._source != "starter" and os.path.exists(self._source)
+        is_path = self.source != "starter" and os.path.exists(self.source)
         return {
-            "source": os.path.abspath(self._source) if is_path else self._source,
-            "revision": self._revision,
+            "source": os.path.abspath(self.source) if is_path else self.source,
+            "revision": self.revision,
             "digest": self.digest,
             "count": len(self),
-            "available": len(self) + len(self._deselected) + self._unwanted,
+            "available": len(self) + len(self._deselected) + len(self._unwanted),
         }
 
     def deselected(self, problem_id: object) -> bool:
@@ -96,18 +75,18 @@ class TaskSet(Mapping[str, Task]):
         """Why an id is not in the set, or else the closest ids, as a sentence for the user."""
         name = self._names.find(problem_id)
         if name in self._deselected:
-            return f"{name} is in {self._source}, but not in the selection"
+            return f"{name} is in {self.source}, but not in the selection"
         given = str(problem_id).strip().casefold()
         reasons = dict.fromkeys(
             entry.reason
-            for entry in self._skipped
+            for entry in self.skipped
             if entry.name == name or entry.name.casefold().rpartition("/")[0] == given
         )
         if reasons:
             return f"{name or problem_id} was skipped: {'; '.join(reasons)}"
         near = self._names.near(problem_id)
         hint = f"; did you mean {' or '.join(near)}?" if near else ""
-        return f"{self._source} has no task {str(problem_id)[:200]!r}{hint}"
+        return f"{self.source} has no task {str(problem_id)[:200]!r}{hint}"
 
     def __getitem__(self, problem_id: str | int) -> Task:
         name = self._names.find(problem_id)
@@ -122,7 +101,7 @@ class TaskSet(Mapping[str, Task]):
         return len(self._tasks)
 
     def __repr__(self) -> str:
-        return f"<TaskSet of {len(self)} from {self._source!r}, {len(self._skipped)} skipped>"
+        return f"<TaskSet of {len(self)} from {self.source!r}, {len(self.skipped)} skipped>"
 
 
 def _task_digest(task: Task) -> str:

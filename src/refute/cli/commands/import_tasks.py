@@ -66,7 +66,7 @@ def run_import(options: argparse.Namespace) -> int:
         raise InputError(f"{loaded.source}: there is no task to import, so nothing was written")
     tasks, lacking = [], Counter[str]()
     for task in loaded.values():
-        blank = [name for name in _CREDIT if _is_blank(task.row.get(name))]
+        blank = [n for n in _CREDIT if fields.is_null(task.row.get(n)) or task.row[n] == ""]
         filled = {name: given[name] for name in blank if given[name]}
         lacking.update(name for name in blank if name not in filled)
         tasks.append(replace(task, row={**task.row, **filled}) if filled else task)
@@ -79,10 +79,6 @@ def run_import(options: argparse.Namespace) -> int:
     return 0
 
 
-def _is_blank(value: object) -> bool:
-    return fields.is_null(value) or value == ""
-
-
 def _load(options: argparse.Namespace) -> "TaskSet":
     from refute.tasks.loading import load
     from refute.tasks.selection import Selection, select
@@ -93,7 +89,7 @@ def _load(options: argparse.Namespace) -> "TaskSet":
     machine = shared.machine_of(options)
     with activity() as show:
         if options.submissions:
-            problems = [Path(options.tasks).expanduser()]
+            problems = Path(options.tasks).expanduser()
             dump = read_mapping(options.columns).at(problems, options.submissions)
         elif options.tasks.lower().endswith(".toml") and not options.columns:
             dump = read_mapping(options.tasks)

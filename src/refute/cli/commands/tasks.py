@@ -18,12 +18,8 @@ def register(commands: shared.Commands) -> None:
     listing = shared.add_command(actions, "list", "list the tasks, and what was skipped", run_list)
     show = shared.add_command(actions, "show", "print a task's statement and target", run_show)
     show.add_argument("ids", nargs="*", metavar="ID", help="the tasks to print")
-    show.add_argument(
-        "--all", action="store_true", help="also the reference, validators and checker"
-    )
-    check = shared.add_command(
-        actions, "check", "say which tasks this machine can judge", run_check
-    )
+    show.add_argument("--all", action="store_true", help="also the reference, validators, checker")
+    check = shared.add_command(actions, "check", "say which tasks can be judged here", run_check)
     shared.add_rule_flags(check)
     importing = shared.add_command(actions, "import", "save tasks as one file", run_import)
     add_import_flags(importing)
@@ -90,8 +86,6 @@ def run_check(options: argparse.Namespace) -> int:
     show_skipped(tasks)
     judged = sum(check.unjudged is None for check in checks)
     warned = sum(bool(check.warnings) for check in checks)
-    say(
-        f"{judged:,} of {count(len(tasks), 'task')} can be judged here, {warned:,} with warnings.",
-        "bold",
-    )
+    total = count(len(tasks), "task")
+    say(f"{judged:,} of {total} can be judged here, {warned:,} with warnings.", "bold")
     return int(judged < len(tasks))

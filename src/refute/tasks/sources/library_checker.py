@@ -13,7 +13,7 @@ from typing import Any
 from refute.core.program import Program
 from refute.core.task import CheckerProtocol, CustomChecker, Example, Task, Validator
 from refute.tasks.sources.packages.includes import read_with_headers
-from refute.tasks.sources.packages.problem import Reader, Solutions
+from refute.tasks.sources.packages.problem import Reader, Solutions, reading_tool
 from refute.tasks.sources.packages.statement import Statement, split_statement
 from refute.tasks.sources.packages.tree import Tree, Unusable
 from refute.tasks.stored_tests import StoredTest
@@ -53,8 +53,7 @@ class LibraryChecker(Reader):
 
     @cached_property
     def _parameters(self) -> Mapping[str, Any]:
-        parameters = self._info.get("params", {})
-        if not isinstance(parameters, dict):
+        if not isinstance(parameters := self._info.get("params", {}), dict):
             raise Unusable("info.toml: params must be a table")
         return parameters
 
@@ -70,11 +69,14 @@ class LibraryChecker(Reader):
 
     def references(self) -> dict[str, Program]:
         """Only correct.cpp, since hash.json records the hashes of its answers."""
-        return {_REFERENCE: self._tool("reference", f"sol/{_REFERENCE}")}
+        with reading_tool("reference"):
+            return {_REFERENCE: self._program(f"sol/{_REFERENCE}")}
 
     def shared_part(self, name: str) -> Task:
-        verifier = self._tool("validator", self._info.get("verifier", "verifier.cpp"))
-        checker = self._tool("checker", self._info.get("checker", "checker.cpp"))
+        with reading_tool("validator"):
+            verifier = self._program(str(self._info.get("verifier", "verifier.cpp")))
+        with reading_tool("checker"):
+            checker = self._program(str(self._info.get("checker", "checker.cpp")))
         statement, seconds = self._statement(), self._info.get("timelimit")
         return Task(
             problem_id=name,
@@ -128,12 +130,6 @@ class LibraryChecker(Reader):
         if entry.get("function"):
             raise Unusable("it is built with the package's own grader")
         return self._program(f"sol/{entry.get('name')}")
-
-    def _tool(self, role: str, name: object) -> Program:
-        try:
-            return self._program(str(name))
-        except Unusable as error:
-            raise Unusable(f"the {role} cannot be run: {error}") from None
 
     def _program(self, name: str) -> Program:
         if not name.endswith(".cpp") or "\0" in name:

@@ -16,7 +16,7 @@ from refute.core.task import CheckerProtocol, CustomChecker, Example, Task, Vali
 from refute.storage.text import encodable
 from refute.tasks.sources.packages import latex
 from refute.tasks.sources.packages.includes import read_with_headers
-from refute.tasks.sources.packages.problem import Reader, Solutions
+from refute.tasks.sources.packages.problem import Reader, Solutions, reading_tool
 from refute.tasks.sources.packages.tree import Unusable
 from refute.tasks.stored_tests import StoredTest
 
@@ -69,21 +69,24 @@ class Polygon(Reader):
         sources = sources or self._xml.findall("assets/validator/source")
         if not sources:
             raise Unusable("no input validator")
-        validators = tuple(Validator(self._tool(source, "validator")) for source in sources)
+        with reading_tool("validator"):
+            validators = tuple(Validator(self._program(source)) for source in sources)
         if (checker := self._xml.find("assets/checker/source")) is None:
             raise Unusable("no checker")
         parts = {key: latex.markdown(latex.preprocess(self._section(key))) for key in _SECTIONS}
         scoring = parts["scoring"] and f"### Scoring\n\n{parts['scoring']}"
         titles = {each.get("language"): each.get("value") for each in self._xml.iter("name")}
-        memory = self._limit("memory-limit")
+        memory, examples = self._limit("memory-limit"), self._examples()
+        with reading_tool("checker"):
+            custom = CustomChecker(self._program(checker), CheckerProtocol.TESTLIB)
         return Task(
             problem_id=name,
             target=None,
             reference=None,
             validators=validators,
             validator_flags=self._validator_flags(validators),
-            examples=self._examples(),
-            custom_checker=CustomChecker(self._tool(checker, "checker"), CheckerProtocol.TESTLIB),
+            examples=examples,
+            custom_checker=custom,
             statement=parts["legend"],
             input_format=parts["input"],
             output_format=parts["output"],
@@ -124,12 +127,6 @@ class Polygon(Reader):
         if (label := next(matches, None)) is None:
             raise Unusable(f"it is in {kind[:40] or 'an unknown language'}")
         return read_with_headers(path, label, self.tree.text, [self.folder / "files"], {})
-
-    def _tool(self, source: Element, role: str) -> Program:
-        try:
-            return self._program(source)
-        except Unusable as error:
-            raise Unusable(f"the {role} cannot be run: {error}") from None
 
     @cached_property
     def _testset(self) -> Element:

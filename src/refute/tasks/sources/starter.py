@@ -20,6 +20,7 @@ from refute.tasks.selection import Listing
 from refute.tasks.source import Request, TaskSource
 
 FOLDER = Path(__file__).with_name("starter_set")
+_HEADING = re.compile(r"^## (Input|Output|Note)$", re.MULTILINE)
 
 
 def starter_rows() -> list[dict[str, Any]]:
@@ -30,8 +31,8 @@ def starter_rows() -> list[dict[str, Any]]:
 def demo_predictions() -> list[dict[str, Any]]:
     """One attempt for every starter task, as the entries of a predictions file."""
     return [
-        {"problem_id": problem_id, "method": entry["method"], "attempts": [_attempt(entry)]}
-        for problem_id, entry in tomllib.loads(_read(FOLDER / "demo.toml")).items()
+        {"problem_id": name, "method": entry["method"], "attempts": [_attempt(entry)]}
+        for name, entry in tomllib.loads(_read(FOLDER / "demo.toml")).items()
     ]
 
 
@@ -41,22 +42,27 @@ def _attempt(entry: dict[str, Any]) -> dict[str, Any]:
 
 def _row(folder: Path) -> dict[str, Any]:
     about = tomllib.loads(_read(folder / "task.toml"))
-    examples = _examples(folder / "examples")
+    inputs = sorted(folder.glob("examples/[0-9]*.in"), key=lambda path: int(path.stem))
+    examples = [{"input": _read(p), "output": _read(p.with_suffix(".ans"))} for p in inputs]
+    programs = {file.name: _read(file) for file in (*folder.glob("*.cpp"), *folder.glob("*.py"))}
+    story, *rest = _HEADING.split(_read(folder / "statement.md"))
+    sections = dict(zip(map(str.lower, rest[::2]), map(str.strip, rest[1::2]), strict=True))
     template = _read(FOLDER / "validator_template.py")
     return {
         "problem_id": folder.name,
         "title": about["title"],
-        **_sections(_read(folder / "statement.md")),
+        "statement": story.strip(),
+        **{name: sections.get(name) for name in ("input", "output", "note")},
         "example_input": examples[0]["input"],
         "example_output": examples[0]["output"],
         "examples": examples,
         "time_limit": about["time_limit"],
         "memory_limit": about["memory_limit"],
-        "wrong_code": _read_if_there(folder / "target.cpp") or _read(folder / "target.py"),
+        "wrong_code": programs.get("target.cpp") or programs["target.py"],
         "wrong_code_lang": about["wrong_code_lang"],
-        "correct_cpp": _read_if_there(folder / "reference.cpp"),
-        "correct_python": _read_if_there(folder / "reference.py"),
-        "validator": template.replace("# CHECKS\n", _read(folder / "checks.py")),
+        "correct_cpp": programs.get("reference.cpp"),
+        "correct_python": programs.get("reference.py"),
+        "validator": template.replace("# CHECKS\n", programs["checks.py"]),
         "problem_rating": about["problem_rating"],
         "tags": repr(about["tags"]),
         "source": "refute starter set (model-written)",
@@ -64,26 +70,8 @@ def _row(folder: Path) -> dict[str, Any]:
     }
 
 
-def _sections(markdown: str) -> dict[str, str | None]:
-    story, *rest = re.split(r"^## (Input|Output|Note)$", markdown, flags=re.MULTILINE)
-    sections: dict[str, str | None] = dict.fromkeys(("statement", "input", "output", "note"))
-    sections["statement"] = story.strip()
-    for heading, text in zip(rest[::2], rest[1::2], strict=True):
-        sections[heading.lower()] = text.strip()
-    return sections
-
-
-def _examples(folder: Path) -> list[dict[str, str]]:
-    inputs = sorted(folder.glob("[0-9]*.in"), key=lambda path: int(path.stem))
-    return [{"input": _read(path), "output": _read(path.with_suffix(".ans"))} for path in inputs]
-
-
 def _read(file: Path) -> str:
     return file.read_text(encoding="utf-8")
-
-
-def _read_if_there(file: Path) -> str | None:
-    return _read(file) if file.is_file() else None
 
 
 def _list(request: Request) -> Listing:

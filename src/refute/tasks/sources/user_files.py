@@ -8,7 +8,7 @@ from pathlib import Path
 from refute.core.errors import InputError
 from refute.core.program import Program
 from refute.tasks.sources.packages.programs import read_program
-from refute.tasks.sources.packages.tree import Tree, Unusable
+from refute.tasks.sources.packages.tree import Tree, as_input_error
 
 _ANSWER_SUFFIXES = (".ans", ".out", ".a")
 
@@ -42,23 +42,19 @@ class UserFiles:
 def read_source(path: Path) -> Source:
     """The program at `path`, with the headers and modules that it uses from its folder."""
     tree = _unrestricted_tree(path)
-    try:
+    with as_input_error(path):
         return Source(str(path), read_program(tree, path.absolute(), tree.text))
-    except Unusable as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def read_text(path: Path) -> str:
-    try:
+    with as_input_error(path):
         text = _unrestricted_tree(path).text(path.absolute())
-    except Unusable as error:
-        raise InputError(f"{path}: {error}") from None
     if "\0" in text:
         raise InputError(f"{path}: this is a binary file, not text")
     return text
 
 
-def read_example(path: Path) -> ExampleFile:
+def _read_example(path: Path) -> ExampleFile:
     """An example's input, with the answer in the .ans, .out or .a file of the same name."""
     given = _example_text(path)
     if not given.strip():
@@ -77,7 +73,7 @@ def answer_file(example: Path) -> Path | None:
 def read_examples(paths: Sequence[Path]) -> tuple[ExampleFile, ...]:
     """The examples at `paths`, passing over the answer files that tests/* would also match."""
     answers = {answer_file(path) for path in paths if path.suffix not in _ANSWER_SUFFIXES}
-    return tuple(read_example(path) for path in paths if path not in answers)
+    return tuple(_read_example(path) for path in paths if path not in answers)
 
 
 def _example_text(path: Path) -> str:

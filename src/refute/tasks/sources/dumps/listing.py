@@ -23,20 +23,20 @@ def list_dump(source: str, dump: Dump, on_progress: Callable[[str], None]) -> Li
     problems: dict[str, dict[str, Any]] = {}
     aliases: dict[str, str] = {}
 
-    def take(row: Mapping[str, Any]) -> None:
+    def take(row: Mapping[str, Any]) -> str | None:
         name = identifier(table.get(row, "id"), "id")
         if name in problems:
-            reading.count(table, "an earlier row has its id")
-            return
+            return "an earlier row has its id"
         others = fields.items({"aliases": table.get(row, "aliases")}, "aliases")
         names = {identifier(other, "aliases"): name for other in others}
         problems[name] = shared_columns(dump, name, row)
         aliases.update(names)
+        return None
 
     reading.visit(table, take)
     best = {name: Best() for name in problems}
     by_any_name = {alias: best[name] for alias, name in aliases.items()} | best
-    reading.visit(dump.submissions, Sieve(dump, by_any_name, reading).take)
+    reading.visit(dump.submissions, Sieve(dump, by_any_name).take)
 
     tasks: list[Task] = []
     skipped = reading.skipped

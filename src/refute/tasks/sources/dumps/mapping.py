@@ -68,12 +68,9 @@ class Dump:
     credit: Mapping[str, str] = field(default_factory=dict)
     per_problem: int = DEFAULT_PER_PROBLEM
 
-    def at(self, problems: Sequence[Path], submissions: Sequence[Path]) -> "Dump":
-        return replace(
-            self,
-            problems=replace(self.problems, files=tuple(problems)),
-            submissions=replace(self.submissions, files=tuple(submissions)),
-        )
+    def at(self, problems: Path, submissions: Sequence[Path]) -> "Dump":
+        dump = replace(self, problems=replace(self.problems, files=(problems,)))
+        return replace(dump, submissions=replace(self.submissions, files=tuple(submissions)))
 
 
 def plain(value: object) -> str:

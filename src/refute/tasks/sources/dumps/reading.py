@@ -12,8 +12,8 @@ from refute.core import fields
 from refute.core.errors import InputError
 from refute.tasks.sources.dumps.mapping import BUILT_IN, Table, plain
 from refute.tasks.sources.files.row_stream import stream_rows
-from refute.tasks.sources.packages.tree import Tree, Unusable
-from refute.tasks.task_set import Broken, Skipped
+from refute.tasks.sources.packages.tree import Tree, as_input_error
+from refute.tasks.task_set import Skipped
 
 _ENDINGS = (".parquet", ".jsonl", ".jsonl.gz", ".ndjson", ".json.gz")
 # Further broken rows are only counted, since every row of a dump may be broken.
@@ -36,11 +36,8 @@ class Reading:
         counted = self._counts.items()
         return self._broken + [Skipped(f"{n:,} of the {what}", why) for (what, why), n in counted]
 
-    def count(self, table: Table, reason: str) -> None:
-        self._counts[table.name, reason] += 1
-
-    def visit(self, table: Table, take: Callable[[Mapping[str, Any]], None]) -> None:
-        """Give each row to `take`, which raises InputError for a broken one."""
+    def visit(self, table: Table, take: Callable[[Mapping[str, Any]], str | None]) -> None:
+        """`take` gets each row. It returns why it left the row out, or raises InputError."""
         if not table.files:
             raise InputError(f'the mapping has no "files" under [{table.name}]')
         missing = {name: key for key in table.required for name in table.columns.get(key, [key])}
@@ -48,13 +45,14 @@ class Reading:
         for path in self._files(table):
             for place, row in stream_rows(path, table.top_columns):
                 try:
-                    if isinstance(row, Broken):
-                        raise InputError(row.reason)
+                    if isinstance(row, InputError):
+                        raise row
                     row = fields.record(row, "a row")
                     rows += 1
                     for name in [n for n in missing if n in row or n.partition(".")[0] in row]:
                         del missing[name]
-                    take(row)
+                    if reason := take(row):
+                        self._counts[table.name, reason] += 1
                 except InputError as error:
                     first = first or f" ({place}: {error})"
                     self._skip(table, place, str(error))
@@ -72,7 +70,7 @@ class Reading:
         if len(self._broken) < _MAX_NAMED_ROWS:
             self._broken.append(Skipped(place, reason))
         else:
-            self.count(table, "further broken rows")
+            self._counts[table.name, "further broken rows"] += 1
 
     def _files(self, table: Table) -> Iterator[Path]:
         for given in table.files:
@@ -80,11 +78,9 @@ class Reading:
                 yield given
                 continue
             tree = Tree(Path(os.path.realpath(given)))
-            try:
+            with as_input_error(given):
                 # Beside data/, a copy of a Hub data set has other views of the same rows.
                 found = tree.files(given / "data") or tree.files(given)
-            except Unusable as error:
-                raise InputError(f"{given}: {error}") from None
             for path in (each for each in found if each.name.lower().endswith(_ENDINGS)):
                 if tree.holds(path) and os.path.isfile(path):
                     yield path

@@ -9,7 +9,7 @@ from refute.core import fields
 from refute.languages.registry import language_of, solution_languages
 from refute.tasks.score import subtlety
 from refute.tasks.sources.dumps.mapping import Dump, plain
-from refute.tasks.sources.dumps.reading import Reading, identifier, says_yes, whole
+from refute.tasks.sources.dumps.reading import identifier, says_yes, whole
 
 # What passed only these has not met the full tests, and is no reference.
 _EARLY_TESTSETS = ("SAMPLES", "PRETESTS")
@@ -53,19 +53,14 @@ class Best:
 
 
 class Sieve:
-    """Adds each row to its problem's Best, or counts the reason why it was left out."""
+    """Adds each row to its problem's Best, or gives the reason why it was left out."""
 
-    def __init__(self, dump: Dump, best: Mapping[str, Best], reading: Reading) -> None:
+    def __init__(self, dump: Dump, best: Mapping[str, Best]) -> None:
         self._table, self._size = dump.submissions, dump.per_problem
         self._kinds = {v.casefold(): kind for kind, values in dump.verdicts.items() for v in values}
-        self._best, self._reading = best, reading
+        self._best = best
 
-    def take(self, row: Mapping[str, Any]) -> None:
-        if reason := self._offer(row):
-            self._reading.count(self._table, reason)
-
-    def _offer(self, row: Mapping[str, Any]) -> str | None:
-        """Why the row is of no use, or None."""
+    def take(self, row: Mapping[str, Any]) -> str | None:
         get = self._table.get
         kind = self._kinds.get(plain(get(row, "verdict")).casefold())
         if kind is None:

@@ -1,6 +1,7 @@
 """Rows in parquet files."""
 
 import json
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +12,6 @@ from refute.core.errors import InputError
 from refute.storage.records import check_size, open_input
 from refute.storage.strict_json import decode_value
 from refute.tasks.rows import to_json
-from refute.tasks.task_set import Broken
 
 SIGNATURE = b"PAR1"
 # A few bytes of parquet can encode any number of rows.
@@ -51,10 +51,8 @@ def _rows(table: Any, name: str) -> Iterator[dict[str, Any]]:
         raise InputError(f"{name}: too many rows; the limit is {MAX_ROWS:,}")
     groups = map(table.metadata.row_group, range(table.num_row_groups))
     check_size(sum(group.total_byte_size for group in groups), f"{name}, unpacked")
-    columns = table.schema_arrow.names
-    if len(set(columns)) < len(columns):
-        twice = next(column for column in columns if columns.count(column) > 1)
-        raise InputError(f'{name}: the column "{twice}" appears twice')
+    if twice := [column for column, uses in Counter(table.schema_arrow.names).items() if uses > 1]:
+        raise InputError(f'{name}: the column "{twice[0]}" appears twice')
     as_json = json.loads((table.schema_arrow.metadata or {}).get(_JSON_COLUMNS, b"[]"))
     size = 0
     # Arrow's threads would outlive the read, and a process with threads is unsafe to fork.
@@ -71,7 +69,7 @@ def _rows(table: Any, name: str) -> Iterator[dict[str, Any]]:
 def stream_rows(
     file: Any, path: Path, columns: Collection[str] | None
 ) -> Iterator[tuple[str, object]]:
-    """The `columns` of each row, or a Broken, in bounded memory and with no size limit."""
+    """The `columns` of each row, or its error, in bounded memory and with no size limit."""
     import pyarrow.parquet
 
     number = 0
@@ -87,7 +85,7 @@ def stream_rows(
                     yield f"{path}, row {number}", row
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError, TypeError) as error:
         place = f"{path}, from row {number + 1} on" if number else str(path)
-        yield place, Broken(f"not a parquet file, or a damaged one: {error}")
+        yield place, InputError(f"not a parquet file, or a damaged one: {error}")
 
 
 def _python_rows(batch: Any) -> list[object]:
@@ -95,7 +93,7 @@ def _python_rows(batch: Any) -> list[object]:
         return list(batch.to_pylist())
     except (ValueError, OverflowError) as error:
         if len(batch) == 1:
-            return [Broken(f"a value cannot be read: {error}")]
+            return [InputError(f"a value cannot be read: {error}")]
         return [row for at in range(len(batch)) for row in _python_rows(batch.slice(at, 1))]
 
 
@@ -131,9 +129,7 @@ def _exact_type(values: list[Any]) -> Any:
         # Arrow has types that parquet lacks, such as an object with no keys.
         empty = pyarrow.table({"c": pyarrow.array([], kind)})
         pyarrow.parquet.write_table(empty, pyarrow.MockOutputStream())
-        parts = (
-            values[start : start + _GROUP_ROWS] for start in range(0, len(values), _GROUP_ROWS)
-        )
+        parts = (values[at : at + _GROUP_ROWS] for at in range(0, len(values), _GROUP_ROWS))
         if all(pyarrow.array(part, kind).to_pylist() == part for part in parts):
             return kind
     return None

@@ -36,8 +36,7 @@ def write_rows(rows: Sequence[Mapping[str, Any]], path: Path) -> None:
 
 
 def _extension(path: Path) -> str:
-    if path.suffix.lower() in EXTENSIONS:
-        return path.suffix.lower()
-    if is_stream(path):
-        return ".jsonl"
-    raise InputError(f"{path}: the name of a task file must end in .jsonl, .json or .parquet")
+    """A stream may have any name, and then gets JSON Lines."""
+    if path.suffix.lower() not in EXTENSIONS and not is_stream(path):
+        raise InputError(f"{path}: the name of a task file must end in .jsonl, .json or .parquet")
+    return path.suffix.lower()

@@ -10,6 +10,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from pathlib import Path, PurePosixPath
 
+from huggingface_hub import HfApi, constants, errors, get_session, hf_hub_url
+from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore
+
 from refute.core.errors import InputError, MachineError, RefuteError
 from refute.storage.atomic import check_writable, replace_file
 from refute.storage.records import check_size
@@ -26,8 +29,6 @@ _OTHER_SPLITS = {"test", "testing", "eval", "evaluation", "validation", "valid",
 
 def fetch(repo: str, revision: str, on_progress: Callable[[str], None]) -> Snapshot:
     """The files at `revision`, or the copy from last time if the Hub does not give them."""
-    from huggingface_hub import constants
-
     cache = HubCache(Path(constants.HF_ASSETS_CACHE, "refute", repo.replace("/", "--")))
     cached = cache.find(revision)
     if cached and cached.commit == revision:
@@ -54,14 +55,11 @@ def fetch(repo: str, revision: str, on_progress: Callable[[str], None]) -> Snaps
 
 def train_files(names: Iterable[str]) -> list[str]:
     """The parquet files of the train split, by the Hub's rules for naming files."""
-    words = {
-        name: set(re.split(r"[^a-z]+", name.lower()))
-        for name in sorted(names)
-        if name.endswith(".parquet")
-    }
+    tables = sorted(name for name in names if name.endswith(".parquet"))
+    words = {name: set(re.split(r"[^a-z]+", name.lower())) for name in tables}
     train = [name for name in words if words[name] & {"train", "training"}]
     if not any(found & _OTHER_SPLITS for found in words.values()):
-        train = train or list(words)
+        train = train or tables
     configs: dict[str, list[str]] = {}
     for name in train:
         folders = [part for part in PurePosixPath(name).parts[:-1] if part != "train"]
@@ -85,8 +83,6 @@ def _list_split(repo: str, revision: str) -> tuple[str, list[str]]:
 
 
 def _list_files(repo: str, revision: str, may_be_absent: bool = False) -> tuple[str, list[str]]:
-    from huggingface_hub import HfApi, errors
-
     answer: Future[tuple[str, list[str]]] = Future()
 
     def ask() -> None:
@@ -126,16 +122,10 @@ def _download(repo: str, commit: str, name: str, path: Path) -> None:
 
 
 def _chunks(repo: str, commit: str, name: str) -> Iterator[bytes]:
-    from huggingface_hub import get_session, hf_hub_url
-    from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore
-
     try:
+        url = hf_hub_url(repo, name, repo_type="dataset", revision=commit)
         with get_session().stream(
-            "GET",
-            hf_hub_url(repo, name, repo_type="dataset", revision=commit),
-            headers=build_hf_headers(),
-            timeout=TIMEOUT_SECONDS,
-            follow_redirects=True,
+            "GET", url, headers=build_hf_headers(), timeout=TIMEOUT_SECONDS, follow_redirects=True
         ) as response:
             hf_raise_for_status(response)
             yield from response.iter_bytes()
@@ -145,8 +135,6 @@ def _chunks(repo: str, commit: str, name: str) -> Iterator[bytes]:
 
 def _explained(error: Exception) -> RefuteError:
     """The client raises its own errors, its HTTP library's, and whatever an odd answer causes."""
-    from huggingface_hub import constants, errors
-
     hub = f"the Hub at {re.sub(r'//[^/]*@', '//', constants.ENDPOINT)}"
     if isinstance(error, errors.GatedRepoError):
         return MachineError("it is gated; ask for access on its Hub page, then run `hf auth login`")

@@ -8,16 +8,13 @@ from refute.tasks.rows import parse_tasks
 from refute.tasks.selection import Listing
 from refute.tasks.source import Request, TaskSource, usage
 from refute.tasks.sources.files.parquet import read_rows
-from refute.tasks.sources.hub.download import fetch
 
 _NAME = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}(@\S{1,80})?", re.ASCII)
 
 
-def _accepts(request: Request) -> bool:
-    return not request.is_path and bool(_NAME.fullmatch(request.name))
-
-
 def _list(request: Request) -> Listing:
+    from refute.tasks.sources.hub.download import fetch  # The Hub's client is slow to load.
+
     source = request.name
     repo, _, revision = source.partition("@")
     try:
@@ -29,6 +26,10 @@ def _list(request: Request) -> Listing:
         raise type(error)(f"{opening}: {error}. {usage()}.") from None
     rows = (row for name, path in snapshot.files for row in read_rows(path, f"{source}, {name}"))
     return Listing(source, parse_tasks(rows, source), snapshot.commit)
+
+
+def _accepts(request: Request) -> bool:
+    return not request.is_path and bool(_NAME.fullmatch(request.name))
 
 
 SOURCE = TaskSource("a Hub data set as owner/name", _accepts, _list)

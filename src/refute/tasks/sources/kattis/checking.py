@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
 
 from refute.core.task import CheckerProtocol, CustomChecker
 from refute.tasks.sources.kattis.groups import Group
@@ -16,12 +16,6 @@ _SWITCHES = ("case_sensitive", "space_change_sensitive")
 _ABSOLUTE = "float_absolute_tolerance"
 _RELATIVE = "float_relative_tolerance"
 _BOTH = "float_tolerance"
-
-
-@dataclass(frozen=True)
-class _Flags:
-    switches: set[str] = field(default_factory=set)
-    tolerances: dict[str, str] = field(default_factory=dict)
 
 
 def require_plain_runs(package: Package) -> None:
@@ -67,40 +61,37 @@ def _arguments(package: Package, group: Group) -> tuple[str, ...]:
 def checker_flags(package: Package, groups: Sequence[Group]) -> str:
     """The default checker's flags. Where groups differ the most lenient apply, to be safe."""
     parsed = [_parse(_arguments(package, group)) for group in groups]
-    switches = set.intersection(*(flags.switches for flags in parsed))
     result = ["tokens"]
-    if "case_sensitive" not in switches:
+    if not all("case_sensitive" in flags for flags in parsed):
         result.append("ignore_case")
-    if "space_change_sensitive" in switches:
+    if all("space_change_sensitive" in flags for flags in parsed):
         result.append("space_change_sensitive")
     widest = {
         name: max(values, key=float)
         for name in (_ABSOLUTE, _RELATIVE)
-        if (values := [flags.tolerances[name] for flags in parsed if name in flags.tolerances])
+        if (values := [flags[name] for flags in parsed if name in flags])
     }
     if len(widest) == 2 and widest[_ABSOLUTE] == widest[_RELATIVE]:
         widest = {_BOTH: widest[_ABSOLUTE]}
     return " ".join(result + [f"{name} {value}" for name, value in widest.items()])
 
 
-def _parse(arguments: Sequence[str]) -> _Flags:
-    flags, rest = _Flags(), iter(arguments)
+def _parse(arguments: Sequence[str]) -> dict[str, str]:
+    """Each flag with its value, which is empty for a switch."""
+    flags, rest = {}, iter(arguments)
     for word in rest:
         if word in _SWITCHES:
-            flags.switches.add(word)
+            flags[word] = ""
         elif word in (_ABSOLUTE, _RELATIVE, _BOTH):
-            value = next(rest, "")
-            if not _is_tolerance(value):
-                raise Unusable(f"the checker flag {word} needs a number, not {value[:40]!r}")
             names = (_ABSOLUTE, _RELATIVE) if word == _BOTH else (word,)
-            flags.tolerances.update(dict.fromkeys(names, value))
+            flags |= dict.fromkeys(names, _tolerance(word, next(rest, "")))
         else:
             raise Unusable(f"the checker flag {word[:40]!r} is unknown")
     return flags
 
 
-def _is_tolerance(text: str) -> bool:
-    try:
-        return 0 <= float(text) < math.inf
-    except ValueError:
-        return False
+def _tolerance(flag: str, value: str) -> str:
+    with suppress(ValueError):
+        if 0 <= float(value) < math.inf:
+            return value
+    raise Unusable(f"the checker flag {flag} needs a number, not {value[:40]!r}")

@@ -33,9 +33,7 @@ def may_fail(package: Package, name: str) -> bool:
 
 def trust_rank(package: Package, name: str) -> int:
     """Lowest for the setters' own solution. Others may pass only because the tests are weak."""
-    if any(
-        scalar(rule.get("model_solution")).lower() == "true" for _, rule in _rules(package, name)
-    ):
+    if "true" in (scalar(rule.get("model_solution")).lower() for _, rule in _rules(package, name)):
         return 0
     with contextlib.suppress(Unusable):  # nothing else is read from that file
         writer = _ANSWER_WRITER.search(package.optional_text(_GENERATORS))

@@ -43,12 +43,11 @@ class _Layout:
 
 
 def read_samples(package: Package) -> tuple[Example, ...]:
-    examples = []
+    examples, text = [], package.tree.text
     for path in package.tree.files(package.folder / "data" / "sample"):
         if path.suffix == ".in":
             with suppress(Unusable):  # One sample with no answer does not void the others.
-                texts = package.tree.text(path), package.tree.text(path.with_suffix(".ans"))
-                examples.append(Example(*texts))
+                examples.append(Example(text(path), text(path.with_suffix(".ans"))))
     if not examples:
         raise Unusable("no samples: data/sample has no readable pair of .in and .ans files")
     # A row cannot tell a blank example from none.
@@ -111,8 +110,7 @@ def _scan_yaml(node: Mapping[str, Any], place: _Place, layout: _Layout) -> None:
         layout.with_tests[place] = None
     for name, child in _children(node.get("data")):
         if mapping(child).keys().isdisjoint(("data", "include", *_SETTINGS_FILES)):
-            own = mapping(mapping(child).get("yaml"))
-            if own:
+            if own := mapping(mapping(child).get("yaml")):
                 layout.settings[*place, name] = own
             layout.with_tests[(*place, name) if own else place] = None
         elif len(place) < MAX_DEPTH and id(child) not in layout.seen:

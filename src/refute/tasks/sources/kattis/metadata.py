@@ -1,4 +1,4 @@
-"""What a package says about its problem: title, credits and limits."""
+"""What a package says about its problem: statement, title, credits and limits."""
 
 import math
 import re
@@ -8,10 +8,29 @@ from datetime import date
 from typing import Any
 
 from refute.tasks.sources.kattis.package import Package, mapping, parse_yaml, scalar
+from refute.tasks.sources.packages.statement import Statement, split_statement
 from refute.tasks.sources.packages.tree import Unusable
 
 # The format's specification gives this as the typical default.
 _DEFAULT_MEMORY_MB = 2048.0
+_STATEMENT_FILE = re.compile(r"problem(?:\.([a-z]{2,3}(?:-\w+)?))?\.(tex|md)")
+_CONSTANT = re.compile(r"\\constant\{([\w.]+)\}")
+
+
+def read_statement(package: Package) -> Statement:
+    """The statement, in English if possible. A missing one is empty: judging needs none."""
+    found = []
+    for folder in ("statement", "problem_statement"):
+        with suppress(Unusable):
+            for path in package.tree.entries(package.folder / folder):
+                if name := _STATEMENT_FILE.fullmatch(path.name):
+                    language = (name[1] or "").partition("-")[0]
+                    found.append(({"en": 0, "": 1}.get(language, 2), path))
+    for _, path in sorted(found):
+        with suppress(Unusable):
+            text = package.filled(_CONSTANT.sub(r"{{\1}}", package.tree.text(path)))
+            return split_statement(text, latex=path.suffix == ".tex")
+    return Statement()
 
 
 def title(package: Package) -> str:
@@ -26,29 +45,23 @@ def contest(package: Package) -> str:
 
 def credit_columns(package: Package) -> dict[str, str | None]:
     """The contest's settings fill in what the problem's own leave out."""
-    shared = _contest_settings(package)
+    shared: Mapping[str, Any] = {}
+    with suppress(Unusable):
+        path = package.folder.parent / "contest.yaml"
+        shared = parse_yaml(package.tree.text(path), path)
     inherited = {key: shared.get(key) for key in ("source", "source_url", "license")}
     config = inherited | {key: value for key, value in package.config.items() if value}
     people = config.get("credits")
-    authors = config.get("author") or (
-        people.get("authors") if isinstance(people, dict) else people
-    )
+    credited = people.get("authors") if isinstance(people, dict) else people
+    url = config.get("source_url") or mapping(config.get("source")).get("url")
     return {
         "source": _listed(config.get("source") or shared.get("name")) or None,
-        "source_url": scalar(config.get("source_url") or mapping(config.get("source")).get("url"))
-        or None,
-        "authors": _listed(authors) or None,
+        "source_url": scalar(url) or None,
+        "authors": _listed(config.get("author") or credited) or None,
         "licence": scalar(config.get("license")) or None,
         "date": _day(shared.get("start_time") or shared.get("start-time"), shared.get("year"))
         or _day(config.get("embargo_until") or config.get("embargo-until"), None),
     }
-
-
-def _contest_settings(package: Package) -> Mapping[str, Any]:
-    path = package.folder.parent / "contest.yaml"
-    with suppress(Unusable):
-        return parse_yaml(package.tree.text(path), path)
-    return {}
 
 
 def _day(time: object, year: object) -> str | None:

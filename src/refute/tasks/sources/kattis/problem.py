@@ -14,7 +14,6 @@ from refute.tasks.sources.kattis.checking import checker_flags, custom_checker, 
 from refute.tasks.sources.kattis.expectations import may_fail, trust_rank
 from refute.tasks.sources.kattis.groups import read_groups, read_samples
 from refute.tasks.sources.kattis.package import Package
-from refute.tasks.sources.kattis.statement import read_statement
 from refute.tasks.sources.kattis.validators import read_validators
 from refute.tasks.sources.packages.problem import Reader, Solutions
 from refute.tasks.sources.packages.programs import is_clutter, read_program
@@ -47,7 +46,7 @@ class Kattis(Reader):
         stand_ins: list[str] = []
         validators, validator_flags = read_validators(package, groups, stand_ins)
         checker = custom_checker(package, groups, stand_ins)
-        statement = read_statement(package)
+        statement = metadata.read_statement(package)
         return Task(
             problem_id=name,
             target=None,
@@ -72,17 +71,13 @@ class Kattis(Reader):
 
     def tests(self) -> list[StoredTest]:
         data = self.folder / "data"
-        return [
-            self._test(
-                path.relative_to(data).with_suffix("").as_posix(),
-                path,
-                path.with_suffix(".ans"),
-                sample=part == "sample",
-            )
-            for part in ("sample", "secret")
-            for path in self.tree.files(data / part)
-            if path.suffix == ".in"
-        ]
+        tests = []
+        for part in ("sample", "secret"):
+            for path in self.tree.files(data / part):
+                if path.suffix == ".in":
+                    name, answer = path.relative_to(data).with_suffix(""), path.with_suffix(".ans")
+                    tests.append(self._test(name.as_posix(), path, answer, sample=part == "sample"))
+        return tests
 
     def may_fail(self, name: str, program: Program) -> bool:
         # A solution may say that it can also fail, whichever folder it lies in.

@@ -16,6 +16,7 @@ from refute.storage.text import encodable
 from refute.tasks.sources.kattis.groups import Group
 from refute.tasks.sources.kattis.package import Package, words
 from refute.tasks.sources.kattis.stand_ins import find_stand_in
+from refute.tasks.sources.packages.problem import reading_tool
 from refute.tasks.sources.packages.programs import is_clutter, read_program
 from refute.tasks.sources.packages.tree import DanglingLink, Unusable
 
@@ -50,20 +51,14 @@ def read_programs(
     package: Package, folders: Sequence[str], role: str, stand_ins: list[str]
 ) -> dict[Path, Program]:
     """The programs in these folders. Each header that had to be replaced joins `stand_ins`."""
-    paths = _candidates(package, folders)
+    entries = (path for name in folders for path in package.tree.entries(package.folder / name))
+    # One folder is often a link to the other.
+    distinct = {os.path.realpath(path): path for path in entries}.values()
+    paths = [path for path in distinct if not _is_not_a_program(package, path)]
     programs = {path: read_tool(package, path, role, stand_ins) for path in paths}
     # A module that lies beside the validator that imports it is no validator itself.
     parts = {path.parent / name for path, each in programs.items() for name, _ in each.files}
     return {path: program for path, program in programs.items() if path not in parts}
-
-
-def _candidates(package: Package, folders: Sequence[str]) -> list[Path]:
-    found = {
-        os.path.realpath(path): path  # One folder is often a link to the other.
-        for name in folders
-        for path in package.tree.entries(package.folder / name)
-    }
-    return [path for path in found.values() if not _is_not_a_program(package, path)]
 
 
 def _is_not_a_program(package: Package, path: Path) -> bool:
@@ -87,27 +82,22 @@ def read_tool(package: Package, path: Path, role: str, stand_ins: list[str]) -> 
             stand_ins.append(encodable(f"{lost.as_posix()} from {used.as_posix()}"))
             return package.text(copy)
 
-    try:
+    with reading_tool(f"{role} {encodable(path.name)}"):
         program = read_program(package.tree, path, read)
         # Any other header that is missing may be the system's, or be needed only for debugging.
         if missing := set(_LIBRARY.findall(program.code)) - {name for name, _ in program.files}:
             raise Unusable(f"its header {min(missing)} is missing")
-    except Unusable as error:
-        raise Unusable(f"the {role} {encodable(path.name)} cannot be run: {error}") from None
     return program
 
 
 def _arguments(setting: object, validators: Sequence[Path]) -> tuple[str, ...]:
     """One group's arguments. A task cannot store different ones for each validator."""
-    if not isinstance(setting, dict):
-        lists = {words(setting, "input validator flags") for _ in validators}
-    else:
-        if setting.keys() == {"name", "flags"}:
-            setting = {str(setting["name"]): setting["flags"]}
-        lists = {
-            words(setting.get(path.name, setting.get(path.stem)), "input validator flags")
-            for path in validators
-        }
+    if isinstance(setting, dict) and setting.keys() == {"name", "flags"}:
+        setting = {str(setting["name"]): setting["flags"]}
+    given = [setting for _ in validators]
+    if isinstance(setting, dict):
+        given = [setting.get(path.name, setting.get(path.stem)) for path in validators]
+    lists = {words(each, "input validator flags") for each in given}
     if len(lists) > 1:
         raise Unusable("a test group gives different arguments to different validators")
     return lists.pop() if lists else ()

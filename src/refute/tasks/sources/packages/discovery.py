@@ -90,9 +90,8 @@ def _search(tree: Tree, given: Path) -> tuple[list[Path], list[Path], list[Skipp
                 seen.add(real)
                 queue.append(real.relative_to(tree.boundary))
         if len(seen) > _MAX_FOLDERS:
-            raise InputError(
-                f"{given}: over {_MAX_FOLDERS:,} folders; give one nearer the packages"
-            )
+            advice = "give one nearer the packages"
+            raise InputError(f"{given}: over {_MAX_FOLDERS:,} folders; {advice}")
     return found, archives, skipped
 
 

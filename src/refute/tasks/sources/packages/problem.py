@@ -2,8 +2,8 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar
@@ -71,6 +71,15 @@ class Reader(ABC):
             return data(given), data(answer) if os.path.lexists(answer) else None
 
         return StoredTest(encodable(name), read, sample)
+
+
+@contextmanager
+def reading_tool(role: str) -> Iterator[None]:
+    """Name the validator, checker or reference in the reason why a package is unusable."""
+    try:
+        yield
+    except Unusable as error:
+        raise Unusable(f"the {role} cannot be run: {error}") from None
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,12 @@
 import encodings
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from refute.core.errors import InputError
 from refute.core.fields import MAX_SOURCE_CHARACTERS
 from refute.storage.text import decode, encodable
 
@@ -27,6 +30,15 @@ class DanglingLink(Unusable):
     def __init__(self, name: str, target: Path) -> None:
         super().__init__(f"{name} is a link to a file that does not exist")
         self.target = target
+
+
+@contextmanager
+def as_input_error(given: Path) -> Iterator[None]:
+    """What the user named cannot be skipped, so it is an error if it is unusable."""
+    try:
+        yield
+    except Unusable as error:
+        raise InputError(f"{given}: {error}") from None
 
 
 @dataclass(frozen=True)
