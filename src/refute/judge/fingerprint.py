@@ -34,9 +34,8 @@ def source_digest() -> str:
         for name in names:
             if not name.startswith(".") and not folder.endswith("__pycache__"):
                 with open(f"{folder}/{name}", "rb", buffering=0) as file:
-                    hashes[file.name.removeprefix(package)] = hashlib.sha256(
-                        file.read()
-                    ).hexdigest()
+                    content = file.read()
+                hashes[file.name.removeprefix(package)] = hashlib.sha256(content).hexdigest()
     return digest(hashes)
 
 

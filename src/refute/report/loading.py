@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Sequence
+from functools import cache
 from itertools import chain, count
 from pathlib import Path
 
@@ -27,15 +28,24 @@ def load_runs(
         raise InputError(f"give --name once for each results file: {len(paths)}, not {len(names)}")
     files = [read_results(path) for path in paths]
     journals = [read_origin(path) for path in paths]
-    sources = _TaskSources({name for results, _ in files for name in results}, on_progress)
-    given = None if source is None else sources.load(source)
+    wanted = {name for results, _ in files for name in results}
+
+    @cache  # many runs may name one source
+    def try_load(source: str) -> TaskSet | RefuteError:
+        try:
+            return load(source, Selection(), wanted=wanted, on_progress=on_progress)
+        except RefuteError as error:
+            return error
+
+    given = None if source is None else try_load(source)
+    if isinstance(given, RefuteError):
+        raise given
     labels = _numbered(names or _default_names(paths, [origin for origin, _ in journals]))
     runs = []
-    for label, path, (results, notes), (origin, more) in zip(
-        labels, paths, files, journals, strict=True
-    ):
+    for label, path, file, journal in zip(labels, paths, files, journals, strict=True):
+        (results, notes), (origin, more) = file, journal
         notes += more
-        tasks = sources.named_by(origin, path, notes) if given is None else given
+        tasks = _tasks_named_by(origin, path, try_load, notes) if given is None else given
         notes += _coverage_notes(results, origin, tasks)
         if not selection.is_everything:
             before, chosen = len(results), _selected(path, results, tasks, selection)
@@ -47,42 +57,24 @@ def load_runs(
     return runs
 
 
-class _TaskSources:
-    """Loads each task source once, however many runs name it."""
-
-    def __init__(self, wanted: Collection[str], on_progress: Callable[[str], None] | None) -> None:
-        self._wanted, self._on_progress = wanted, on_progress
-        self._tried: dict[str, TaskSet | RefuteError] = {}
-
-    def load(self, source: str) -> TaskSet:
-        if source not in self._tried:
-            try:
-                self._tried[source] = load(
-                    source, Selection(), wanted=self._wanted, on_progress=self._on_progress
-                )
-            except RefuteError as error:
-                self._tried[source] = error
-        if isinstance(found := self._tried[source], RefuteError):
-            raise found
-        return found
-
-    def named_by(self, origin: Origin, results: Path, notes: list[str]) -> TaskSet | None:
-        """The tasks that a run's journal names. If they cannot be loaded, `notes` gets why."""
-        source = origin.task_source
-        if os.path.isabs(source):
-            candidates = [os.path.abspath(path) for path in places(source, results)]
-        elif origin.task_revision:
-            candidates = [f"{source.partition('@')[0]}@{origin.task_revision}"]
-        else:
-            candidates = [source] if source else []
-        why = f" ({source} is gone)" if source else ""
-        for candidate in candidates:
-            try:
-                return self.load(candidate)
-            except RefuteError as error:
-                why = f" ({error})"
-        notes.append(f"Its tasks are not at hand{why}. Pass --tasks for statements and analyses.")
-        return None
+def _tasks_named_by(
+    origin: Origin, path: Path, try_load: Callable[[str], TaskSet | RefuteError], notes: list[str]
+) -> TaskSet | None:
+    """The tasks that a run's journal names. If they cannot be loaded, `notes` gets why."""
+    source = origin.task_source
+    if os.path.isabs(source):
+        candidates = [os.path.abspath(place) for place in places(source, path)]
+    elif origin.task_revision:
+        candidates = [f"{source.partition('@')[0]}@{origin.task_revision}"]
+    else:
+        candidates = [source] if source else []
+    why = f" ({source} is gone)" if source else ""
+    for found in map(try_load, candidates):
+        if isinstance(found, TaskSet):
+            return found
+        why = f" ({found})"
+    notes.append(f"Its tasks are not at hand{why}. Pass --tasks for statements and analyses.")
+    return None
 
 
 def _coverage_notes(names: Collection[str], origin: Origin, tasks: TaskSet | None) -> list[str]:

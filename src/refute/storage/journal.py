@@ -7,12 +7,13 @@ key counts. A line that a crash damaged is skipped, so its work is done again.
 
 import contextlib
 import json
+import os
 import sys
-import tempfile
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, BinaryIO, Generic, TypeVar
 
 from pydantic import BaseModel, Field
@@ -51,16 +52,17 @@ class KeyedRecord(JournalRecord, frozen=True):
 
 R = TypeVar("R", bound=JournalRecord)
 M = TypeVar("M", bound=BaseModel)
+_Span = tuple[int, int]  # a line's offset and size
 
 
 class Journal(Generic[R]):
-    """An open journal. Only the offset and size of each record are kept in memory."""
+    """An open journal. Only the span of each record is kept in memory."""
 
     def __init__(
         self, file: BinaryIO, path: Path | None, record_type: type[R], observe: Callable[[R], None]
     ) -> None:
         self._file, self._path, self._record_type, self._observe = file, path, record_type, observe
-        self._spans: dict[Hashable, tuple[int, int]] = {}
+        self._spans: dict[Hashable, _Span] = {}
         with open(file.fileno(), "rb", closefd=False) as buffered:
             buffered.seek(0)
             for record, span in _parse(buffered, path, record_type):
@@ -83,7 +85,7 @@ class Journal(Generic[R]):
             return None
         return self._record_type.model_validate(json.loads(self._read(*self._spans[key])))
 
-    def _append(self, entry: BaseModel) -> tuple[int, int]:
+    def _append(self, entry: BaseModel) -> _Span:
         line = json.dumps(entry.model_dump(exclude_unset=True)).encode() + b"\n"
         if self._ends_mid_line:
             line = b"\n" + line
@@ -118,14 +120,11 @@ def open_journal(
     An output such as /dev/stdout gets a temporary journal, so its run cannot be resumed.
     """
     path = None if is_stream(output) else journal_path(output)
-    with contextlib.ExitStack() as stack:
-        try:
-            if path:
-                file = stack.enter_context(path.open("a+b", buffering=0))
-            else:
-                file = stack.enter_context(tempfile.TemporaryFile(buffering=0))
-        except OSError as error:
-            raise MachineError(f"cannot open the journal {path}: {error.strerror}") from None
+    try:
+        file = path.open("a+b", buffering=0) if path else TemporaryFile(buffering=0)  # noqa: SIM115
+    except OSError as error:
+        raise MachineError(f"cannot open the journal {path}: {error.strerror}") from None
+    with file:
         try:
             if sys.platform != "win32":
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -139,15 +138,12 @@ def open_journal(
 def read_journal(output: Path, model: type[M]) -> Iterator[M]:
     """The lines that fit `model` in the journal beside `output`, which a run may be writing."""
     path = journal_path(output)
-    with contextlib.suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                yield from (line for line, _ in _parse(file, path, model))
+    if os.path.isfile(path):
+        with contextlib.suppress(OSError), path.open("rb") as file:
+            yield from (line for line, _ in _parse(file, path, model))
 
 
-def _parse(
-    file: BinaryIO, path: Path | None, model: type[M]
-) -> Iterator[tuple[M, tuple[int, int]]]:
+def _parse(file: BinaryIO, path: Path | None, model: type[M]) -> Iterator[tuple[M, _Span]]:
     end = 0
     for number, line in enumerate(file, start=1):
         end += len(line)

@@ -1,10 +1,9 @@
 """Takes an attempt to its verdict. Each worker process has one Evaluator."""
 
 import contextlib
-from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Self
+from functools import lru_cache
 
 from refute.core.attempt import Attempt, Hunt, Method
 from refute.core.digest import digest
@@ -41,15 +40,14 @@ class AttemptFailed(Exception):
         self.verdict = Verdict(reason, f"{who} {how}")
 
 
-class Evaluator:
+class Evaluator(contextlib.AbstractContextManager["Evaluator"]):
     def __init__(self, machine: Machine, settings: Settings) -> None:
         self.runtime = Runtime(machine)
-        self.repeater = RepeatRunner(self.runtime)
+        self.repeater = repeater = RepeatRunner(self.runtime)
         self.settings = settings
-        self._prepared: OrderedDict[Task, PreparedTask] = OrderedDict()
-
-    def __enter__(self) -> Self:
-        return self
+        self.prepared: Callable[[Task], PreparedTask] = lru_cache(_MAX_PREPARED_TASKS)(
+            lambda task: prepare(repeater, task, settings)
+        )
 
     def __exit__(self, *_: object) -> None:
         self.repeater.close()
@@ -89,31 +87,19 @@ class Evaluator:
     def seed_for(self, generator: Program | None, repeat: int) -> int:
         return int(digest(self.settings.seed, generator, repeat), 16) % 2**63
 
-    def prepared(self, task: Task) -> PreparedTask:
-        if task not in self._prepared:
-            self._prepared[task] = prepare(self.repeater, task, self.settings)
-            if len(self._prepared) > _MAX_PREPARED_TASKS:
-                self._prepared.popitem(last=False)
-        self._prepared.move_to_end(task)
-        return self._prepared[task]
-
     def _verdict(self, task: Task, decide: Callable[[PreparedTask], Verdict]) -> Verdict:
         """The task is prepared first, so a faulty task leaves all of its attempts unjudged."""
         try:
             prepared = self.prepared(task)
-            try:
-                verdict = decide(prepared)
-            except AttemptFailed as failure:
-                verdict = failure.verdict
+            verdict = decide(prepared)
+        except AttemptFailed as failure:
+            verdict = failure.verdict
         except Unjudged as problem:
             return problem.verdict
         except HarnessFault as fault:
             return Verdict(Reason.HARNESS_ERROR, f"The machine got in the way twice: {fault}")
-        return replace(
-            verdict,
-            adaptations=(*prepared.adaptations, *verdict.adaptations),
-            platform_dependent=prepared.platform_dependent,
-        )
+        adapted = (*prepared.adaptations, *verdict.adaptations)
+        return replace(verdict, adaptations=adapted, platform_dependent=prepared.platform_dependent)
 
     def _attempt(self, task: PreparedTask, attempt: Attempt, seed: int) -> Verdict:
         if attempt.generator is None:
@@ -121,13 +107,11 @@ class Evaluator:
         generator = self.build(attempt.generator, Role.GENERATOR)
         if attempt.method is Method.STANDARD:
             return judge_input(task, self.generate(generator, seed))
-        brute = None
-        if attempt.method is Method.RANDSEARCH:
-            if attempt.brute is None:
-                return Verdict(
-                    Reason.NO_ANSWER, f"The attempt holds no brute force: {attempt.error}"
-                )
-            brute = self.build(attempt.brute, Role.BRUTE_FORCE)
+        if attempt.method is Method.RANDSEARCH_ORACLE:
+            return _with_one_retry(lambda: search(task, generator, None, seed))
+        if attempt.brute is None:
+            return Verdict(Reason.NO_ANSWER, f"The attempt holds no brute force: {attempt.error}")
+        brute = self.build(attempt.brute, Role.BRUTE_FORCE)
         return _with_one_retry(lambda: search(task, generator, brute, seed))
 
     def build(self, program: Program, role: Role) -> Build:

@@ -24,6 +24,7 @@ from refute.storage import memory_files
 from refute.workers.worker import WorkerLost
 
 T = TypeVar("T")
+IfLost = Callable[[WorkerLost], T] | None
 
 _WORKER_MAIN = (
     "import sys; sys.path.append(sys.argv[1]); "
@@ -47,10 +48,7 @@ class Pool(Protocol):
         """How many calls to keep submitted, so that no worker idles."""
 
     def submit(
-        self,
-        function: Callable[..., T],
-        *arguments: object,
-        if_lost: Callable[[WorkerLost], T] | None = None,
+        self, function: Callable[..., T], *arguments: object, if_lost: IfLost[T] = None
     ) -> Future[T]:
         """If workers keep dying in the call, it gives `if_lost`'s result or raises WorkerLost."""
 
@@ -119,14 +117,11 @@ class WorkerPool:
         self._share = memory_files.empty_file()
 
     def submit(
-        self,
-        function: Callable[..., T],
-        *arguments: object,
-        if_lost: Callable[[WorkerLost], T] | None = None,
+        self, function: Callable[..., T], *arguments: object, if_lost: IfLost[T] = None
     ) -> Future[T]:
         def call() -> T:
             result = self._call(function, arguments)
-            if isinstance(result, WorkerLost):
+            if isinstance(result, WorkerLost):  # try once more, on a new worker
                 result = self._call(function, arguments)
             if isinstance(result, WorkerLost) and if_lost:
                 return if_lost(result)

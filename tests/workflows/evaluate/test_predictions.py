@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from refute.core.attempt import Attempt, Method
 from refute.core.errors import InputError
 from refute.core.program import Program
-from refute.workflows.evaluate.predictions import Prediction, parse_predictions, read_predictions
+from refute.workflows.evaluate.predictions import Prediction, parse_prediction, read_predictions
 
 PROGRAM = {"code": "print(1)", "lang": "Python 3"}
 GOOD = {"problem_id": "1975F", "method": "standard", "attempts": [{"generate_inp": PROGRAM}]}
@@ -66,6 +66,6 @@ VALUES = st.recursive(
 @given(st.dictionaries(KEYS, VALUES, max_size=2), VALUES)
 def test_any_json_raises_only_input_errors(changes, attempt):
     try:
-        parse_predictions([("here", GOOD | {"attempts": [attempt]} | changes)])
+        parse_prediction("here", GOOD | {"attempts": [attempt]} | changes)
     except InputError as error:
         assert str(error).startswith("here")

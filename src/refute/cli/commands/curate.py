@@ -36,44 +36,18 @@ def register(actions: shared.Commands) -> None:
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.set_defaults(if_interrupted="The same command goes on where it stopped.")
     add = parser.add_argument
-    add(
-        "--output_path",
-        type=Path,
-        required=True,
-        metavar="FILE",
-        help="the release, as .jsonl, .json or .parquet; one that exists is added to",
-    )
-    add(
-        "--skip",
-        nargs="+",
-        action="extend",
-        default=[],
-        type=str.lower,
-        choices=[step.value for step in Step],
-        metavar="STEP",
-        help="leave out these steps; see below",
-    )
-    add(
-        "--min_rating",
-        type=int,
-        default=Rules.min_rating,
-        metavar="N",
-        help="the lowest problem rating to keep (default: %(default)s)",
-    )
     add_count = partial(add, type=shared.whole_above_zero, metavar="N")
-    add_count(
-        "--per_problem",
-        default=Rules.per_problem,
-        help="wrong answers to keep of each problem (default: %(default)s)",
-    )
+    release = "the release, as .jsonl, .json or .parquet; one that exists is added to"
+    add("--output_path", type=Path, required=True, metavar="FILE", help=release)
+    add_steps = partial(add, type=str.lower, choices=[step.value for step in Step], metavar="STEP")
+    add_steps("--skip", nargs="+", action="extend", default=[], help="leave out these; see below")
+    rating = "the lowest problem rating to keep (default: %(default)s)"
+    add("--min_rating", type=int, default=Rules.min_rating, metavar="N", help=rating)
+    per_problem = "wrong answers to keep of each problem (default: %(default)s)"
+    add_count("--per_problem", default=Rules.per_problem, help=per_problem)
     add("--hard", action="store_true", help="keep only what a stored test breaks, and no hunt does")
-    add(
-        "--timeout",
-        type=shared.seconds,
-        default=Rules.timeout,
-        metavar="SECONDS",
-        help="for each blind search and each hunt (default: %(default)g)",
-    )
+    timeout = "for each blind search and each hunt (default: %(default)g)"
+    add("--timeout", type=shared.seconds, default=Rules.timeout, metavar="SECONDS", help=timeout)
     shared.add_seed_flag(parser, "generators and hunts")
     add_count("--concurrency", default=8, help="model requests at once (default: %(default)s)")
     shared.add_task_flags(parser)
@@ -113,10 +87,8 @@ def run(options: argparse.Namespace) -> int:
     # The journal's lock comes first, so that two runs cannot both add to the same rows.
     with open_journal(options.output_path, CallRecord) as journal:
         release = Release.at(options.output_path)
-        with (
-            shared.session_of(options, machine, Settings(seed=options.seed)) as session,
-            stages() as show_stage,
-        ):
+        settings = Settings(seed=options.seed)
+        with shared.session_of(options, machine, settings) as session, stages() as show_stage:
             described = session.call(Evaluator.describe)  # fails before any money is spent
 
             def on_progress(step: Step, done: int, total: int) -> None:

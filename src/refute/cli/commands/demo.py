@@ -30,18 +30,16 @@ def run(options: argparse.Namespace) -> int:
     from refute.tasks.sources.starter import demo_predictions
     from refute.workers.session import Session
     from refute.workflows.evaluate.judge_predictions import evaluate_predictions
-    from refute.workflows.evaluate.predictions import parse_predictions
+    from refute.workflows.evaluate.predictions import parse_prediction
 
     check_writable(OUTPUT)
     tasks = load_tasks("starter")
-    predictions = parse_predictions(("the demo", entry) for entry in demo_predictions())
+    predictions = [parse_prediction("the demo", entry) for entry in demo_predictions()]
     settings = Settings(max_rounds=_MAX_ROUNDS)
     with Session(shared.machine_of(options), settings, options.jobs) as session:
         warn(f"One attempt on each of {count(len(tasks), 'starter task')}, built on first use.")
         with progress("Judging") as show:
-            summary = evaluate_predictions(
-                session, predictions, tasks, OUTPUT, fresh=True, on_progress=show
-            )
+            summary = evaluate_predictions(session, predictions, tasks, OUTPUT, show, fresh=True)
     _show_smallest_counterexample(tasks)
     show_summary(summary, OUTPUT)
     return 0

@@ -1,6 +1,7 @@
 """`refute eval`: judge a predictions file."""
 
 import argparse
+import dataclasses
 from functools import partial
 from pathlib import Path
 
@@ -18,18 +19,11 @@ def register(commands: shared.Commands) -> None:
     add_count = partial(add, type=shared.whole_above_zero, metavar="N")
     add_file("--pred_path", required=True, help="the predictions")
     add_file("--output_path", default="results.json", help="the results (default: %(default)s)")
-    add_count(
-        "--runs_per_eval",
-        default=Settings.runs_per_eval,
-        help="runs of each solution on an input (default: %(default)s)",
-    )
-    add(
-        "--randsearch_timeout",
-        type=shared.seconds,
-        default=Settings.randsearch_timeout,
-        metavar="SECONDS",
-        help="a search's own time, whatever the load (default: %(default)g)",
-    )
+    runs = "runs of each solution on an input (default: %(default)s)"
+    add_count("--runs_per_eval", default=Settings.runs_per_eval, help=runs)
+    add_seconds = partial(add, type=shared.seconds, metavar="SECONDS")
+    timeout = "a search's own time, whatever the load (default: %(default)g)"
+    add_seconds("--randsearch_timeout", default=Settings.randsearch_timeout, help=timeout)
     add_count("--max_rounds", help="generator calls a search")
     shared.add_seed_flag(parser, "generators")
     add("--shrink", action="store_true", help="make each counterexample as small as it can be")
@@ -47,15 +41,9 @@ def run(options: argparse.Namespace) -> int:
     output: Path = options.output_path
     predictions = read_predictions(options.pred_path)
     shared.check_output(output, "--output_path", pred_path=options.pred_path, tasks=options.tasks)
-    settings = Settings(
-        runs_per_eval=options.runs_per_eval,
-        randsearch_timeout=options.randsearch_timeout,
-        max_rounds=options.max_rounds,
-        seed=options.seed,
-        checker=options.checker,
-        limits=options.limits,
-        shrink=options.shrink,
-    )
+    # Each flag that is named like a setting gives its value.
+    names = {field.name for field in dataclasses.fields(Settings)}
+    settings = Settings(**{name: value for name, value in vars(options).items() if name in names})
     machine = shared.machine_of(options)
     with shared.session_of(options, machine, settings) as session:
         tasks = shared.tasks_of(options, machine, {each.problem_id for each in predictions})
@@ -64,13 +52,7 @@ def run(options: argparse.Namespace) -> int:
             warn(f"Leaving out {count(left_out, 'prediction')} for tasks that are not selected.")
         with progress("Judging") as show:
             summary = evaluate_predictions(
-                session,
-                chosen,
-                tasks,
-                output,
-                source=options.pred_path,
-                fresh=options.fresh,
-                on_progress=show,
+                session, chosen, tasks, output, show, source=options.pred_path, fresh=options.fresh
             )
     show_summary(summary, output)
     return 0

@@ -5,7 +5,6 @@ import contextlib
 import shlex
 import signal
 import threading
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,7 +18,6 @@ from refute.models.chat import CHARACTERS_PER_TOKEN
 from refute.models.methods.registry import METHODS
 
 if TYPE_CHECKING:
-    from refute.tasks import TaskSet
     from refute.workflows.generate.ask_model import Tally
     from refute.workflows.generate.plan import Plan
 
@@ -31,33 +29,18 @@ def register(commands: shared.Commands) -> None:
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.set_defaults(if_interrupted="The same command goes on where it stopped.")
     add = parser.add_argument
-    add(
-        "--method",
-        type=shared.method_name,
-        choices=METHODS,
-        required=True,
-        metavar="METHOD",
-        help="how the model is asked; see below",
-    )
+    add_method = partial(add, type=shared.method_name, choices=METHODS, metavar="METHOD")
+    add_method("--method", required=True, help="how the model is asked; see below")
     add_count = partial(add, type=shared.whole_above_zero, metavar="N")
     add_file = partial(add, type=Path, metavar="FILE")
     add_count("--n_attempts", default=1, help="attempts on each task (default: 1)")
     add_file("--pred_path", default="preds.json", help="the predictions (default: %(default)s)")
     add("--prompts", type=Path, metavar="DIR", help="prompts laid out like the original tool's")
     add_count("--concurrency", default=8, help="requests at once (default: %(default)s)")
-    add(
-        "--max_cost",
-        type=lambda text: shared.amount(text, "dollars"),
-        metavar="DOLLARS",
-        help="ask no more once these predictions have cost this much",
-    )
-    add(
-        "--price",
-        type=lambda text: shared.amount(text, "dollars", zero=True),
-        nargs=2,
-        metavar=("IN", "OUT"),
-        help="dollars for a million tokens, where the service names no cost",
-    )
+    dollars = partial(shared.amount, unit="dollars")
+    add("--max_cost", type=dollars, metavar="DOLLARS", help="stop asking at this total cost")
+    add_price = partial(add, type=partial(dollars, zero=True), nargs=2, metavar=("IN", "OUT"))
+    add_price("--price", help="dollars for a million tokens, where the service names no cost")
     add("--dry_run", action="store_true", help="print a prompt and estimate tokens; ask nothing")
     add("--overwrite", action="store_true", help="replace predictions made with other settings")
     model_flags.add_model_flags(parser, required=True)
@@ -69,18 +52,14 @@ def run(options: argparse.Namespace) -> int:
     from refute.models.methods.prompts import Prompts
     from refute.workflows.generate.plan import Plan
 
-    plan = Plan(
-        model=options.model,
-        method=METHODS[options.method],
-        sampling=model_flags.sampling_of(options),
-        prompts=Prompts.load(options.prompts),
-        reasoning=model_flags.is_reasoning(options),
-    )
+    sampling, prompts = model_flags.sampling_of(options), Prompts.load(options.prompts)
+    reasoning = model_flags.is_reasoning(options)
+    plan = Plan(options.model, METHODS[options.method], sampling, prompts, reasoning)
     if options.dry_run:
-        _dry_run(plan, shared.tasks_of(options, shared.machine_of(options)), options)
-        return 0
-    shared.check_output(options.pred_path, "--pred_path", tasks=options.tasks)
-    _show_summary(_generate(plan, options), options)
+        _dry_run(plan, options)
+    else:
+        shared.check_output(options.pred_path, "--pred_path", tasks=options.tasks)
+        _show_summary(_generate(plan, options), options)
     return 0
 
 
@@ -90,15 +69,15 @@ def _generate(plan: "Plan", options: argparse.Namespace) -> "Tally":
 
     from refute.workers.evaluator import Evaluator
     from refute.workers.session import Session
-    from refute.workflows.generate.ask_model import RunLimits, generate_predictions
+    from refute.workflows.generate.ask_model import RunOptions, generate_predictions
 
     client = model_flags.client_of(options, options.concurrency)
     machine = shared.machine_of(options)
     tasks = shared.tasks_of(options, machine)
     if not tasks:
         raise InputError(f"{tasks.source}: no task is selected")
-    price = tuple(options.price) if options.price else None
-    limits = RunLimits(options.n_attempts, options.concurrency, options.max_cost, price)
+    amounts = (options.n_attempts, options.concurrency, options.max_cost, options.price)
+    chosen = RunOptions(options.pred_path, options.overwrite, *amounts)
     with contextlib.ExitStack() as stack:
         session = None
         if plan.method.needs_workbench:
@@ -107,41 +86,20 @@ def _generate(plan: "Plan", options: argparse.Namespace) -> "Tally":
         show = stack.enter_context(progress("Asking"))
 
         async def ask() -> "Tally":
-            with _sigterm_cancels():
-                async with client:
-                    return await generate_predictions(
-                        plan,
-                        tasks,
-                        client,
-                        session,
-                        options.pred_path,
-                        limits,
-                        overwrite=options.overwrite,
-                        on_progress=lambda now: show(now.done, now.total, now.usage.describe()),
-                    )
+            async with contextlib.AsyncExitStack() as running:
+                task = asyncio.current_task()
+                # SIGTERM cancels, since an exception could land between a reply and its journaling.
+                if task and threading.current_thread() is threading.main_thread():
+                    cancel = partial(task.get_loop().call_soon_threadsafe, task.cancel)
+                    before = signal.signal(signal.SIGTERM, lambda *_: cancel())
+                    running.callback(signal.signal, signal.SIGTERM, before)
+                await running.enter_async_context(client)
+                return await generate_predictions(plan, tasks, client, session, chosen, show)
 
         try:
             return asyncio.run(ask())
         except asyncio.CancelledError:
             raise KeyboardInterrupt from None
-
-
-@contextlib.contextmanager
-def _sigterm_cancels() -> Iterator[None]:
-    """Cancel the task on SIGTERM. An exception could land between a reply and its journaling."""
-    import asyncio
-
-    task = asyncio.current_task()
-    if task is None or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(
-        signal.SIGTERM, lambda *_: task.get_loop().call_soon_threadsafe(task.cancel)
-    )
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 def _show_summary(tally: "Tally", options: argparse.Namespace) -> None:
@@ -150,12 +108,9 @@ def _show_summary(tally: "Tally", options: argparse.Namespace) -> None:
     # The predictions may be on standard output themselves, and must stay JSON there.
     streamed = is_stream(options.pred_path)
     tell = warn if streamed else say
+    headline = warn if streamed else partial(say, style="bold")
     left = tally.total - tally.done
-    made = f"{tally.done:,} of {count(tally.total, 'attempt')} made: {tally.usage.describe()}"
-    if streamed:
-        warn(made)
-    else:
-        say(made, "bold")
+    headline(f"{tally.done:,} of {count(tally.total, 'attempt')} made: {tally.usage.describe()}")
     if tally.reused:
         tell(f"{tally.reused:,} came from earlier starts, and are in those figures.")
     if tally.no_answer:
@@ -173,7 +128,8 @@ def _show_summary(tally: "Tally", options: argparse.Namespace) -> None:
         say(f"Predictions are in {options.pred_path}. To judge them: {shlex.join(judge)}")
 
 
-def _dry_run(plan: "Plan", tasks: "TaskSet", options: argparse.Namespace) -> None:
+def _dry_run(plan: "Plan", options: argparse.Namespace) -> None:
+    tasks = shared.tasks_of(options, shared.machine_of(options))
     openings = [opening for task in tasks.values() if (opening := plan.opening(task))]
     for message in openings[0] if openings else ():
         say(f"--- {message.role} ---", "bold")

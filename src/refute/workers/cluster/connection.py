@@ -5,7 +5,6 @@ import logging
 import pickle
 import threading
 import uuid
-from collections import defaultdict
 from collections.abc import Callable, Collection
 from concurrent.futures import CancelledError
 from typing import Any
@@ -22,6 +21,7 @@ with from_extra("cluster"):
 _CONNECT_SECONDS = 10
 # A worker that hangs must not keep the command from exiting.
 _CLOSE_SECONDS = 5
+_ADVICE = "it takes an address such as tcp://HOST:8786"
 
 
 class WorkerRefused(Exception):
@@ -35,27 +35,25 @@ class DaskConnection:
         for name in ("distributed", "distributed.client"):
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
         if not address.strip():
-            raise InputError("--cluster is empty; it takes an address such as tcp://HOST:8786")
+            raise InputError(f"--cluster is empty; {_ADVICE}")
         connect: Any = distributed.Client
         try:
             self._client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (ValueError, TypeError, OverflowError) as error:
-            raise InputError(
-                f"--cluster {address}: {error}; it takes an address such as tcp://HOST:8786"
-            ) from None
+            raise InputError(f"--cluster {address}: {error}; {_ADVICE}") from None
         except (OSError, RuntimeError) as error:
             raise MachineError(f"no Dask scheduler answers at {address}: {error}") from None
-        self._in_flight: defaultdict[str, set[Any]] = defaultdict(set)
+        self._in_flight: dict[Any, str] = {}  # Dask's futures, each with its worker
         self._lock = threading.Lock()
 
     def workers(self) -> dict[str, int]:
         """Each worker's number of threads, by address. Cancels requests to workers that left."""
         with self._lock:
-            before = {worker: list(futures) for worker, futures in self._in_flight.items()}
+            before = dict(self._in_flight)
         try:
             present: dict[str, int] = self._client.nthreads()
-            for worker in before.keys() - present.keys():
-                self._client.cancel(before[worker])  # Dask would wait for the worker to return
+            if orphaned := [future for future, worker in before.items() if worker not in present]:
+                self._client.cancel(orphaned)  # Dask would wait for their workers to return
         except Exception:  # a closed client fails in many ways
             raise MachineError(
                 f"the Dask scheduler at {self.address} is gone. "
@@ -70,14 +68,12 @@ class DaskConnection:
         try:
             future = self._client.submit(_receiver(), *request, key=key, workers=[worker])
             with self._lock:
-                self._in_flight[worker].add(future)
+                self._in_flight[future] = worker
             try:
                 answer = future.result()
             finally:
                 with self._lock:
-                    self._in_flight[worker].discard(future)
-                    if not self._in_flight[worker]:
-                        del self._in_flight[worker]
+                    del self._in_flight[future]
         except CancelledError:
             raise WorkerLost("it left the cluster") from None
         except Exception as error:

@@ -85,9 +85,8 @@ def release(run: str, if_idle: bool = False) -> None:
 def _hosting(config: RunConfig) -> Iterator[_HostedRun]:
     with _lock:
         if config.run not in _runs:
-            _runs[config.run] = _HostedRun(
-                WorkerPool(config.machine, config.settings, config.threads)
-            )
+            pool = WorkerPool(config.machine, config.settings, config.threads)
+            _runs[config.run] = _HostedRun(pool)
         hosted = _runs[config.run]
         hosted.users += 1
         if hosted.expiry:

@@ -18,6 +18,7 @@ from refute.workers.cluster import host
 from refute.workers.cluster.backlog import Backlog, Call
 from refute.workers.cluster.connection import DaskConnection, WorkerRefused
 from refute.workers.evaluator import Evaluator
+from refute.workers.pool import IfLost
 from refute.workers.worker import WorkerLost
 
 T = TypeVar("T")
@@ -79,10 +80,7 @@ class ClusterPool:
             return max(1, sum(worker.config.threads for worker in self._admitted()))
 
     def submit(
-        self,
-        function: Callable[..., T],
-        *arguments: object,
-        if_lost: Callable[[WorkerLost], T] | None = None,
+        self, function: Callable[..., T], *arguments: object, if_lost: IfLost[T] = None
     ) -> Future[T]:
         """`Evaluator.describe` is answered here, with a description of all the workers."""
         call = Call(function, arguments, if_lost)
@@ -152,8 +150,8 @@ class ClusterPool:
     def _refresh_workers(self) -> None:
         present = self._connection.workers()
         with self._changed:
-            for worker in [w for w in self._workers.values() if w.address not in present]:
-                self._drop(worker, WorkerLost("it left the cluster"))
+            for address in sorted(self._workers.keys() - present.keys()):
+                self._drop(self._workers[address], WorkerLost("it left the cluster"))
             self._refused &= present.keys()
             for address in sorted(present.keys() - self._workers.keys() - self._refused):
                 config = host.RunConfig(self._run, self._machine, self._settings, present[address])
@@ -165,9 +163,7 @@ class ClusterPool:
             description, _ = self._connection.call(worker.address, host.serve, worker.config, [])
             with self._changed:
                 if self._recorded and description["fingerprint"] not in self._fingerprints():
-                    raise WorkerRefused(
-                        "it joined with a toolchain that this run's journal does not name"
-                    )
+                    raise WorkerRefused("it joined with a toolchain that the journal does not name")
                 worker.description = description
                 self._changed.notify_all()
         except (WorkerRefused, WorkerLost) as why:
@@ -180,12 +176,10 @@ class ClusterPool:
         """Keeps one thread of the worker busy."""
         limit = 1
         while calls := self._next_batch(worker, limit):
-            requests = [(call.function, call.arguments) for call in calls]
+            batch = (worker.config, [(call.function, call.arguments) for call in calls])
             started = time.monotonic()
             try:
-                description, results = self._connection.call(
-                    worker.address, host.serve, worker.config, requests
-                )
+                description, results = self._connection.call(worker.address, host.serve, *batch)
                 if description != worker.description:
                     raise WorkerLost("another machine has taken its address")
             except (WorkerRefused, WorkerLost) as why:
@@ -204,16 +198,15 @@ class ClusterPool:
 
     def _next_batch(self, worker: _Worker, limit: int) -> list[Call]:
         """Wait for calls for this worker. Empty once the worker or the pool has ended."""
+        address, threads = worker.address, worker.config.threads
         steal_at = time.monotonic() + _STEAL_SECONDS
         with self._changed:
-            while not self._ended and self._workers.get(worker.address) is worker:
+            while not self._ended and self._workers.get(address) is worker:
                 left = steal_at - time.monotonic()
                 if not self._backlog:
                     self._changed.wait()
                     steal_at = time.monotonic() + _STEAL_SECONDS
-                elif calls := self._backlog.take(
-                    worker.address, limit, worker.config.threads, steal=left <= 0
-                ):
+                elif calls := self._backlog.take(address, limit, threads, steal=left <= 0):
                     if calls := [call for call in calls if not call.future.cancelled()]:
                         self._taken.update(calls)
                         return calls
@@ -240,10 +233,9 @@ class ClusterPool:
     def _retry(self, calls: Sequence[Call], loss: WorkerLost) -> None:
         for call in calls:
             call.losses += 1
-        again = [call for call in calls if call.losses < _MAX_LOSSES]
-        for call in set(calls).difference(again):
-            self._settle(call, loss)
-        self._put_back(again)
+            if call.losses >= _MAX_LOSSES:
+                self._settle(call, loss)
+        self._put_back([call for call in calls if call.losses < _MAX_LOSSES])
 
     def _put_back(self, calls: Sequence[Call]) -> None:
         with self._changed:

@@ -35,6 +35,8 @@ _Rows = Sequence[Mapping[str, Any]]
 
 
 def card(name: str, rows: _Rows, curation: Curation, today: date) -> str:
+    passed = [steps for row in rows if isinstance(steps := row.get("curation_steps"), list)]
+    passes = [[step, sum(step in steps for steps in passed), step.summary] for step in Step]
     parts = [
         f"# {_escaped(name)}",
         f"Tasks: {len(rows):,}. Each is a programming contest problem with a wrong solution, a "
@@ -46,7 +48,7 @@ def card(name: str, rows: _Rows, curation: Curation, today: date) -> str:
         "## Checks",
         "A task that lacks what a step needs goes through it untested. `curation_steps` lists the "
         "steps that did test it.",
-        _table(("step", "tasks that passed it", "what it drops"), _passes(rows)),
+        _table(("step", "tasks that passed it", "what it drops"), passes),
         f"## The curation of {today.isoformat()}",
         _settings(curation),
         _table(FUNNEL_HEADER, curation.funnel()),
@@ -69,20 +71,13 @@ def _dates(rows: _Rows) -> str:
     return f"The problems of {len(days):,} of them are dated, from {min(days)} to {max(days)}."
 
 
-def _passes(rows: _Rows) -> list[list[object]]:
-    lists = [steps for row in rows if isinstance(steps := row.get("curation_steps"), list)]
-    return [[step, sum(step in steps for steps in lists), step.summary] for step in Step]
-
-
 def _settings(curation: Curation) -> str:
     rules = curation.rules
-    model = (
-        f"The model was {_escaped(curation.model)}." if curation.model else "No model was asked."
-    )
+    model = f"The model was {_escaped(curation.model)}" if curation.model else "No model was asked"
     return (
         f"refute {VERSION} added {len(curation.kept):,} of the tasks, with `--min_rating "
         f"{rules.min_rating} --per_problem {rules.per_problem} --timeout {rules.timeout:g} --seed "
-        f"{curation.seed}`. {model}"
+        f"{curation.seed}`. {model}."
     )
 
 

@@ -32,19 +32,15 @@ class Model:
 
     name: str
     ask: Ask
-    sampling: object = None
-    concurrency: int = 8
+    sampling: object
+    concurrency: int
 
 
 class JournaledCalls:
     """`usage` counts the replies that this start asked for. A call that raises is not journaled."""
 
     def __init__(
-        self,
-        session: Session,
-        journal: Journal[CallRecord],
-        fingerprint: object,
-        model: Model | None,
+        self, session: Session, journal: Journal[CallRecord], fingerprint: Any, model: Model | None
     ) -> None:
         self._session, self._journal, self.model = session, journal, model
         self._context = digest(fingerprint, session.settings)

@@ -42,19 +42,10 @@ class Curation:
         """For each step: its name, how many it dropped, left, and left untested, and why."""
         rows: list[list[str | int]] = []
         for step in self.rules.steps:
-            outcomes = Counter(
-                c.rulings[step].outcome for c in self.candidates if step in c.rulings
-            )
-            left = outcomes[StepOutcome.PASSED] + outcomes[StepOutcome.UNTESTED]
-            rows.append(
-                [
-                    step,
-                    outcomes[StepOutcome.DROPPED],
-                    left,
-                    outcomes[StepOutcome.UNTESTED],
-                    step.summary,
-                ]
-            )
+            counts = Counter(c.rulings[step].outcome for c in self.candidates if step in c.rulings)
+            dropped, untested = counts[StepOutcome.DROPPED], counts[StepOutcome.UNTESTED]
+            left = counts[StepOutcome.PASSED] + untested
+            rows.append([step, dropped, left, untested, step.summary])
         return [["candidates", "", len(self.candidates), "", ""], *rows]
 
 
@@ -74,11 +65,8 @@ async def curate(
     """Take the tasks through the steps. `machine` is the result of `Evaluator.describe`."""
     calls = JournaledCalls(session, journal, machine["fingerprint"], model)
     asked = model and {"name": model.name, "sampling": model.sampling}
-    settings = asdict(session.settings)
-    journal.begin(
-        {"tasks": tasks.describe(), "rules": asdict(rules), "model": asked}
-        | {"settings": settings, "machine": machine}
-    )
+    scope = {"tasks": tasks.describe(), "rules": asdict(rules), "model": asked}
+    journal.begin({**scope, "settings": asdict(session.settings), "machine": machine})
     ids = {task.problem_id for task in released}
     candidates, unread = [], list(tasks.skipped)
     for task in (task for task in tasks.values() if task.problem_id not in ids):
@@ -97,7 +85,7 @@ async def curate(
                 for candidate, ruling in zip(left, rulings, strict=True):
                     candidate.rulings[step] = ruling
             else:
-                await _take_step(runner, step, left, calls.concurrency, on_progress)
+                await _take_step(runner, step, left, on_progress)
             left = [each for each in left if each.stopped_at is None]
     repeated = [name for name in tasks if name in ids]
     name = model.name if model else None
@@ -105,11 +93,7 @@ async def curate(
 
 
 async def _take_step(
-    runner: StepRunner,
-    step: Step,
-    candidates: Sequence[Candidate],
-    concurrency: int,
-    on_progress: OnProgress,
+    runner: StepRunner, step: Step, candidates: Sequence[Candidate], on_progress: OnProgress
 ) -> None:
     to_do, done = iter(candidates), 0
 
@@ -123,7 +107,7 @@ async def _take_step(
     on_progress(step, 0, len(candidates))
     try:
         async with asyncio.TaskGroup() as group:
-            for _ in range(min(concurrency, len(candidates))):
+            for _ in range(min(runner.calls.concurrency, len(candidates))):
                 group.create_task(work())
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None

@@ -107,9 +107,7 @@ def _row(candidate: Candidate, today: date) -> dict[str, Any]:
         row |= {"example_input": examples[0].input, "example_output": examples[0].output}
     if isinstance(row["tags"], list):
         row["tags"] = str(row["tags"])  # as the published data set has them
-    passed = [
-        step for step, each in candidate.rulings.items() if each.outcome is StepOutcome.PASSED
-    ]
+    passed = [step for step, r in candidate.rulings.items() if r.outcome is StepOutcome.PASSED]
     return row | CurationColumns(released=today, curation_steps=passed).model_dump(mode="json")
 
 

@@ -43,11 +43,11 @@ def evaluate_predictions(
     predictions: Sequence[Prediction],
     tasks: TaskSet,
     output: Path,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
     *,
     source: Path | None = None,
     origin: Mapping[str, object] | None = None,
     fresh: bool = False,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Summary:
     """Judge the attempts that the journal lacks, or with `fresh` all, and write the results.
 
@@ -62,15 +62,9 @@ def evaluate_predictions(
     folder = results.inputs_folder(Path("results") if is_stream(output) else output)
 
     with open_journal(output, VerdictRecord) as journal:
-        journal.begin(
-            {
-                "attempts": len(jobs),
-                "tasks": tasks.describe(),
-                "settings": asdict(session.settings),
-                "machine": machine,
-                **(origin or {"predictions": _origin(predictions, source)}),
-            }
-        )
+        origin = origin or {"predictions": _origin(predictions, source)}
+        scope = {"attempts": len(jobs), "tasks": tasks.describe()}
+        journal.begin({**scope, "settings": asdict(session.settings), "machine": machine, **origin})
         to_do = [i for i, key in enumerate(keys) if fresh or not _is_reusable(journal, key, folder)]
         summary = Summary(Counter(), {}, reused=len(jobs) - len(to_do))
         on_progress(summary.reused, len(jobs))

@@ -1,6 +1,5 @@
 """The predictions file: for each task, a method and its attempts."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Generic, TypeVar
@@ -44,15 +43,11 @@ class Prediction:
 
 def read_predictions(path: Path) -> list[Prediction]:
     """Read and check the whole file. An error names the file, entry, attempt and field."""
-    return parse_predictions(read_records(path))
+    return [parse_prediction(place, value) for place, value in read_records(path)]
 
 
-def parse_predictions(entries: Iterable[tuple[str, object]]) -> list[Prediction]:
-    """Check (place, entry) pairs. The place begins the message of an error in its entry."""
-    return [_prediction(place, value) for place, value in entries]
-
-
-def _prediction(place: str, value: Any) -> Prediction:
+def parse_prediction(place: str, value: Any) -> Prediction:
+    """Check one entry. `place` begins the message of an error."""
     with fields.inside(locate_entry(place, value, "a prediction", "attempts", _OTHER_FILES)):
         if fields.is_null(value.get("method")):
             raise InputError(f'"method" is missing; it must be one of {", ".join(Method)}')

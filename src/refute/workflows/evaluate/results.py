@@ -6,16 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Generic, Self, TypeVar
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    NonNegativeFloat,
-    PlainValidator,
-    SkipValidation,
-    StrictBool,
-    StrictStr,
-    model_validator,
-)
+import pydantic
+from pydantic import BeforeValidator, Field, SkipValidation, StrictBool, StrictStr
 
 from refute.core.errors import InputError, MachineError
 from refute.core.validation import Record
@@ -36,7 +28,9 @@ def _amount(value: object) -> float:
     raise ValueError(f"must be a number, 0 or more, not {value!r:.40}")
 
 
-_Amount = Annotated[float | None, PlainValidator(_amount, NonNegativeFloat | None)]
+_Amount = Annotated[
+    float | None, pydantic.PlainValidator(_amount, pydantic.NonNegativeFloat | None)
+]
 
 
 class StoredUsage(Record):
@@ -72,7 +66,7 @@ class StoredVerdict(Record, extra="allow"):
         by_success = Outcome.REFUTED if self.success else Outcome.MISSED
         return self.outcome or _OUTCOME_OF.get(self.reason, by_success)
 
-    @model_validator(mode="after")
+    @pydantic.model_validator(mode="after")
     def _is_consistent(self) -> Self:
         outcome, success = self.effective_outcome, self.success
         if (outcome is Outcome.REFUTED) != success:
@@ -121,10 +115,8 @@ def write_results(path: Path, results: Iterable[tuple[str, Iterable[Mapping[str,
     with replace_file(path) as file:
         file.write(b"[")
         for i, (problem_id, verdicts) in enumerate(results):
-            opening = (
-                f'{"," if i else ""}\n {{"problem_id": {json.dumps(problem_id)}, "verdicts": ['
-            )
-            file.write(opening.encode())
+            file.write(f'{"," if i else ""}\n {{"problem_id": {json.dumps(problem_id)}, '.encode())
+            file.write(b'"verdicts": [')
             for j, verdict in enumerate(verdicts):
                 file.write(f"{',' if j else ''}\n  {json.dumps(verdict)}".encode())
             file.write(b"]}")

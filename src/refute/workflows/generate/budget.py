@@ -20,7 +20,7 @@ class Budget:
     """`price` is in dollars for a million tokens in and out, for a service that names no cost."""
 
     def __init__(
-        self, ask: Ask, history: History, max_cost: float | None, price: tuple[float, float] | None
+        self, ask: Ask, history: History, max_cost: float | None, price: Sequence[float] | None
     ) -> None:
         self._ask, self._spent, self._max_cost, self._price = ask, history.usage, max_cost, price
         if history.unpriced_usage.replies:
@@ -36,8 +36,7 @@ class Budget:
             await self._answered.wait()
         if self._max_cost is not None and self._unpriced:
             raise InputError("the service names no cost, so --max_cost needs --price IN OUT")
-        if not self._has_room():
-            self.halted = True
+        self.halted |= not self._has_room()
         if self.halted:
             raise Halted
         self._in_flight += 1

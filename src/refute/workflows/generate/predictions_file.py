@@ -10,7 +10,6 @@ from refute.core.errors import InputError
 from refute.storage.atomic import is_stream, replace_file
 from refute.storage.journal import Header, journal_path, read_journal
 from refute.storage.records import read_records
-from refute.workflows.evaluate.predictions import PredictionEntry
 from refute.workflows.generate.journal_records import History, Slot
 from refute.workflows.generate.plan import Plan
 
@@ -47,16 +46,13 @@ class PredictionsFile:
         for slot in sorted(self.answers):
             attempts[slot[0]].append(self.answers[slot])
         unselected = [name for name in attempts if name not in self._prompts]
-        shared: dict[str, Any] = {
-            "method": self._plan.method.judged_as,
-            "generated": self._plan.describe(),
-        }
+        method, made = self._plan.method.judged_as, self._plan.describe()
         entries = [
-            PredictionEntry[Any](problem_id=name, attempts=attempts[name], **shared)
+            {"problem_id": name, "method": method, "attempts": attempts[name], "generated": made}
             for name in (*unselected, *self._prompts)
             if name in attempts
         ]
-        text = json.dumps([entry.model_dump(exclude_unset=True) for entry in entries], indent=1)
+        text = json.dumps(entries, indent=1)
         with replace_file(self._path) as file:
             file.write(f"{text}\n".encode())
 
@@ -79,9 +75,8 @@ class PredictionsFile:
                 raise InputError(f"{path} holds {self._difference(made)}")
             assert isinstance(entry, dict)
             try:
-                stored |= {
-                    (str(entry["problem_id"]), int(a["attempt"])): a for a in entry["attempts"]
-                }
+                for answer in entry["attempts"]:
+                    stored[str(entry["problem_id"]), int(answer["attempt"])] = answer
             except (KeyError, TypeError, ValueError):
                 raise InputError(f"{place}: its attempts are not as refute wrote them") from None
         return stored
