@@ -41,12 +41,6 @@ class Ruling:
     reason: str = ""
     model_labelled: bool = False
 
-    @property
-    def fate(self) -> StepOutcome:  # TEMPORARY
-        return self.outcome
-
-
-Fate = StepOutcome  # TEMPORARY
 
 PASSED = Ruling(StepOutcome.PASSED)
 UNTESTED = Ruling(StepOutcome.UNTESTED)
