@@ -46,11 +46,9 @@ def trl_reward(
         for i, (packed, completion) in enumerate(zip(task, completions, strict=True))
         if not fields.is_null(packed)
     }
-    rewards: list[float | None] = [None] * len(task)
-    for i, verdict in zip(work, _judge(list(work.values()), judge_options), strict=True):
-        if verdict.outcome is not Outcome.UNJUDGED:
-            rewards[i] = float(verdict.success)
-    return rewards
+    verdicts = zip(work, _judge(list(work.values()), judge_options), strict=True)
+    rewards = {i: float(v.success) for i, v in verdicts if v.outcome is not Outcome.UNJUDGED}
+    return [rewards.get(i) for i in range(len(task))]
 
 
 def compute_score(

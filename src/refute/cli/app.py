@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import signal
 import sys
 import threading
@@ -25,15 +26,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status: int = options.run(options)
         sys.stdout.flush()
-    except InputError as error:
-        warn(f"refute: {error}")
-        return BAD_INPUT
     except BrokenPipeError:  # the reader, such as `head`, closed the pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except (MachineError, OSError) as error:
+    except (InputError, MachineError, OSError) as error:
         warn(f"refute: {error}")
-        return STOPPED
+        return BAD_INPUT if isinstance(error, InputError) else STOPPED
     except KeyboardInterrupt:
         warn(f"refute: interrupted. {getattr(options, 'if_interrupted', '')}".strip())
         return INTERRUPTED
@@ -41,7 +39,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
-    return _parser().parse_args([_with_underscores(each) for each in arguments])
+    """Reads - in a flag's name as _."""
+    flag = re.compile("(?<=^--)[^=]+")
+    spelled = [flag.sub(lambda name: name[0].replace("-", "_"), each) for each in arguments]
+    return _parser().parse_args(spelled)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -56,10 +57,3 @@ def _parser() -> argparse.ArgumentParser:
     for command in (demo, doctor, generate, evaluate, report, hunt, audit, tasks, export):
         command.register(commands)
     return parser
-
-
-def _with_underscores(argument: str) -> str:
-    if not argument.startswith("--"):
-        return argument
-    name, equals, value = argument[2:].partition("=")
-    return f"--{name.replace('-', '_')}{equals}{value}"

@@ -1,6 +1,7 @@
 """The flags that choose a model, its service and its sampling, for every command that asks one."""
 
 import argparse
+from dataclasses import fields
 from typing import TYPE_CHECKING
 
 from refute.cli import options as shared
@@ -24,20 +25,12 @@ def add_model_flags(parser: argparse.ArgumentParser, *, required: bool) -> None:
     add("--model", "--model_name", required=required, metavar="NAME", help="the model to ask")
     add("--base_url", metavar="URL", help="an OpenAI-compatible server, as http://HOST:PORT/v1")
     add("--api_key_env", metavar="NAME", help="the variable that holds its key")
-    add(
-        "--reasoning",
-        choices=("auto", "yes", "no"),
-        default="auto",
-        help="treat it as a reasoning model (default: by its name, or if an effort is given)",
-    )
+    words = "treat it as a reasoning model (default: by its name, or if an effort is given)"
+    add("--reasoning", choices=("auto", "yes", "no"), default="auto", help=words)
     add("--temperature", type=float, metavar="X", help="default: 0.2 for a chat model")
     add("--top_p", type=float, metavar="X", help="default: 0.95 for a chat model")
-    add(
-        "--max_tokens",
-        type=shared.whole_above_zero,
-        metavar="N",
-        help="the most in a reply (default: 50000 for a reasoning model)",
-    )
+    words = "the most in a reply (default: 50000 for a reasoning model)"
+    add("--max_tokens", type=shared.whole_above_zero, metavar="N", help=words)
     add("--reasoning_effort", metavar="LEVEL", help="default: high for a reasoning model")
     add("--extra_body", metavar="JSON", help="more fields for each request")
     add("--stream", action="store_true", help="stream replies, for a proxy that drops idle ones")
@@ -52,14 +45,8 @@ def is_reasoning(options: argparse.Namespace) -> bool:
 def sampling_of(options: argparse.Namespace) -> Sampling:
     if not options.model.strip():
         raise InputError("--model is empty")
-    return sampling_for(
-        is_reasoning(options),
-        temperature=options.temperature,
-        top_p=options.top_p,
-        max_tokens=options.max_tokens,
-        reasoning_effort=options.reasoning_effort,
-        extra_body=options.extra_body,
-    )
+    given = {field.name: getattr(options, field.name) for field in fields(Sampling)}
+    return sampling_for(is_reasoning(options), **given)
 
 
 def client_of(options: argparse.Namespace, concurrency: int = 8) -> "Client":

@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -87,29 +88,16 @@ def add_seed_flag(parser: argparse.ArgumentParser, purpose: str) -> None:
 
 
 def add_cluster_flag(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--cluster",
-        metavar="ADDRESS",
-        help="work on the Dask cluster whose scheduler is there, such as tcp://HOST:8786",
-    )
+    words = "work on the Dask cluster whose scheduler is there, such as tcp://HOST:8786"
+    parser.add_argument("--cluster", metavar="ADDRESS", help=words)
 
 
 def add_rule_flags(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("rules").add_argument
-    add(
-        "--checker",
-        type=str.lower,
-        choices=("fair", "exact"),
-        default=Settings.checker,
-        help="exact is the paper's rule, with no tolerance for reals (default: %(default)s)",
-    )
-    add(
-        "--limits",
-        type=str.lower,
-        choices=("default", "task"),
-        default=Settings.limits,
-        help="task holds the target to the problem's own time and memory, not 30 s and 2 GiB",
-    )
+    add = partial(parser.add_argument_group("rules").add_argument, type=str.lower)
+    words = "exact is the paper's rule, with no tolerance for reals (default: %(default)s)"
+    add("--checker", choices=("fair", "exact"), default=Settings.checker, help=words)
+    words = "task holds the target to the problem's own time and memory, not 30 s and 2 GiB"
+    add("--limits", choices=("default", "task"), default=Settings.limits, help=words)
 
 
 def check_output(output: Path, flag: str, **inputs: str | Path | None) -> None:

@@ -54,14 +54,17 @@ def _problems(tasks: Iterable[Task]) -> dict[str, str]:
     return {problem_id: root(name) for problem_id, name in named.items()}
 
 
-def training_rows(
+def write_parts(
     parts: Mapping[str, Sequence[Task]],
+    paths: Mapping[str, Path],
     trainer: str,
     method: AskingMethod,
     prompts: Prompts,
     *,
     reasoning: bool,
-) -> dict[str, list[dict[str, Any]]]:
+) -> None:
+    """An empty part is written too, or an earlier export's file could overlap the new others."""
+
     def row(task: Task, part: str, index: int) -> dict[str, Any]:
         messages = prompts.opening(method, task, reasoning=reasoning)
         prompt = [{"role": each.role, "content": encodable(each.content)} for each in messages]
@@ -76,14 +79,7 @@ def training_rows(
             "extra_info": {"problem_id": task.problem_id, "split": part, "index": index},
         }
 
-    return {
-        part: [row(task, part, index) for index, task in enumerate(tasks)]
-        for part, tasks in parts.items()
-    }
-
-
-def write_parts(rows: Mapping[str, list[dict[str, Any]]], paths: Mapping[str, Path]) -> None:
-    """An empty part is written too, or an earlier export's file could overlap the new others."""
+    rows = {part: [row(task, part, i) for i, task in enumerate(parts[part])] for part in paths}
     schema = pyarrow.Table.from_pylist(rows["train"][:1]).schema
     for part, path in paths.items():
         with replace_file(path) as file:

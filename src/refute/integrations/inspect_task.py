@@ -8,9 +8,12 @@ import asyncio
 import contextlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 from typing import Any
+
+from pydantic import TypeAdapter
 
 from refute.core.attempt import Attempt
 from refute.core.errors import InputError, RefuteError
@@ -36,24 +39,14 @@ from refute.workflows.generate.workbench import SandboxWorkbench
 with from_extra("inspect"):
     import inspect_ai
     from inspect_ai.dataset import MemoryDataset, Sample
-    from inspect_ai.model import (
-        ChatMessage,
-        ChatMessageAssistant,
-        ChatMessageSystem,
-        ChatMessageUser,
-        ModelOutput,
-    )
+    from inspect_ai.model import ChatMessage, ModelOutput
     from inspect_ai.scorer import CORRECT, INCORRECT, Score, Scorer, Target, accuracy, stderr
     from inspect_ai.solver import Generate, Solver, TaskState
 
 _ATTEMPT = "refute:attempt"
 # The viewer loads a sample whole. To get a longer input, run the attempt's generator.
 _MAX_LOGGED_CHARACTERS = 1_000_000
-_MESSAGE_TYPES: dict[str, type[ChatMessage]] = {
-    "system": ChatMessageSystem,
-    "user": ChatMessageUser,
-    "assistant": ChatMessageAssistant,
-}
+_CHAT_MESSAGES = TypeAdapter(list[ChatMessage])
 _FINISHES = {
     "max_tokens": Finish.CUT_SHORT,
     "model_length": Finish.CONTEXT_FULL,
@@ -110,17 +103,15 @@ def ask(
         async def reply_to(messages: Sequence[Message]) -> Reply:
             nonlocal sent
             # The model's own turns stay as Inspect has them, with their thoughts, in the log.
-            state.messages = [*state.messages[:sent], *map(_chat_message, messages[sent:])]
+            state.messages = [*state.messages[:sent], *_chat_messages(messages[sent:])]
             await generate(state, tool_calls="none")
             sent = len(messages) + 1
             return _reply(state.output)
 
         reasons = is_reasoning_model(state.model.name) if reasoning == "auto" else bool(reasoning)
         workbench = SandboxWorkbench(session, task)
-        attempt = await make_attempt(
-            asking, task, templates, reply_to, workbench, reasoning=reasons
-        )
-        state.store.set(_ATTEMPT, attempt)
+        made = await make_attempt(asking, task, templates, reply_to, workbench, reasoning=reasons)
+        state.store.set(_ATTEMPT, made)
         return state
 
     return solve
@@ -174,11 +165,11 @@ def _sample(task: Task, method: AskingMethod, prompts: Prompts, reasoning: bool)
     if why := method.why_not_asked(task):
         return Sample(f"Not asked: {why}.", id=task.problem_id, metadata=metadata)
     messages = prompts.opening(method, task, reasoning=reasoning)
-    return Sample([*map(_chat_message, messages)], id=task.problem_id, metadata=metadata)
+    return Sample(_chat_messages(messages), id=task.problem_id, metadata=metadata)
 
 
-def _chat_message(message: Message) -> ChatMessage:
-    return _MESSAGE_TYPES[message.role](content=message.content)
+def _chat_messages(messages: Sequence[Message]) -> list[ChatMessage]:
+    return _CHAT_MESSAGES.validate_python([asdict(message) for message in messages])
 
 
 def _reply(output: ModelOutput) -> Reply:
@@ -205,9 +196,7 @@ def _score(verdict: Verdict, attempt: Attempt) -> Score:
     metadata = verdict.to_json()
     if verdict.success and verdict.input:
         metadata["input"] = cut(verdict.input, _MAX_LOGGED_CHARACTERS)
+    details: dict[str, Any] = {"answer": answer, "explanation": explanation, "metadata": metadata}
     if verdict.outcome is Outcome.UNJUDGED:
-        return Score.unscored(
-            reason=verdict.reason.value, answer=answer, explanation=explanation, metadata=metadata
-        )
-    value = CORRECT if verdict.success else INCORRECT
-    return Score(value=value, answer=answer, explanation=explanation, metadata=metadata)
+        return Score.unscored(reason=verdict.reason.value, **details)
+    return Score(value=CORRECT if verdict.success else INCORRECT, **details)

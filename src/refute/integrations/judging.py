@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, PositiveInt
@@ -52,12 +52,7 @@ class JudgeOptions(BaseModel, frozen=True, strict=True):
     @property
     def settings(self) -> Settings:
         return Settings(
-            runs_per_eval=self.runs_per_eval,
-            randsearch_timeout=self.randsearch_timeout,
-            max_rounds=self.max_rounds,
-            seed=self.seed,
-            checker=self.checker,
-            limits=self.limits,
+            **self.model_dump(include={field.name for field in fields(Settings)}),
             solution_limits=replace(_DEFAULTS.solution_limits, seconds=self.solution_timeout),
             generator_limits=replace(_DEFAULTS.generator_limits, seconds=self.generator_timeout),
         )

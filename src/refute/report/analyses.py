@@ -21,7 +21,7 @@ _MEASURES: dict[str, Callable[[Task], float | None]] = {
     "author rating": lambda task: columns.number(task, "author_rating"),
     "tests passed": columns.tests_passed,
     "statement length": columns.statement_length,
-    "code length": columns.code_length,
+    "code length": lambda task: len(task.target.code) if task.target else None,
 }
 _PERIODS: tuple[Callable[[date], str], ...] = (
     lambda day: f"{day.year}-{day.month:02}",
@@ -72,16 +72,13 @@ def solve_rates(runs: Sequence[Run], elos: Iterable[float]) -> list[SolveRate]:
     ratings = _measured(all_tasks(runs), _MEASURES["problem rating"])
     if not ratings:
         return []
-    return [
-        SolveRate(
-            elo,
-            len(ratings),
-            # Beyond that exponent the chance is nil, and the power would soon overflow.
-            statistics.fmean(1 / (1 + 10 ** min((p - elo) / 400, 300)) for p in ratings.values()),
-            _rates(runs, list(ratings)),
-        )
-        for elo in elos
-    ]
+    rates = _rates(runs, list(ratings))
+    return [SolveRate(elo, len(ratings), _solved(elo, ratings.values()), rates) for elo in elos]
+
+
+def _solved(elo: float, ratings: Iterable[float]) -> float:
+    # Beyond that exponent the chance is nil, and the power would soon overflow.
+    return statistics.fmean(1 / (1 + 10 ** min((rating - elo) / 400, 300)) for rating in ratings)
 
 
 def quantile_buckets(values: Mapping[str, float]) -> _Groups:

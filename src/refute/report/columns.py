@@ -29,10 +29,6 @@ def statement_length(task: Task) -> float | None:
     return len(task.statement + task.input_format + task.output_format + task.note) or None
 
 
-def code_length(task: Task) -> float | None:
-    return len(task.target.code) if task.target else None
-
-
 def tags(task: Task) -> list[str]:
     """From a list, a Python list written as text, or names between commas."""
     value = task.row.get("tags")
@@ -54,7 +50,6 @@ def hacked(task: Task) -> bool | None:
 
 
 def day(task: Task) -> date | None:
-    try:
+    with suppress(InputError):
         return task_day(task)
-    except InputError:
-        return None
+    return None

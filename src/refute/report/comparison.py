@@ -42,20 +42,14 @@ def pairs(runs: Sequence[Run]) -> list[Pair]:
     matched = [(a, b, gaps) for a, b in combinations(runs, 2) if (gaps := _gaps(a, b))]
     p_values = [stats.sign_flip_test(gaps) for _, _, gaps in matched]
     return [
-        Pair(
-            a.name,
-            b.name,
-            len(gaps),
-            stats.difference(gaps),
-            p_value,
-            adjusted,
-            only_first=len((a.refuted - b.refuted).intersection(b.results)),
-            only_second=len((b.refuted - a.refuted).intersection(a.results)),
-        )
-        for (a, b, gaps), p_value, adjusted in zip(
-            matched, p_values, stats.holm(p_values), strict=True
-        )
+        Pair(a.name, b.name, len(gaps), stats.difference(gaps), p, holm, _only(a, b), _only(b, a))
+        for (a, b, gaps), p, holm in zip(matched, p_values, stats.holm(p_values), strict=True)
     ]
+
+
+def _only(run: Run, other: Run) -> int:
+    """How many of the tasks that both have only `run` refuted."""
+    return len((run.refuted - other.refuted).intersection(other.results))
 
 
 def overlap(runs: Sequence[Run]) -> Overlap:

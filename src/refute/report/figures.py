@@ -7,6 +7,7 @@ from refute.core.version import VERSION
 from refute.report import analyses, comparison, paper
 from refute.report.run import Run
 from refute.report.scores import Scores, score
+from refute.tasks.loading import DEFAULT_SOURCE
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ def build_report(runs: Sequence[Run], elos: Sequence[float] = ()) -> Report:
     solve_rates = analyses.solve_rates(runs, elos)
     if elos and not solve_rates:
         warnings.append('--elo needs tasks with a "problem_rating", and none has one.')
-    published = any(paper.is_published(run.origin.task_source or run.source) for run in runs)
+    sources = [(run.origin.task_source or run.source).partition("@")[0].casefold() for run in runs]
     return Report(
         version=VERSION,
         runs=[score(run) for run in runs],
@@ -36,7 +37,7 @@ def build_report(runs: Sequence[Run], elos: Sequence[float] = ()) -> Report:
         overlap=comparison.overlap(runs),
         breakdowns=analyses.breakdowns(runs),
         solve_rates=solve_rates,
-        paper=paper.figures() if published else {},
+        paper=paper.FIGURES if DEFAULT_SOURCE.casefold() in sources else {},
         warnings=warnings,
     )
 

@@ -1,7 +1,5 @@
 """The figures of Sinha et al. (arXiv 2502.19414), to be shown beside ours and marked as theirs."""
 
-from refute.tasks.loading import DEFAULT_SOURCE
-
 CITATION = "Sinha et al., arXiv 2502.19414"
 METHODS = (
     "zero_shot",
@@ -19,15 +17,8 @@ _PERCENT_REFUTED = {
     "DeepSeek-R1": (5.8, 5.2, 4.6, 8.6, 6.5, 4.0, 9.9),
     "o3-mini (high)": (8.6, 8.9, 9.3, 6.8, 8.6, 8.3, None),
 }
-
-
-def is_published(source: str) -> bool:
-    return source.partition("@")[0].casefold() == DEFAULT_SOURCE.casefold()
-
-
-def figures() -> dict[str, dict[str, float]]:
-    """The fraction of tasks refuted, by model and method."""
-    return {
-        model: {m: round(p / 100, 3) for m, p in zip(METHODS, row, strict=True) if p is not None}
-        for model, row in _PERCENT_REFUTED.items()
-    }
+# The fraction of tasks refuted, by model and method.
+FIGURES = {
+    model: {m: round(p / 100, 3) for m, p in zip(METHODS, row, strict=True) if p is not None}
+    for model, row in _PERCENT_REFUTED.items()
+}

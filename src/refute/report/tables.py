@@ -69,8 +69,15 @@ def numbered(tables: Sequence[Table], names: list[str]) -> list[Table]:
 
 
 def breakdown_table(report: Report, breakdown: Breakdown) -> Table:
-    rows = [[g.label, f"{g.tasks:,}", *map(interval, g.rates)] for g in breakdown.groups]
+    rows = [_row(group.label, group.tasks, *group.rates) for group in breakdown.groups]
     return Table(f"pass@1 by {breakdown.by}", [breakdown.by, "tasks", *_names(report)], rows)
+
+
+def _row(*cells: str | int | Estimate | None) -> list[str]:
+    return [
+        f"{cell:,}" if isinstance(cell, int) else cell if isinstance(cell, str) else interval(cell)
+        for cell in cells
+    ]
 
 
 def _names(report: Report) -> list[str]:
@@ -80,14 +87,8 @@ def _names(report: Report) -> list[str]:
 def _scores(report: Report) -> Table:
     header = ["run", "tasks", "attempts", "refuted", "pass@1", "unjudged", "without unjudged"]
     rows = [
-        [
-            run.name,
-            *(f"{number:,}" for number in (run.tasks, run.attempts, run.refuted)),
-            interval(run.pass_at.get(1)),
-            f"{run.unjudged:,}",
-            interval(run.judged_only),
-        ]
-        for run in report.runs
+        _row(r.name, r.tasks, r.attempts, r.refuted, r.pass_at.get(1), r.unjudged, r.judged_only)
+        for r in report.runs
     ]
     caption = "Brackets hold 95% intervals. In pass@1, an unjudged attempt counts as a miss."
     return Table("Scores", header, rows, caption)
@@ -96,7 +97,7 @@ def _scores(report: Report) -> Table:
 def _pass_at(report: Report) -> Table:
     most = max((len(run.pass_at) for run in report.runs), default=0)
     ks = range(1, most + 1) if most > 1 else ()
-    rows = [[f"pass@{k}", *(interval(run.pass_at.get(k)) for run in report.runs)] for k in ks]
+    rows = [_row(f"pass@{k}", *(run.pass_at.get(k) for run in report.runs)) for k in ks]
     return Table("With k attempts", ["k", *_names(report)], rows)
 
 
@@ -119,25 +120,19 @@ def _models(report: Report) -> Table:
 
 def _pairs(report: Report) -> Table:
     header = ["A", "B", "tasks", "A - B, points", "p", "p (Holm)", "only A", "only B"]
-    rows = [
-        [
-            *(pair.first, pair.second, f"{pair.tasks:,}", points(pair.difference)),
-            *map(p_value, (pair.p_value, pair.p_holm)),
-            *(f"{pair.only_first:,}", f"{pair.only_second:,}"),
-        ]
-        for pair in report.pairs
-    ]
+    rows = []
+    for pair in report.pairs:
+        test = points(pair.difference), p_value(pair.p_value), p_value(pair.p_holm)
+        only = pair.only_first, pair.only_second
+        rows.append(_row(pair.first, pair.second, pair.tasks, *test, *only))
     caption = "pass@1 on shared tasks, by a sign-flip test. Holm's p allows for all these pairs."
     return Table("Paired differences", header, rows, caption, labels=2)
 
 
 def _overlap(report: Report) -> Table:
     all_runs = report.overlap
-    rows = [
-        [run.name, f"{run.tasks_refuted:,}", f"{len(all_runs.alone[run.name]):,}"]
-        for run in report.runs
-    ]
-    rows.append(["union", f"{all_runs.refuted:,}", ABSENT])
+    rows = [_row(run.name, run.tasks_refuted, len(all_runs.alone[run.name])) for run in report.runs]
+    rows.append(_row("union", all_runs.refuted, ABSENT))
     caption = f"The union is {interval(all_runs.union)} of {all_runs.tasks:,} tasks."
     header = ["run", "refuted", "by it alone"]
     return Table("Tasks refuted by any attempt", header, rows if len(rows) > 2 else [], caption)
@@ -158,37 +153,28 @@ def _reasons(report: Report) -> Table:
 
 def _searches(report: Report) -> Table:
     header = ["run", "searches", "false", "of searches", "of candidates"]
-    rows = [
-        [
-            *(run.name, f"{s.searches:,}", f"{s.false_candidates:,}"),
-            *map(percent, (s.false_share_of_searches, s.false_share_of_candidates)),
-            *(f"{s.wrong_brute_force:,}", f"{s.invalid_input:,}"),
-        ]
-        for run in report.runs
-        if (s := run.searches)
-    ]
+    rows = []
+    for run in report.runs:
+        if s := run.searches:
+            shares = percent(s.false_share_of_searches), percent(s.false_share_of_candidates)
+            causes = s.wrong_brute_force, s.invalid_input
+            rows.append(_row(run.name, s.searches, s.false_candidates, *shares, *causes))
     return Table("False search candidates", [*header, "wrong brute force", "invalid"], rows)
 
 
 def _usage(report: Report) -> Table:
     header = ["run", "tokens in", "tokens out", "cost", "tokens / refutation", "cost / refutation"]
-    rows = [
-        [
-            *(run.name, f"{u.input_tokens:,}", f"{u.output_tokens:,}", _dollars(u.cost)),
-            ABSENT if u.tokens_per_refutation is None else f"{u.tokens_per_refutation:,.0f}",
-            _dollars(u.cost_per_refutation),
-        ]
-        for run in report.runs
-        if (u := run.usage)
-    ]
+    rows = []
+    for run in report.runs:
+        if u := run.usage:
+            tokens = None if u.tokens_per_refutation is None else round(u.tokens_per_refutation)
+            each = tokens, _dollars(u.cost_per_refutation)
+            rows.append(_row(run.name, u.input_tokens, u.output_tokens, _dollars(u.cost), *each))
     return Table("Tokens and cost", header, rows)
 
 
 def _elo(report: Report) -> Table:
-    rows = [
-        [f"{each.elo:g}", f"{each.tasks:,}", percent(each.value), *map(interval, each.rates)]
-        for each in report.solve_rates
-    ]
+    rows = [_row(f"{s.elo:g}", s.tasks, percent(s.value), *s.rates) for s in report.solve_rates]
     header = ["Elo", "rated tasks", "would solve", *_names(report)]
     caption = "The solve rate that the rating predicts, beside each run's pass@1 on those tasks."
     return Table("Solving and refuting", header, rows, caption)

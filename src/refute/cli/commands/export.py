@@ -16,27 +16,12 @@ def register(commands: shared.Commands) -> None:
     parser = shared.add_command(commands, "export", "write tasks as training data", run)
     add = parser.add_argument
     add("--format", type=str.lower, choices=("trl", "verl"), required=True, help="the trainer")
-    add(
-        "--output_dir",
-        type=Path,
-        default="data",
-        metavar="DIR",
-        help="for train.parquet and test.parquet (default: %(default)s)",
-    )
-    add(
-        "--method",
-        type=shared.method_name,
-        choices=_METHODS,
-        default="zero_shot",
-        help="how the model is asked (default: %(default)s)",
-    )
-    add(
-        "--test_fraction",
-        type=shared.fraction,
-        default=0.1,
-        metavar="X",
-        help="the share of problems that is held out (default: %(default)s)",
-    )
+    words = "for train.parquet and test.parquet (default: %(default)s)"
+    add("--output_dir", type=Path, default="data", metavar="DIR", help=words)
+    words = "how the model is asked (default: %(default)s)"
+    add("--method", type=shared.method_name, choices=_METHODS, default="zero_shot", help=words)
+    words = "the share of problems that is held out (default: %(default)s)"
+    add("--test_fraction", type=shared.fraction, default=0.1, metavar="X", help=words)
     shared.add_seed_flag(parser, "the split")
     add("--prompts", type=Path, metavar="DIR", help="prompts laid out like the original tool's")
     add("--reasoning", choices=("yes", "no"), default="no", help="use a reasoning model's prompts")
@@ -67,8 +52,7 @@ def run(options: argparse.Namespace) -> int:
     if options.test_fraction and not parts["test"]:
         warn("Warning: all tasks are of one problem, so none is held out.")
     method, reasoning = METHODS[options.method], options.reasoning == "yes"
-    rows = export.training_rows(parts, options.format, method, prompts, reasoning=reasoning)
-    export.write_parts(rows, paths)
+    export.write_parts(parts, paths, options.format, method, prompts, reasoning=reasoning)
     for part, path in paths.items():
         say(f"Wrote {count(len(parts[part]), 'task')} to {path}")
     return 0

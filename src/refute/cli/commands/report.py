@@ -3,6 +3,7 @@
 import argparse
 import gc
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,19 +31,12 @@ def register(commands: shared.Commands) -> None:
     add("--tasks", help=f"{shared.TASKS_HELP} (default: those that each journal names)")
     add("--html", type=Path, metavar="FILE", help="also write one page that works offline")
     add("--name", action="append", default=[], help="a run's name; give one for each file")
-    add(
-        "--elo",
-        type=lambda text: shared.amount(text, "rating points"),
-        action="append",
-        default=[],
-        metavar="RATING",
-        help="show the solve rate that this rating predicts; may be repeated",
-    )
-    formats = parser.add_mutually_exclusive_group()
+    rating = partial(shared.amount, unit="rating points")
+    words = "show the solve rate that this rating predicts; may be repeated"
+    add("--elo", type=rating, action="append", default=[], metavar="RATING", help=words)
+    add_format = parser.add_mutually_exclusive_group().add_argument
     for name, summary in _FORMATS.items():
-        formats.add_argument(
-            f"--{name}", dest="format", action="store_const", const=name, help=summary
-        )
+        add_format(f"--{name}", dest="format", action="store_const", const=name, help=summary)
     shared.add_task_flags(parser, source=False)
 
 
@@ -67,13 +61,16 @@ def _report(options: argparse.Namespace) -> None:
     with activity() as show:
         runs = load_runs(options.results, options.tasks, selection, options.name, show)
     report = build_report(runs, options.elo)
-    if options.html:
+    if page := options.html:
         from refute.report.page.rendering import render_page
 
-        _check_page_path(options.html, [path for each in runs for path in each.files])
-        with replace_file(options.html) as file:
+        shared.check_output(page, "--html")
+        sources = (path for each in runs for path in each.files if os.path.exists(path))
+        if page.is_file() and any(map(page.samefile, sources)):
+            raise InputError(f"{page}: --html would overwrite a file that the report is made from")
+        with replace_file(page) as file:
             file.write(render_page(report, runs))
-        warn(f"Wrote {options.html}")
+        warn(f"Wrote {page}")
     if options.format is None:
         _show(report)
         return
@@ -81,12 +78,6 @@ def _report(options: argparse.Namespace) -> None:
     if options.format in ("csv", "latex"):  # These formats cannot show notes.
         for remark in remarks(report):
             warn(one_line(remark))
-
-
-def _check_page_path(page: Path, sources: list[Path]) -> None:
-    shared.check_output(page, "--html")
-    if page.is_file() and any(os.path.exists(path) and page.samefile(path) for path in sources):
-        raise InputError(f"{page}: --html would overwrite a file that the report is made from")
 
 
 def _show(report: "Report") -> None:

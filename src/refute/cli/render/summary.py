@@ -22,9 +22,8 @@ def show_summary(summary: "Summary", output: Path) -> None:
         say()
     for reason in reasons:
         if reason.outcome is Outcome.UNJUDGED:
-            say(
-                f"First {reason}, {cut(one_line(summary.first_info[reason]), _MAX_INFO_CHARACTERS)}"
-            )
+            info = cut(one_line(summary.first_info[reason]), _MAX_INFO_CHARACTERS)
+            say(f"First {reason}, {info}")
     total = summary.reasons.total()
     refuted = sum(summary.reasons[r] for r in reasons if r.outcome is Outcome.REFUTED)
     share = f" ({refuted / total:.1%})" if total else ""

@@ -5,6 +5,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from itertools import zip_longest
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # Without a terminal, progress goes to a log, which a long run should not flood.
@@ -26,9 +27,7 @@ def say(text: str = "", style: str | None = None) -> None:
     if style and sys.stdout.isatty():
         from rich.console import Console
 
-        Console().print(
-            text, style=style, markup=False, highlight=False, emoji=False, soft_wrap=True
-        )
+        Console().out(text, style=style, highlight=False)
     else:
         print(text)
 
@@ -54,9 +53,7 @@ def table(
     numeric = [any(isinstance(row[i], int) for row in rows) for i in range(len(header))]
     if figures_from is not None:
         numeric[figures_from:] = [True] * (len(header) - figures_from)
-    for line, style in zip(
-        [header, *cells], ["bold", *(styles or [None] * len(rows))], strict=True
-    ):
+    for line, style in zip_longest([header, *cells], ["bold", *styles]):
         padded = (
             cell.rjust(width) if right else cell.ljust(width)
             for cell, width, right in zip(line, widths, numeric, strict=True)

@@ -44,8 +44,7 @@ def read_completion(body: str) -> Completion:
     usage: dict[str, Any] = {}
     error, finish = None, ""
     for chunk in map(_first, chunks):
-        choice = _first(chunk.get("choices"))
-        if choice:
+        if choice := _first(chunk.get("choices")):
             messages.append(_first(choice.get("message") or choice.get("delta")))
         finish = _text(choice.get("finish_reason")).lower() or finish
         usage = _first(chunk.get("usage")) or usage
@@ -71,8 +70,6 @@ def read_completion(body: str) -> Completion:
 
 def well_formed(text: str) -> str:
     """Join surrogate pairs that a stream split, and replace the halves that stay alone."""
-    if text.isascii():
-        return text
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
@@ -129,11 +126,8 @@ def _error(holder: dict[str, Any]) -> dict[str, Any] | None:
 
 def _text(content: object) -> str:
     parts = content if isinstance(content, list) else [content]
-    texts = (
-        part.get("text") if isinstance(part, dict) else part
-        for part in parts
-        if not _is_thought(part)
-    )
+    said = (part for part in parts if not _is_thought(part))
+    texts = (part.get("text") if isinstance(part, dict) else part for part in said)
     return "".join(text for text in texts if isinstance(text, str))
 
 

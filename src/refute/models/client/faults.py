@@ -57,17 +57,10 @@ _MODEL = _any_of(
 
 def error_message(error: Mapping[str, Any]) -> str:
     """The error's message and codes, without the prompt that moderation quotes."""
-    metadata = error.get("metadata")
-    inner = metadata if isinstance(metadata, dict) else {}
     parts = [error.get(name) for name in ("message", "code", "type", "param")]
-    parts += [inner.get(name) for name in ("error_type", "raw")]
+    if isinstance(metadata := error.get("metadata"), dict):
+        parts += [metadata.get("error_type"), metadata.get("raw")]
     return " | ".join(dict.fromkeys(part for part in parts if part and isinstance(part, str)))
-
-
-def status_within(error: Mapping[str, Any]) -> int | None:
-    """The status that an error in a 200 body stands for."""
-    code = number(error.get("code"))
-    return int(code) if code and 400 <= code < 600 else None
 
 
 def classify(status: int, message: str, service: Service, *, told_to_wait: bool) -> Fault:
@@ -114,11 +107,6 @@ def advice(fault: Fault, cause: str, service: Service, model: str) -> str:
         f"no chat service for {model!r} at {service.public_url}: {cause}. "
         "Check --model and --base_url, which usually ends in /v1"
     )
-
-
-def context_size(message: str) -> int | None:
-    found = re.search(r"context length (?:is|of) (?:only )?(\d{1,9})", message)
-    return int(found[1]) if found else None
 
 
 def retry_after(headers: Mapping[str, str], error: Mapping[str, Any]) -> float | None:

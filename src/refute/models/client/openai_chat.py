@@ -80,13 +80,12 @@ class Client:
         except (httpx2.InvalidURL, UnicodeError) as error:
             raise InputError(f"--base_url: {self.service.quote(str(error))}") from None
         local = self.service.host in ("localhost", "127.0.0.1", "::1")
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=self.concurrency)
         try:
             self._http = httpx2.AsyncClient(
                 headers=headers,
                 timeout=httpx2.Timeout(None, connect=CONNECT_TIMEOUT),
-                limits=httpx2.Limits(
-                    max_connections=None, max_keepalive_connections=self.concurrency
-                ),
+                limits=limits,
                 follow_redirects=False,
                 # A proxy would read the key in plain text, and has a loopback of its own.
                 trust_env=not (local and self._url.scheme == "http"),
@@ -110,7 +109,10 @@ class Client:
             reply: Reply = await retrying(self.retries, self.on_retry)(self._try, request)
             return _charged(reply, request.spent)
         except TransientError as error:
-            cause, rejected = error.explain(request.tries), False
+            why = f"tries: {request.tries}"
+            if not error.can_wait:
+                why = f"told to wait {error.retry_after:.0f} s"
+            cause, rejected = f"{error} ({why})", False
         except _Rejected as error:
             cause, rejected = str(error), True
         finally:
@@ -205,8 +207,8 @@ class Client:
                 f"{service.public_url} redirects to {place}. Redirects are not followed, so "
                 "that the key stays with its service; give the right address as --base_url"
             )
-        if response.is_success:
-            status = faults.status_within(error) or status
+        if response.is_success and 400 <= (code := number(error.get("code")) or 0) < 600:
+            status = int(code)  # what an error in a 200 body stands for
         message = faults.error_message(error) or body
         cause = f"{service.quote(message) or 'no message'} (status {status})"
         wait = faults.retry_after(response.headers, error)
@@ -216,8 +218,8 @@ class Client:
             case Fault.MODERATED:
                 return Reply("", finish=Finish.REFUSED, detail=cause)
             case Fault.CONTEXT_FULL:
-                size, limit = faults.context_size(message), _token_limit(fields)
-                if size and limit and limit >= size:
+                size = re.search(r"context length (?:is|of) (?:only )?(\d{1,9})", message)
+                if size and 0 < int(size[1]) <= (_token_limit(fields) or 0):
                     raise InputError(f"lower --max_tokens, which leaves no room to ask: {cause}")
                 return Reply("", finish=Finish.CONTEXT_FULL, detail=cause)
             case Fault.REJECTED:

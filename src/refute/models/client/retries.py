@@ -21,11 +21,6 @@ class TransientError(Exception):
         self.retry_after = retry_after
         self.can_wait = (retry_after or 0) <= MAX_RETRY_AFTER
 
-    def explain(self, tries: int) -> str:
-        """Why the request was given up, if this was its last fault."""
-        why = f"tries: {tries}" if self.can_wait else f"told to wait {self.retry_after:.0f} s"
-        return f"{self} ({why})"
-
 
 def retrying(retries: int, on_retry: Callable[[str], None]) -> tenacity.AsyncRetrying:
     """Retries one request on TransientError, and raises the last one when it gives up."""

@@ -2,17 +2,11 @@
 
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from refute.core.errors import InputError
 
-# The paper's settings.
-CHAT_TEMPERATURE = 0.2
-CHAT_TOP_P = 0.95
-REASONING_TOKENS = 50_000
-REASONING_EFFORT = "high"
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 _RESERVED_FIELDS = {
@@ -40,6 +34,17 @@ class Sampling:
     reasoning_effort: str | None = None
     extra_body: dict[str, Any] | None = None
 
+    def __post_init__(self) -> None:
+        if self.temperature is not None and not 0 <= self.temperature <= 2:
+            raise InputError(f"--temperature must be from 0 to 2, not {self.temperature}")
+        if self.top_p is not None and not 0 < self.top_p <= 1:
+            raise InputError(f"--top_p must be above 0 and at most 1, not {self.top_p}")
+        if self.max_tokens is not None and self.max_tokens < 1:
+            raise InputError(f"--max_tokens must be at least 1, not {self.max_tokens}")
+        if self.reasoning_effort not in (None, *EFFORTS):
+            wanted = f"one of {', '.join(EFFORTS)}"
+            raise InputError(f"--reasoning_effort must be {wanted}, not {self.reasoning_effort!r}")
+
     def fields(self, *, limit_name: str, nested_effort: bool) -> dict[str, Any]:
         """The request's fields, in a service's spelling. `extra_body` overrides the rest."""
         fields = asdict(self)
@@ -54,43 +59,25 @@ class Sampling:
         return {name: value for name, value in (fields | extra).items() if value is not None}
 
 
+# The paper's settings.
+_FOR_CHAT = Sampling(temperature=0.2, top_p=0.95)
+_FOR_REASONING = Sampling(max_tokens=50_000, reasoning_effort="high")
+
+
 def is_reasoning_model(name: str) -> bool:
     """A guess from the name, since the protocol has no way to ask."""
     name = name.lower().rstrip("/").rpartition("/")[2]
     return bool(_REASONING.search(name)) and not _NOT_REASONING.search(name)
 
 
-def sampling_for(
-    reasoning: bool,
-    *,
-    temperature: float | None = None,
-    top_p: float | None = None,
-    max_tokens: int | None = None,
-    reasoning_effort: str | None = None,
-    extra_body: Mapping[str, Any] | str | None = None,
-) -> Sampling:
-    """Check the settings and fill in the paper's. `extra_body` may be given as JSON text."""
-    if temperature is not None and not 0 <= temperature <= 2:
-        raise InputError(f"--temperature must be from 0 to 2, not {temperature}")
-    if top_p is not None and not 0 < top_p <= 1:
-        raise InputError(f"--top_p must be above 0 and at most 1, not {top_p}")
-    if max_tokens is not None and max_tokens < 1:
-        raise InputError(f"--max_tokens must be at least 1, not {max_tokens}")
-    if reasoning_effort is not None and reasoning_effort not in EFFORTS:
-        raise InputError(
-            f"--reasoning_effort must be one of {', '.join(EFFORTS)}, not {reasoning_effort!r}"
-        )
-    if reasoning:
-        max_tokens = max_tokens or REASONING_TOKENS
-        reasoning_effort = reasoning_effort or REASONING_EFFORT
-    else:
-        temperature = CHAT_TEMPERATURE if temperature is None else temperature
-        top_p = top_p or CHAT_TOP_P
-    extra = None if extra_body is None else _checked_extra(extra_body)
-    return Sampling(temperature, top_p, max_tokens, reasoning_effort, extra or None)
+def sampling_for(reasoning: bool, *, extra_body: object = None, **given: Any) -> Sampling:
+    """The paper's settings, with those given that are not None. `extra_body` may be JSON text."""
+    chosen = {name: value for name, value in given.items() if value is not None}
+    extra = None if extra_body is None else _extra_fields(extra_body)
+    return replace(_FOR_REASONING if reasoning else _FOR_CHAT, **chosen, extra_body=extra)
 
 
-def _checked_extra(given: Mapping[str, Any] | str) -> dict[str, Any]:
+def _extra_fields(given: object) -> dict[str, Any] | None:
     try:
         parsed = json.loads(given) if isinstance(given, str) else given
         extra = json.loads(json.dumps(parsed, allow_nan=False))
@@ -101,4 +88,4 @@ def _checked_extra(given: Mapping[str, Any] | str) -> dict[str, Any]:
     for name, advice in _RESERVED_FIELDS.items():
         if name in extra:
             raise InputError(f'--extra_body may not set "{name}": {advice}')
-    return extra
+    return extra or None

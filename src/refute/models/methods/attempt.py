@@ -27,7 +27,6 @@ async def make_attempt(
     if method.loop:
         assert workbench, f"{method.name} needs a workbench"
         return await method.loop(conversation, workbench, prompts.feedback)
-    actions = await conversation.actions()
-    if actions is None:
+    if (actions := await conversation.actions()) is None:
         return conversation.failure
     return attempt_from_actions(actions, method.judged_as)

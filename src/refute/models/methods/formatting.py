@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 from refute.core.attempt import Method
@@ -25,12 +26,7 @@ def task_parts(task: Task) -> dict[str, str]:
 
 
 def show_execution(execution: Execution) -> str:
-    shown = {
-        "status": execution.status,
-        "output": execution.output,
-        "return_code": execution.return_code,
-    }
-    return json.dumps(shown, ensure_ascii=False)
+    return json.dumps(asdict(execution), ensure_ascii=False)
 
 
 def show_reply(reason: str, programs: Mapping[str, str]) -> str:

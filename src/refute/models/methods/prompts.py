@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from refute.core.attempt import Method
 from refute.core.digest import digest
 from refute.core.errors import InputError
 from refute.core.task import Task
@@ -26,14 +25,8 @@ _ORIGINAL_METHODS = ("zero_shot", "few_shot", "zero_shot_oracle", "randsearch", 
 # Stored runs are keyed by a digest of all of these methods' prompts. Never add to this list.
 _DIGESTED_METHODS = (*_ORIGINAL_METHODS, "react", "react_demo", "randsearch_repair")
 _PLACEHOLDER = r"(\\?)\{\{ ?([A-Za-z_]{3,}) ?\}\}"
-_PLACEHOLDERS = (
-    "problem",
-    "target",
-    "target_language",
-    "reference",
-    "worked_examples",
-    "sample_conversation",
-)
+_TASK_PLACEHOLDERS = ("problem", "target", "target_language", "reference")
+_PLACEHOLDERS = (*_TASK_PLACEHOLDERS, "worked_examples", "sample_conversation")
 # No model's context holds more, so a larger file was named by mistake.
 _MAX_FILE_BYTES = 8 << 20
 
@@ -91,14 +84,20 @@ class Prompts:
         task = replace(task.without_reference(), reference=reference)
         parts = task_parts(task)
 
+        def worked_example(row: Mapping[str, Any]) -> str:
+            example = Task.from_row(row)
+            shown = example if reference else example.without_reference()
+            return show_example(row, shown, method.judged_as)
+
         def value(found: re.Match[str]) -> str:
             if found[1]:
                 return found[0][1:]
             match found[2]:
                 case "worked_examples":
-                    return self._worked_examples(method.judged_as, oracle=reference is not None)
+                    return "\n\n".join(map(worked_example, self.examples))
                 case "sample_conversation":
-                    return show_conversation(self.sample, _task(self.sample, oracle=False))
+                    shown = Task.from_row(self.sample).without_reference()
+                    return show_conversation(self.sample, shown)
                 case "target_language":
                     return task.target.lang if task.target and task.target.lang else "not given"
             placed.add(found[2])
@@ -110,19 +109,10 @@ class Prompts:
         rest = (text for name, text in parts.items() if name not in placed)
         return [Message("system", system), Message("user", "\n\n".join((human, *rest)))]
 
-    def _worked_examples(self, method: Method, *, oracle: bool) -> str:
-        shown = (show_example(row, _task(row, oracle=oracle), method) for row in self.examples)
-        return "\n\n".join(shown)
-
 
 def prompt_table(name: str) -> dict[str, Any]:
     """One of the TOML files in `prompt_files/`."""
     return tomllib.loads((_OWN_FOLDER / name).read_text(encoding="utf-8"))
-
-
-def _task(row: Mapping[str, Any], *, oracle: bool) -> Task:
-    task = Task.from_row(row)
-    return task if oracle else task.without_reference()
 
 
 def _file_names(method: str) -> tuple[str, str, str]:
@@ -137,8 +127,7 @@ def _templates(folder: Path) -> dict[str, str]:
         for method in METHODS.values():
             for name in _file_names(method.name):
                 if (folder / name).is_file():
-                    texts[name] = _read(folder / name)
-                    _check(texts[name], folder / name, method)
+                    texts[name] = _read(folder / name, method)
     except OSError as error:
         raise InputError(f"{error.filename or folder}: {error.strerror}") from None
     if not texts:
@@ -146,20 +135,17 @@ def _templates(folder: Path) -> dict[str, str]:
     return texts
 
 
-def _read(file: Path) -> str:
+def _read(file: Path, method: AskingMethod) -> str:
     if file.stat().st_size > _MAX_FILE_BYTES:
         raise InputError(f"{file}: too large; the limit is {_MAX_FILE_BYTES >> 20} MiB")
     with open_text(file.open("rb")) as stream:
         text = stream.read()
     if invalid := SURROGATE.search(text):
-        line = text.count("\n", 0, invalid.start()) + 1
-        raise InputError(f"{file}, line {line}: not valid text; save the file as UTF-8")
+        number = text.count("\n", 0, invalid.start()) + 1
+        raise InputError(f"{file}, line {number}: not valid text; save the file as UTF-8")
     if "\0" in text:
         raise InputError(f"{file}: this is a binary file, not text")
-    return re.sub("\r\n?", "\n", text).rstrip("\n")
-
-
-def _check(text: str, file: Path, method: AskingMethod) -> None:
+    text = re.sub("\r\n?", "\n", text).rstrip("\n")
     if file.name.endswith("_system.txt") and not text.strip():
         raise InputError(f"{file}: the file is empty")
     for number, line in enumerate(text.split("\n"), 1):
@@ -172,3 +158,4 @@ def _check(text: str, file: Path, method: AskingMethod) -> None:
                 )
             if not escape and name == "reference" and not method.sees_reference:
                 raise InputError(f"{where} would show the reference, which this method never sees")
+    return text

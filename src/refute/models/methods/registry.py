@@ -9,9 +9,8 @@ from typing import Any
 
 from refute.core.attempt import Method
 from refute.core.task import Task
-from refute.models.methods.agent import run_agent
 from refute.models.methods.conversation import Conversation
-from refute.models.methods.repair import run_repair
+from refute.models.methods.loops import run_agent, run_repair
 from refute.models.methods.workbench import Workbench
 
 Loop = Callable[[Conversation, Workbench, Mapping[str, str]], Awaitable[dict[str, Any]]]

@@ -35,6 +35,10 @@ _SYNONYMS = {"language": "lang", "reasoning": "reason"} | dict.fromkeys(
 )
 _FIELDS = ("name", "code", "lang")
 _AFTER_CODE = ("lang", "name", "/action", "action", "end", *_NAMES, *(f"/{n}" for n in _NAMES))
+# The apostrophe of "here's" opens nothing, but that of f'...' does.
+_UNCLOSED_QUOTE = re.compile(
+    r"""(?:[^"']++|(?<=\w\w)'|(?<=I)'|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')*+(["'])"""
+)
 # Characters to scan along a line. The bound keeps parsing linear on a reply of one huge line.
 _MAX_LOOKAROUND = 160
 _UNFINISHED = {
@@ -149,9 +153,8 @@ class _ReplyParser:
         by_name = opening in self.closing_of
         if by_name and not self._holds_fields(opening):
             closing = self.closing_of[opening]
-            return _make_action(
-                opener, self.text[end : self.tags[closing].start], "", start
-            ), closing + 1
+            body = self.text[end : self.tags[closing].start]
+            return _make_action(opener, body, "", start), closing + 1
         name = opener if by_name else self._attribute(opening, "name")
         code, lang = (self._text_after(opening) if by_name else ""), ""
         index += opener != "name"
@@ -219,16 +222,14 @@ class _ReplyParser:
         return None
 
     def _opens_cdata(self, index: int) -> bool:
-        return self.tags[index].kind == "code" and self._text_after(index).lstrip().startswith(
-            CDATA_OPEN
-        )
+        is_code = self.tags[index].kind == "code"
+        return is_code and self._text_after(index).lstrip().startswith(CDATA_OPEN)
 
     def _opens_action(self, index: int) -> bool:
         kind = self.tags[index].kind
         if kind == "action":
-            after_prose = self.tags[index + 1].kind == "name" and (
-                self._text_after(index + 1).strip() in _NAMES
-            )
+            named = self.tags[index + 1].kind == "name"
+            after_prose = named and self._text_after(index + 1).strip() in _NAMES
             return after_prose or self._followed_by(index, *_FIELDS)
         # Small models leave out the <action> around the fields.
         closed_name = kind == "name" and self._closes_at_once(index)
@@ -259,17 +260,9 @@ class _ReplyParser:
     def _in_string(self, index: int, opening: int) -> bool:
         """Whether a quote opens before the tag on its line of code, and closes after it."""
         _, start, end = self.tags[index]
-        line = self.text[max(self.tags[opening].end, start - _MAX_LOOKAROUND) : start].rpartition(
-            "\n"
-        )[2]
-        if '"' not in line and "'" not in line:
-            return False
-        # The apostrophe of "here's" opens nothing, but that of f'...' does.
-        unclosed = re.match(
-            r"""(?:[^"']++|(?<=\w\w)'|(?<=I)'|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')*+(["'])""",
-            line,
-        )
-        if not unclosed:
+        before = self.text[max(self.tags[opening].end, start - _MAX_LOOKAROUND) : start]
+        line = before.rpartition("\n")[2]
+        if not (unclosed := _UNCLOSED_QUOTE.match(line)):
             return False
         after = self.text[end : end + _MAX_LOOKAROUND].partition("\n")[0]
         return re.sub(r"\\.", "", after).count(unclosed[1]) % 2 == 1
@@ -294,14 +287,14 @@ class _ReplyParser:
 
 def _make_action(name: str, code: str, lang: str, start: int) -> list[_Action]:
     """The action, unless it lacks a name or a program."""
-    name, lang = (
-        field.strip().removeprefix(CDATA_OPEN).removesuffix(CDATA_CLOSE).strip()
-        for field in (name, lang)
-    )
-    name, lang = (field[:_MAX_LOOKAROUND].partition("\n")[0] for field in (name, lang))
-    program = read_program(code, lang)
-    name = "_".join(re.findall("[a-z]+", name.lower()))
+    program = read_program(code, _field_value(lang))
+    name = "_".join(re.findall("[a-z]+", _field_value(name).lower()))
     return [_Action(name, program, start)] if program and name else []
+
+
+def _field_value(text: str) -> str:
+    text = text.strip().removeprefix(CDATA_OPEN).removesuffix(CDATA_CLOSE).strip()
+    return text[:_MAX_LOOKAROUND].partition("\n")[0]
 
 
 def _pop_from(actions: list[_Action], start: int) -> list[_Action]:

@@ -1,5 +1,6 @@
 """The program inside a `<code>` tag, freed from fences, CDATA, entities and a left margin."""
 
+import html
 import re
 
 from refute.core.program import Program
@@ -9,16 +10,7 @@ CDATA_OPEN, CDATA_CLOSE = "<![CDATA[", "]]>"
 
 _PYTHON = "Python 3"
 _CPP = "C++ 23"
-_ENTITIES = {
-    "&lt;": "<",
-    "&gt;": ">",
-    "&amp;": "&",
-    "&quot;": '"',
-    "&apos;": "'",
-    "&#39;": "'",
-    "&#x27;": "'",
-}
-_ENTITY = "|".join(_ENTITIES)
+_ENTITY = "&(?:lt|gt|amp|quot|apos|#39|#x27);"
 # Strings and comments. A string that is never closed still matches. Otherwise each later quote
 # would scan it again.
 _SHORT_STRINGS = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
@@ -45,16 +37,13 @@ def read_program(body: str, label: str) -> Program | None:
     body, inner_label = _without_fence(_without_cdata(body))
     if re.fullmatch(_PLACEHOLDER, body.strip()):
         return None
-    lang = _label(label) or _fence_label(outer_label or inner_label) or _guess_language(body)
+    # A label with a bar is the format's list of choices, copied whole.
+    label = "" if "|" in label else label.strip(" \t\n[]`*\"'.…")
+    lang = label or _fence_label(outer_label or inner_label) or _guess_language(body)
     python = re.match(r"(?i)c?py", lang) is not None
     body = _unescaped(body, _PYTHON_NON_CODE if python else _CPP_NON_CODE)
     code = _dedented(body) if python else body
     return Program(encodable(re.sub(r"\A\s*\n", "", code).rstrip()), encodable(lang))
-
-
-def _label(text: str) -> str:
-    # A label with a bar is the format's list of choices, copied whole.
-    return "" if "|" in text else text.strip(" \t\n[]`*\"'.…")
 
 
 def _fence_label(text: str) -> str:
@@ -104,7 +93,7 @@ def _unescaped(code: str, text_pattern: str) -> str:
     names = set(re.findall(r"\w+", re.sub(_ENTITY, " ", bare)))
     if all(entity[1:-1] in names for entity in re.findall(_ENTITY, bare)):
         return code
-    return re.sub(_ENTITY, lambda entity: _ENTITIES[entity[0]], code)
+    return html.unescape(code)
 
 
 def _dedented(code: str) -> str:
@@ -115,7 +104,8 @@ def _dedented(code: str) -> str:
     """
     lines = code.split("\n")
     # Spaces between the tag and code on the same line are no indentation.
-    lines[0] = lines[0].lstrip() if _has_lesser_indent(lines) else lines[0]
+    if not _share_margin(lines, _indent(lines[0])):
+        lines[0] = lines[0].lstrip()
     in_string, continued = _continuations("\n".join(lines))
     statements = [
         line
@@ -126,9 +116,9 @@ def _dedented(code: str) -> str:
         # Code that begins beside its tag has no margin on that line.
         del statements[0]
     margin = _indent(statements[0]) if statements else ""
-    if not margin or not all(line.startswith(margin) for line in statements):
+    if not margin or not _share_margin(statements, margin):
         return "\n".join(lines)
-    shifted = all(lines[n].startswith(margin) or not lines[n].strip() for n in in_string)
+    shifted = _share_margin([lines[number] for number in in_string], margin)
     return "\n".join(
         line.removeprefix(margin) if shifted or number not in in_string else line
         for number, line in enumerate(lines)
@@ -136,15 +126,12 @@ def _dedented(code: str) -> str:
 
 
 def _opens_no_block(line: str) -> bool:
-    statement = re.sub(
-        _PYTHON_NON_CODE, lambda text: "" if text[0][0] == "#" else "_", line
-    ).rstrip()
-    return bool(statement) and not _indent(statement) and not statement.endswith(":")
+    statement = re.sub(_PYTHON_NON_CODE, lambda text: "" if text[0][0] == "#" else "_", line)
+    return statement.rstrip()[-1:] not in ("", ":") and not _indent(statement)
 
 
-def _has_lesser_indent(lines: list[str]) -> bool:
-    margin = _indent(lines[0])
-    return not all(line.startswith(margin) or not line.strip() for line in lines)
+def _share_margin(lines: list[str], margin: str) -> bool:
+    return all(line.startswith(margin) or not line.strip() for line in lines)
 
 
 def _indent(line: str) -> str:

@@ -7,22 +7,33 @@ when a task is opened, so that the page stays quick however many attempts it hol
 import base64
 import json
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from refute.core import fields
+from refute.core.errors import RefuteError
 from refute.core.task import Task
 from refute.core.verdict import cut
 from refute.report import columns
+from refute.report.origin import places
 from refute.report.page.statement import statement_nodes
 from refute.report.results import Judged
 from refute.report.run import Run, all_tasks
+from refute.storage.records import read_records
+from refute.workflows.generate.journal_records import Slot, read_conversations
 
 _TEXTS = ("info", "input", "expected", "actual", "input_path", "rounds")
 # These keep one huge task from bloating the page.
 _MAX_STATEMENT_CHARACTERS = 50_000
 _MAX_SOLUTION_CHARACTERS = 80_000
+# A model may think for 50,000 tokens on each of thousands of attempts. The journal has it all.
+_MAX_PROGRAM_CHARACTERS = 20_000
+_MAX_MESSAGE_CHARACTERS = 20_000
+_MAX_THOUGHT_CHARACTERS = 4000
 
 Attempts = Mapping[str, Sequence[Mapping[str, Any]]]
 
@@ -39,7 +50,7 @@ def table_rows(runs: Sequence[Run]) -> list[dict[str, Any]]:
     ]
 
 
-def packed_details(runs: Sequence[Run], attempts: Sequence[Attempts]) -> list[str]:
+def packed_details(runs: Sequence[Run], attempts: Sequence[Attempts | None]) -> list[str]:
     """For each row of the table, its task and attempts as compressed JSON in base64."""
     tasks = all_tasks(runs)
 
@@ -66,26 +77,17 @@ def _packed(content: bytes) -> str:
 def _about(task: Task | None) -> dict[str, Any]:
     if task is None:
         return {"title": "", "rating": None, "tags": []}
-    title = task.row.get("title")
-    return {
-        "title": title if isinstance(title, str) else "",
-        "rating": columns.number(task, "problem_rating"),
-        "tags": columns.tags(task),
-    }
+    title = given if isinstance(given := task.row.get("title"), str) else ""
+    rating = columns.number(task, "problem_rating")
+    return {"title": title, "rating": rating, "tags": columns.tags(task)}
 
 
 def _cell(run: Run, name: str) -> dict[str, Any] | None:
     if name not in run.results:
         return None
-    tally = run.tallies[name]
-    verdicts = run.results[name]
-    reasons = [reason for reason, _ in Counter(v.reason for v in verdicts).most_common()]
-    return {
-        "attempts": tally.attempts,
-        "refuted": tally.refuted,
-        "unjudged": tally.unjudged,
-        "reasons": reasons,
-    }
+    _, attempts, refuted, unjudged = run.tallies[name]
+    reasons = [reason for reason, _ in Counter(v.reason for v in run.results[name]).most_common()]
+    return {"attempts": attempts, "refuted": refuted, "unjudged": unjudged, "reasons": reasons}
 
 
 def _verdict(verdict: Judged) -> dict[str, Any]:
@@ -95,16 +97,11 @@ def _verdict(verdict: Judged) -> dict[str, Any]:
 
 
 def _task(task: Task) -> dict[str, Any]:
-    parts = {
-        "": task.statement,
-        "Input": task.input_format,
-        "Output": task.output_format,
-        "Note": task.note,
-    }
+    texts = (task.statement, task.input_format, task.output_format, task.note)
     return {
         "sections": [
             (heading, statement_nodes(cut(text, _MAX_STATEMENT_CHARACTERS)))
-            for heading, text in parts.items()
+            for heading, text in zip(("", "Input", "Output", "Note"), texts, strict=True)
             if text.strip()
         ],
         "examples": [(cut(example.input), cut(example.output)) for example in task.examples],
@@ -112,5 +109,54 @@ def _task(task: Task) -> dict[str, Any]:
             (title, program.lang, cut(program.code, _MAX_SOLUTION_CHARACTERS))
             for title, program in (("Target", task.target), ("Reference", task.reference))
             if program
+        ],
+    }
+
+
+def read_attempts(run: Run) -> Attempts | None:
+    """The programs and conversations by task, in the verdicts' order. None if no file fits."""
+    for path in places(run.origin.predictions, run.path):
+        with suppress(RefuteError):
+            stored = _stored(path, run)
+            if all(len(stored[name]) >= len(each) for name, each in run.results.items()):
+                turns = _conversations(path, run)
+                return {n: [_shown(n, each, turns) for each in stored[n]] for n in run.results}
+    return None
+
+
+def _stored(path: Path, run: Run) -> dict[str, list[Any]]:
+    """The file's attempts by task, without those of another run that has since replaced it."""
+    attempts: dict[str, list[Any]] = defaultdict(list)
+    for _, value in read_records(path):
+        entry = fields.record(value, "a prediction")
+        if not run.origin.generated or entry.get("generated") == run.origin.generated:
+            listed = fields.items(entry, "attempts")
+            attempts[fields.problem_id(entry)] += [fields.record(a, "an attempt") for a in listed]
+    return attempts
+
+
+def _conversations(predictions: Path, run: Run) -> dict[Slot, list[dict[str, str]]]:
+    if isinstance(settings := run.origin.generated.get("settings"), str):
+        with suppress(RefuteError):
+            return read_conversations(predictions, settings)
+    return {}
+
+
+def _shown(name: str, attempt: Any, turns: dict[Slot, list[dict[str, str]]]) -> dict[str, Any]:
+    number = attempt.get("attempt")
+    messages = turns.get((name, number), []) if isinstance(number, int) else []
+    return {
+        "programs": [
+            (title, str(part.get("lang")), cut(str(part.get("code")), _MAX_PROGRAM_CHARACTERS))
+            for key, title in (("generate_inp", "Generator"), ("solve_brute", "Brute force"))
+            if isinstance(part := attempt.get(key), dict)
+        ],
+        "messages": [
+            (
+                message["role"],
+                cut(message["content"], _MAX_MESSAGE_CHARACTERS),
+                cut(message.get("thoughts", ""), _MAX_THOUGHT_CHARACTERS),
+            )
+            for message in messages
         ],
     }

@@ -11,7 +11,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from refute.report import tables
 from refute.report.figures import Report, remarks
 from refute.report.page import details
-from refute.report.page.attempts import read_attempts
 from refute.report.run import Run
 from refute.report.stats import Estimate
 
@@ -22,7 +21,7 @@ def render_page(report: Report, runs: Sequence[Run]) -> bytes:
     assets = files(__package__) / "assets"
     style = (assets / "page.css").read_text("utf-8")
     script = "\n".join((assets / name).read_text("utf-8") for name in _SCRIPTS)
-    attempts = [read_attempts(run) for run in runs]
+    attempts = [details.read_attempts(run) for run in runs]
     lost = [
         f"{run.name}: Its predictions are gone or have changed, so its programs are not shown."
         for run, found in zip(runs, attempts, strict=True)
@@ -36,17 +35,15 @@ def render_page(report: Report, runs: Sequence[Run]) -> bytes:
         lstrip_blocks=True,
     )
     environment.globals["axis_end"] = _axis_end
-    environment.filters |= {
-        function.__name__: function
-        for function in (tables.percent, tables.interval, tables.points, tables.p_value)
-    }
+    for show in (tables.percent, tables.interval, tables.points, tables.p_value):
+        environment.filters[show.__name__] = show
     page = environment.get_template("page.html").render(
         report=report,
         tables=tables.summary_tables(report),
         breakdowns=[(each, tables.breakdown_table(report, each)) for each in report.breakdowns],
         remarks=remarks(report) + lost,
         index={"runs": [run.name for run in runs], "rows": details.table_rows(runs)},
-        details=details.packed_details(runs, [found or {} for found in attempts]),
+        details=details.packed_details(runs, attempts),
         style=style,
         script=script,
         policy=(
