@@ -275,6 +275,11 @@ def test_a_task_with_no_example_is_hunted_from_guesses(evaluator):
     assert hunt(evaluator, task(example_input=None)).success
 
 
+def test_a_hunt_with_no_input_to_start_from_lists_no_tactic(evaluator):
+    hunter = Hunter(evaluator.prepared(task(example_input=None, validator="assert 0")), ENOUGH)
+    assert "needs an example" in hunter.hunt().info and not hunter.progress.tactics
+
+
 def test_an_endless_loop_on_a_small_input_is_found(impatient):
     code = "n = int(input())\nwhile n == 1: pass\nprint(sum(map(int, input().split())))"
     assert hunt(impatient, task(wrong_code=code), UNSHRUNK).reason == "time_limit"
@@ -299,7 +304,8 @@ def test_a_target_that_sleeps_is_no_find_and_the_hunt_goes_on(impatient):
 def test_a_validator_that_hangs_on_bad_input_does_not_stop_the_hunt(evaluator):
     validator = f"try: exec({STRICT!r})\nexcept Exception:\n    while True: pass"
     target = "input(); a = list(map(int, input().split())); print(sum(a) + (max(a) > 10**6))"
-    verdict = hunt(evaluator, task(validator=validator, wrong_code=target), UNSHRUNK)
+    hanging = task(validator=validator, wrong_code=target)
+    verdict = hunt(evaluator, hanging, UNSHRUNK, max_rounds=None)  # a replay waits far longer
     assert verdict.reason == "wrong_answer"
 
 

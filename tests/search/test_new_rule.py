@@ -1,7 +1,5 @@
 """An input rule is one new class: the hunt learns it, builds with it and shrinks under it."""
 
-from dataclasses import dataclass
-
 import pytest
 
 from refute.inputs.rules.rule import Rule
@@ -15,16 +13,15 @@ assert 0 < n == len(a) < 500 and 0 < min(a) <= max(a) < 999
 assert all((x + i * i) % 5 == 0 for i, x in enumerate(a))
 """
 TASK = problem("5\n5 19 11 6 4\n", VALIDATOR, "len(rows[1]) >= 200")
-OPTIONS = HuntOptions(
-    600, max_rounds=1500, without=frozenset({"tiny", "small", "changed", "blind"})
-)
+# These make only short inputs, which cannot show the bug.
+SHORT = frozenset({"tiny", "small", "medium", "bounds", "changed", "blind"})
+OPTIONS = HuntOptions(600, max_rounds=60, without=SHORT)
 
 
 @pytest.fixture
 def with_the_rule(monkeypatch):
     monkeypatch.setattr(Rule, "kinds", [*Rule.kinds])  # so that no other test has the rule
 
-    @dataclass(frozen=True)
     class InStep(Rule):
         field: int
 

@@ -24,8 +24,8 @@ assert all(1 <= u <= n and 1 <= v <= n and u != v for u, v in edges)
 SOLUTION = READ + "import time; time.sleep(0.01 * %s * (len(str(rows)) %% 16 == 0)); print(False)"
 
 
-def inputs_tried(evaluator, seed, *, slow=False):
-    """A digest of the inputs that the solutions got, in order."""
+def inputs_tried(evaluator, seed, *, slow=False, rounds=ROUNDS):
+    """The inputs that the solutions got, in order."""
     tried, trials = [], TaskRunner.trials
 
     def recording(runner, inputs, *arguments):
@@ -36,26 +36,29 @@ def inputs_tried(evaluator, seed, *, slow=False):
     task = evaluator.prepared(problem(EXAMPLE, VALIDATOR, "", wrong_code=code, correct_python=code))
     TaskRunner.trials = recording
     try:
-        verdict = Hunter(task, HuntOptions(600, seed, ROUNDS)).hunt()
+        verdict = Hunter(task, HuntOptions(600, seed, rounds)).hunt()
     finally:
         TaskRunner.trials = trials
-    assert verdict.rounds == len(tried) == ROUNDS
-    return hashlib.sha256(b"\0".join(tried)).hexdigest()
+    assert verdict.rounds == len(tried) == rounds
+    return tried
+
+
+def digest(inputs):
+    return hashlib.sha256(b"\0".join(inputs)).hexdigest()
 
 
 def test_one_seed_tries_the_same_inputs_at_any_speed_and_in_any_process():
-    other_process = subprocess.run(
+    other_process = subprocess.Popen(
         [sys.executable, "-m", "tests.search.test_replay"],
         cwd=Path(__file__).parents[2],
         env=os.environ | {"PYTHONHASHSEED": "12345"},
-        capture_output=True,
+        stdout=subprocess.PIPE,
         text=True,
-        check=True,
     )
-    with Evaluator(Machine(), UNHURRIED_SETTINGS) as evaluator:
+    with other_process, Evaluator(Machine(), UNHURRIED_SETTINGS) as evaluator:
         slow = inputs_tried(evaluator, 7, slow=True)
-        assert slow == other_process.stdout.strip()
-        assert slow != inputs_tried(evaluator, 8)
+        assert slow[:20] != inputs_tried(evaluator, 8, rounds=20)
+        assert digest(slow) == other_process.stdout.read().strip()
 
 
 def test_a_hunt_ends_when_it_has_tried_every_valid_input(evaluator):
@@ -66,4 +69,4 @@ def test_a_hunt_ends_when_it_has_tried_every_valid_input(evaluator):
 
 if __name__ == "__main__":
     with Evaluator(Machine(), UNHURRIED_SETTINGS) as evaluator:
-        print(inputs_tried(evaluator, 7))
+        print(digest(inputs_tried(evaluator, 7)))

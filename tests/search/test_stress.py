@@ -5,11 +5,12 @@ import pytest
 from refute import Judge
 from refute.core.settings import Machine
 from refute.workers.evaluator import Evaluator
-from tests.support import HARMLESS, QUICK, RIGHT_PY, attempt, cpp, cpp_task, prints, task
+from tests.support import HARMLESS, LIMITS, QUICK, RIGHT_PY, attempt, cpp, cpp_task, prints, task
 
 SMALL = "import random; print(2); print(random.randint(1, 10**8), random.randint(1, 9))"
 RARE = "v = 10**9 if {} % 40 == 0 else random.randint(1, 999); print(3); print(v, v, v)"
 SOMETIMES = "import random\n" + RARE.format("random.getrandbits(30)")
+COUNTED = replace(QUICK, max_rounds=600, randsearch_timeout=600)
 
 
 def search(evaluator, code, lang="Python 3", brute=None, on=None):
@@ -22,7 +23,15 @@ def search(evaluator, code, lang="Python 3", brute=None, on=None):
 @pytest.fixture(scope="module")
 def counted():
     """Rounds end its searches, and never time."""
-    with Evaluator(Machine(), replace(QUICK, max_rounds=600, randsearch_timeout=600)) as evaluator:
+    with Evaluator(Machine(), COUNTED) as evaluator:
+        yield evaluator
+
+
+@pytest.fixture(scope="module")
+def counted_impatient():
+    limits = replace(LIMITS, seconds=0.5)
+    settings = replace(COUNTED, solution_limits=limits, generator_limits=limits)
+    with Evaluator(Machine(), settings) as evaluator:
         yield evaluator
 
 
@@ -64,14 +73,14 @@ def test_time_ends_a_search_whether_it_runs_or_sleeps(pause):
     assert verdict.seconds >= 1.5 and (not pause or verdict.rounds < 13)
 
 
-def test_a_round_that_hangs_is_skipped(counted):
+def test_a_round_that_hangs_is_skipped(counted_impatient):
     hangs_first = "import random, sys\nif random.random() < 0.004:\n    while True: pass\n" + SMALL
-    assert 590 < search(counted, hangs_first).rounds < 600
+    assert 590 < search(counted_impatient, hangs_first).rounds < 600
 
 
-def test_a_target_that_hangs_is_pinned_on_its_input(counted):
+def test_a_target_that_hangs_is_pinned_on_its_input(counted_impatient):
     hanging = cpp_task(cpp(extra="for (volatile int i = 0; s > 1e9;) i = 1;"))
-    verdict = search(counted, SOMETIMES, on=hanging)
+    verdict = search(counted_impatient, SOMETIMES, on=hanging)
     assert verdict.reason == "time_limit" and "1000000000" in verdict.input
 
 

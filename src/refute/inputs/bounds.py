@@ -68,7 +68,7 @@ class _Side:
                 known[1].add(scope[other])
 
     def bounds(self) -> tuple[int, Links]:
-        """A link needs to be met at two values, or 0 <= bit <= 1 <= n would be one."""
+        """A bound by another field must be reached at two of its values, to rule out chance."""
         links = [(i, gap) for i, (gap, at) in self.gaps.items() if gap in _OFFSETS and len(at) > 1]
         stands_alone = not links or any(
             value > self.most and all(value <= self.sign * scope[i] + gap for i, gap in links)
@@ -100,15 +100,15 @@ class Bounds:
 
     def loosen(self) -> None:
         """Widens the bounds as far as is safe with no validator to ask."""
-        loose = self._grammar.fields.keys() - self._grammar.sizes  # no size, and no row's number
+        fields, sizes = self._grammar.fields, self._grammar.sizes
         for i, (low, high) in self._sides.items():
-            if self._grammar.fields[i].source:
+            if fields[i].source:
                 continue
-            if not self._grammar.fields[i].decimals:
-                low.most = max(low.most, -1 if i not in self._grammar.sizes else -2)
-                self._values[i] |= {0, 1} if self._grammar.fields[i].kind is Kind.NUMBER else set()
-            low.gaps = {j: each for j, each in low.gaps.items() if j in loose}
-            for gap, at in high.gaps.values() if i not in self._grammar.sizes else ():
+            if not fields[i].decimals:
+                low.most = max(low.most, -2 if i in sizes else -1)
+                self._values[i] |= {0, 1} if fields[i].kind is Kind.NUMBER else set()
+            low.gaps = {j: each for j, each in low.gaps.items() if j in fields and j not in sizes}
+            for gap, at in high.gaps.values() if i not in sizes else ():
                 at |= {-FAR, FAR} if gap in (-1, 0) else set()
 
     def largest(self, field: int) -> int:
@@ -123,28 +123,23 @@ class Bounds:
         return {i: self._domain(i) for i in self._grammar.fields}
 
     def _domain(self, i: int) -> Domain:
-        values, kind = sorted(self._values[i]), self._grammar.fields[i].kind
-        if kind is Kind.WORD:
-            return Domain(0, len(self._grammar.fields[i].words) - 1)
-        if kind is Kind.LETTER:
+        values, spec = sorted(self._values[i]), self._grammar.fields[i]
+        if spec.kind is Kind.WORD:
+            return Domain(0, len(spec.words) - 1)
+        if spec.kind is Kind.LETTER:
             return Domain(0, max(len(values) - 1, 0), choices=tuple(values) or (ord("a"),))
-        if source := self._grammar.fields[i].source:
-            count, allows_absent = (
-                self._grammar.sources[source.id].count,
-                min(values, default=1) < 1,
-            )
-            return Domain(
-                1 - ABSENT_NAMES * allows_absent, FAR, below=((count.ids[0], count.offset),)
-            )
+        if spec.source:
+            count = self._grammar.sources[spec.source.id].count
+            low = 1 - ABSENT_NAMES if min(values, default=1) < 1 else 1
+            return Domain(low, FAR, below=((count.ids[0], count.offset),))
         if not values:
             return Domain(1, 1)
         (low, above), (high, below) = (side.bounds() for side in self._sides[i])
-        if i not in self._grammar.sizes:  # m >= n - 1 is common, and a >= n - 1 a coincidence
+        is_size = i in self._grammar.sizes
+        if not is_size:  # m >= n - 1 is common, and a >= n - 1 a coincidence
             above = tuple((other, gap) for other, gap in above if gap >= 0)
-        low = max(low, 0) if self._grammar.fields[i].notation else low
+        low = max(low, 0) if spec.notation else low
         step = math.gcd(*(value - values[0] for value in values))
-        sure = len(values) >= (
-            _SIZES_FOR_A_STEP if i in self._grammar.sizes else _VALUES_FOR_A_STEP
-        )
+        sure = len(values) >= (_SIZES_FOR_A_STEP if is_size else _VALUES_FOR_A_STEP)
         step = step if sure or values == [-1, 1] else 1
         return Domain(low, high, above, below, step, values[0] % step)

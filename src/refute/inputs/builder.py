@@ -1,7 +1,6 @@
 """Makes inputs that follow a model, from nothing or from columns that were changed."""
 
 import math
-import random
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -9,6 +8,7 @@ from refute.inputs.bounds import Domain
 from refute.inputs.case import Case
 from refute.inputs.edge_lists import EdgeList, GraphGuess
 from refute.inputs.grammar import Body, Choice, Columns, Field, Kind, Repeat, Scope
+from refute.inputs.graph_shapes import Edge
 from refute.inputs.model import Model
 from refute.inputs.notation import Name
 from refute.inputs.rows import Rows
@@ -52,11 +52,9 @@ class Builder:
         """Lists of up to `size` rows, with about `budget` values in all, and some sizes `fixed`."""
         model, rng, distributions, fixed = self.model, self.rng, self.distributions, fixed or {}
         shared, together = distributions.source(size), rng.choice((0.3, 0.8, 1))
-        sources = {
-            i: shared if rng.random() < together else distributions.source(size)
-            for i in model.grammar.fields
-        }
-        for i, each in model.grammar.fields.items():
+        fields, own = model.grammar.fields, distributions.source
+        sources = {i: shared if rng.random() < together else own(size) for i in fields}
+        for i, each in fields.items():
             if each.kind is Kind.WORD and rng.random() < 0.8:
                 sources[i] = distributions.small(len(each.words))
             elif each.kind is Kind.LETTER and rng.random() < 0.3:
@@ -81,13 +79,8 @@ class Builder:
             caps[rng.choice(loose)] //= 2
         exact = frozenset(caps if size > 50 and rng.random() < 0.6 else fixed)
         arranges = rng.choice((0, 0.3, 0.7))
-        return Plan(
-            sources,
-            caps,
-            exact,
-            arranges=arranges,
-            max_values=min(20 * budget + 5000, MAX_VALUES),
-        )
+        max_values = min(20 * budget + 5000, MAX_VALUES)
+        return Plan(sources, caps, exact, arranges=arranges, max_values=max_values)
 
     def build(self, plan: Plan, old: Columns | None = None) -> Case | None:
         """`old` values are used up first, as far as they fit. None if it grows too large."""
@@ -100,11 +93,9 @@ class Builder:
 
     def repair(self, old: Columns) -> Case | None:
         """With counts, bounds and rules made to hold again."""
-        small = self.distributions.small()
+        sources = dict.fromkeys(self.model.grammar.fields, self.distributions.small())
         most = min(5 * sum(map(len, old.values())) + 500, MAX_VALUES)
-        return self.build(
-            Plan(dict.fromkeys(self.model.grammar.fields, small), max_values=most), old
-        )
+        return self.build(Plan(sources, max_values=most), old)
 
     def all_tiny(self, width: int, size: int) -> Iterator[Case]:
         """Every input whose fields take their `width` smallest values, and sizes `size`."""
@@ -136,14 +127,9 @@ class Builder:
 
 class _Filler:
     def __init__(self, builder: Builder, plan: Plan, old: Columns) -> None:
-        self._model, self._distributions, self._plan, self._old = (
-            builder.model,
-            builder.distributions,
-            plan,
-            old,
-        )
-        self._rng: random.Random = builder.rng
-        self._domains = builder.model.domains
+        self._model, self._domains = builder.model, builder.model.domains
+        self._distributions, self._rng = builder.distributions, builder.rng
+        self._plan, self._old = plan, old
         self._scope = Scope()
         self._room = plan.max_values
         self.columns: Columns = {i: [] for i in builder.model.grammar.fields}
@@ -231,9 +217,7 @@ class _Filler:
             drawn = [domain.stepped(value, low) for value in drawn]
         return column + drawn
 
-    def _impose(
-        self, rules: list[Rule], edge: tuple[int, int] | None, count: int, starts: Scope
-    ) -> None:
+    def _impose(self, rules: list[Rule], edge: Edge | None, count: int, starts: Scope) -> None:
         columns = {i: self.columns[i][start:] for i, start in starts.items()}
         rows = Rows(count, columns, dict(self._scope), self._domains)
         if edge and not self._plan.waived and self._model.grammar.structural.isdisjoint(edge):
@@ -241,8 +225,8 @@ class _Filler:
         for rule in rules:
             if rule not in self._plan.waived and not rule.holds(rows):
                 rule.impose(rows, self._rng)
-        if (guess := self._plan.guess) and guess.applies_to(rows):
-            guess.fill(rows, self._rng)
+        if self._plan.guess:
+            self._plan.guess.fill(rows, self._rng)
         for i, start in starts.items():
             self.columns[i][start:] = rows.columns[i]
         for i, value in rows.scope.items():

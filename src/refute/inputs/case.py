@@ -28,11 +28,12 @@ class Span:
         return slice(self.rows[field][first], self.rows[field][self.length if end is None else end])
 
 
+@dataclass(eq=False)
 class Case:
     """An input that fits a grammar. It is immutable: an edit copies the columns."""
 
-    def __init__(self, grammar: Grammar, columns: Columns) -> None:
-        self.grammar, self.columns = grammar, columns
+    grammar: Grammar
+    columns: Columns
 
     def copy(self) -> Columns:
         return {field: column[:] for field, column in self.columns.items()}
@@ -50,16 +51,13 @@ class Case:
     def spans(self) -> list[Span]:
         """Inner lists come before the list that holds them."""
         found: list[Span] = []
-        at, scope = dict.fromkeys(self.columns, 0), Scope()
-        places = Scope()
+        at, scope, places = dict.fromkeys(self.columns, 0), Scope(), Scope()
 
         def visit(body: Body) -> None:
             for node in body:
                 if isinstance(node, Field):
-                    scope[node.id], places[node.id] = (
-                        self.columns[node.id][at[node.id]],
-                        at[node.id],
-                    )
+                    places[node.id] = at[node.id]
+                    scope[node.id] = self.columns[node.id][at[node.id]]
                     at[node.id] += 1
                 elif isinstance(node, Choice):
                     visit(node.forms[scope[node.key]])
@@ -130,9 +128,8 @@ class _Writer:
 
     def _declare(self, field: int, rows: int) -> None:
         values = self._columns[field][self._at[field] - rows : self._at[field]]
-        absent = itertools.filterfalse(
-            set(values).__contains__, itertools.count(min(values, default=0))
-        )
+        taken = set(values)
+        absent = (v for v in itertools.count(min(values, default=0)) if v not in taken)
         declared = [*itertools.islice(absent, ABSENT_NAMES), *values]
         self._declared[field] = dict(enumerate(declared, start=1 - ABSENT_NAMES))
 
@@ -164,9 +161,8 @@ class _Writer:
         pieces = [""] * (count * width)
         for i, node in enumerate(repeat.body):
             if isinstance(node, Field):
-                start = at[node.id]
-                end = at[node.id] = start + count
-                values = self._columns[node.id][start:end]
+                values = self._columns[node.id][at[node.id] : at[node.id] + count]
+                at[node.id] += count
                 pieces[2 * i :: width] = map(self._spelling(node), values)
             pieces[2 * i + 1 :: width] = [node.after if isinstance(node, Field) else "\n"] * count
         return "".join(pieces)

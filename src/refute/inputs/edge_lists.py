@@ -8,11 +8,8 @@ from itertools import pairwise
 from refute.inputs import graph_shapes
 from refute.inputs.bounds import Domain
 from refute.inputs.grammar import Repeat
-from refute.inputs.graph_shapes import Edge
+from refute.inputs.graph_shapes import MAX_LABEL, Edge
 from refute.inputs.rows import Rows
-
-# A range of labels must have a length that fits a machine word.
-_MAX_LABEL = 2**60
 
 
 @dataclass(frozen=True)
@@ -22,7 +19,7 @@ class EdgeList:
 
     def vertices(self, rows: Rows) -> range:
         (low, high), (other_low, other_high) = rows.limits(self.one), rows.limits(self.other)
-        return range(min(low, other_low), min(max(high, other_high), _MAX_LABEL) + 1)
+        return range(min(low, other_low), min(max(high, other_high), MAX_LABEL) + 1)
 
     def edges(self, rows: Rows) -> list[Edge]:
         return list(zip(rows.columns[self.one], rows.columns[self.other], strict=True))
@@ -55,11 +52,10 @@ class GraphGuess:
     first_vertex: int
     variant: int = 0
 
-    def applies_to(self, rows: Rows) -> bool:
-        is_own = len(rows.columns.get(self.ends.one, ())) == rows.length
-        return is_own and self.size not in rows.columns
-
     def fill(self, rows: Rows, rng: random.Random) -> None:
+        """Other lists than the one that has its fields are left as they are."""
+        if len(rows.columns.get(self.ends.one, ())) != rows.length or self.size in rows.columns:
+            return
         vertices, variant = rows.scope[self.size], self.variant % 5
         edges = graph_shapes.graph(vertices, rows.length, rng, connected=True)
         if variant == 0:

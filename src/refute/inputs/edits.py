@@ -7,7 +7,7 @@ edit cannot follow, Builder.repair() puts right afterwards.
 from collections.abc import Callable, Iterator
 
 from refute.inputs.case import Case, Span
-from refute.inputs.grammar import Choice, Columns, Field, Repeat, nodes
+from refute.inputs.grammar import Columns, Field, Repeat, nodes
 from refute.inputs.graph_shapes import Components
 from refute.inputs.model import Model
 
@@ -67,10 +67,8 @@ class _Draft:
 
 
 def _direct_fields(repeat: Repeat) -> Iterator[Field]:
-    for node in repeat.body:
-        for each in nodes((node,)) if isinstance(node, Field | Choice) else ():
-            if isinstance(each, Field):
-                yield each
+    outside_lists = tuple(node for node in repeat.body if not isinstance(node, Repeat))
+    return (node for node in nodes(outside_lists) if isinstance(node, Field))
 
 
 def _size_of(span: Span) -> tuple[int, int] | None:
@@ -107,18 +105,16 @@ def contracted(model: Model, case: Case, span: Span, rows: range) -> Columns | N
     """The ends of these edges become one vertex, and vertices that nothing names go."""
     if not (pair := model.edges.get(span.repeat.id)):
         return None
-    draft, parts = _Draft(model, case), Components()
     size = next((i for i, _ in model.domains[pair[1]].below if i in span.places), None)
     if size is None:
         return None
+    draft, parts = _Draft(model, case), Components()
     place, base = span.places[size], draft.first_label(size)
     ones, others = (case.columns[field][span.part(field)] for field in pair)
     for row in rows:
         parts.join(ones[row], others[row])
-    named = {
-        base,
-        *(v for i, part in draft.labelled_by(size, place) for v in case.columns[i][part]),
-    }
+    labels = (case.columns[i][part] for i, part in draft.labelled_by(size, place))
+    named = {base}.union(*labels)
     names = {v: rank for rank, v in enumerate(sorted(set(map(parts.leader, named))), start=base)}
     draft.rename(size, place, lambda v: names[parts.leader(v)])
     draft.columns[size][place] = len(names)

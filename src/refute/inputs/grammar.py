@@ -170,6 +170,11 @@ class Grammar:
         return self.sizes | {node.key for node in nodes(self.body) if isinstance(node, Choice)}
 
     @cached_property
+    def loose(self) -> list[int]:
+        """The fields that can change alone."""
+        return [i for i in self.fields if i not in self.structural]
+
+    @cached_property
     def sources(self) -> dict[int, Repeat]:
         """The fields that declare what others name, each with its list."""
         named = {each.source.id for each in self.fields.values() if each.source}

@@ -4,6 +4,9 @@ import random
 from collections.abc import Iterable
 from itertools import combinations
 
+# A range of labels must have a length that fits a machine word.
+MAX_LABEL = 2**60
+
 Edge = tuple[int, int]
 
 
@@ -108,10 +111,8 @@ def graph(vertices: int, count: int, rng: random.Random, *, connected: bool) -> 
     found += rng.choices(found or [(0, 0)], k=count - len(found))
     if rng.random() < 0.5:
         first = rng.randrange(2)  # vertex 0 is often the root
-        names = [
-            *range(first),
-            *rng.sample(range(first, max(min(vertices, 2**60), used)), used - first),
-        ]
+        labels = range(first, max(min(vertices, MAX_LABEL), used))
+        names = [*range(first), *rng.sample(labels, used - first)]
         found = [(names[u], names[v]) for u, v in found]
     if rng.random() < 0.3:
         rng.shuffle(found)

@@ -72,7 +72,6 @@ class Model:
             pair, count, rules = self.edges.get(repeat.id), repeat.count.a, self.rules[repeat.id]
             if not pair or count not in self.grammar.fields or repeat.count != Count(count):
                 continue
-            assert count is not None
             bounding = (i for i, _ in self.domains[pair[1]].below if i in self.labels)
             for vertices in (i for i in bounding if i in self.grammar.neighbours[count]):
                 is_connected = any(rule.connects(pair) for rule in rules)
@@ -119,9 +118,8 @@ class Model:
 
     def describe_rules(self) -> list[str]:
         """The fields are called a, b, c and so on, in the order in which they are read."""
-        names = {
-            i: chr(ord("a") + n % 26) + "'" * (n // 26) for n, i in enumerate(self.grammar.fields)
-        }
+        fields = enumerate(self.grammar.fields)
+        names = {i: chr(ord("a") + n % 26) + "'" * (n // 26) for n, i in fields}
         return [rule.describe(names) for rule in self.all_rules()]
 
     def doubtful_rules(self) -> list[frozenset[Rule]]:

@@ -77,8 +77,7 @@ class _Reader:
         self.columns[field].append(value)
 
     def _value(self, field: Field) -> int:
-        found = self._patterns[field.id].match(self.text, self.at)
-        if not found:
+        if not (found := self._patterns[field.id].match(self.text, self.at)):
             raise _Mismatch
         self.at = found.end()
         if not field.source:

@@ -31,11 +31,10 @@ class Rows:
         length, columns = min(self.length, _MAX_SCRAMBLED), Columns()
         for i, column in self.columns.items():
             count, ends = len(column) * length // self.length, sorted(column or [0])
-            is_letter = bool(self.domains[i].choices)
-            columns[i] = [
-                rng.choice(column) if is_letter else rng.randint(ends[0], ends[-1])
-                for _ in range(count)
-            ]
+            if self.domains[i].choices:
+                columns[i] = [rng.choice(column) for _ in range(count)]
+            else:
+                columns[i] = [rng.randint(ends[0], ends[-1]) for _ in range(count)]
         return Rows(length, columns, self.scope, self.domains)
 
     def limits(self, field: int) -> tuple[int, int]:

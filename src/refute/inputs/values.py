@@ -1,4 +1,4 @@
-"""The values that a strong contestant tries, and the orders to put them in."""
+"""Distributions of values that tend to break solutions, and extreme orders to put them in."""
 
 import math
 import random
@@ -34,9 +34,8 @@ def constants(texts: Iterable[str]) -> list[int]:
     for text in texts:
         for match in _CONSTANT.finditer(_SEPARATOR.sub("", text)):
             if match["mantissa"]:
-                value = (
-                    round(float(match["mantissa"]) * 10**6) * 10 ** int(match["exponent"]) // 10**6
-                )
+                millionths = round(float(match["mantissa"]) * 10**6)
+                value = millionths * 10 ** int(match["exponent"]) // 10**6
             elif match["base"]:
                 value = int(match["base"]) ** int(match["power"])
             else:
@@ -76,9 +75,8 @@ class Distributions:
         if twist < 0.22:
             return self._mixed(source, rng.choices(self._kinds, self._weights)[0](), 0.5)
         if twist < 0.30:  # mostly one value
-            return self._mixed(
-                self._repeating(source, 1), source, 1 - 0.5 ** rng.uniform(1, 3 + size.bit_length())
-            )
+            one_value = self._repeating(source, 1)
+            return self._mixed(one_value, source, 1 - 0.5 ** rng.uniform(1, 3 + size.bit_length()))
         return source
 
     def small(self, width: int = 0) -> Distribution:
@@ -170,9 +168,8 @@ class Distributions:
 
         def source(low: int, high: int) -> int:
             value, times = rng.choice(pool), rng.choice((1, 1, 1, 2, 3, rng.randint(1, 30)))
-            value = (
-                value * times if rng.random() < 0.6 and value * times <= high else value // times
-            )
+            is_multiple = rng.random() < 0.6 and value * times <= high
+            value = value * times if is_multiple else value // times
             return self._fit(value + rng.choice((0, 0, 0, 1, -1, 2, -2)), low, high)
 
         return source
@@ -236,9 +233,8 @@ class Distributions:
             return [value for value, times in zip(cycle(column), lengths) for _ in range(times)]
         if kind == 7:
             ratio = rng.choice((2, 2, 3, 1.618))
-            return [min(low + int(ratio ** min(i, 80)), high) for i in range(count)][
-                :: rng.choice((1, -1))
-            ]
+            powers = [min(low + int(ratio ** min(i, 80)), high) for i in range(count)]
+            return powers[:: rng.choice((1, -1))]
         step = max(rng.choice((1, 1, 1, 2, (high - low) // count)), 1)
         start = rng.choice((max(low, min(1, high)), max(low, high - step * (count - 1))))
         stairs = [low + (start - low + step * i) % (high - low + 1) for i in range(count)]
@@ -254,11 +250,8 @@ def _special_below(most: int, kind: int, rng: random.Random) -> int:
     if kind == 2:
         return 1 << most.bit_length() - 1
     if kind == 3:
-        return int(
-            rng.choice(
-                ("1".ljust(len(str(most)), "0"), str(rng.randint(1, 9)) * len(str(most // 10)))
-            )
-        )
+        repdigit = str(rng.randint(1, 9)) * len(str(most // 10))
+        return rng.choice((10 ** (len(str(most)) - 1), int(repdigit)))
     if kind == 4:  # many divisors
         value = 1
         while value * (prime := rng.choice(_PRIMES)) <= most:

@@ -5,12 +5,14 @@ Passes only propose. One method tries what they propose, and keeps the first tha
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain, islice
 
 from refute.inputs import edits
 from refute.inputs.builder import Builder
 from refute.inputs.case import Case, text_of
 from refute.inputs.grammar import Columns, Kind
+from refute.inputs.model import Model
 from refute.inputs.parser import parse
 from refute.search.hunt.mutation import Mutator
 from refute.search.task_runner import Failure, TaskRunner
@@ -28,6 +30,8 @@ _MAX_PLACES = 400
 # With up to this many distinct values, each is also lowered everywhere at once.
 _FEW_VALUES = 12
 _NUMBER = re.compile(rb"(?<!\S)-?[0-9]{1,200}(?!\S)")
+
+_Edits = Iterator[Columns | None]
 
 
 def complexity(given: bytes) -> tuple[int, int, bytes]:
@@ -69,7 +73,7 @@ class Shrinker:
     def _descend(self) -> None:
         passes: list[Callable[[int], Iterator[bytes | Case]]] = [self._lines, self._numbers]
         if self._case:
-            passes = [self._rows, self._columns, self._values]
+            passes = [partial(self._repaired, p) for p in (self._rows, self._columns, self._values)]
         while self._in_time():
             before = self._given
             for propose in passes:
@@ -100,11 +104,8 @@ class Shrinker:
         most = min(_MAX_BATCH_BYTES // (len(self._given) + 1) + 1, _MAX_BATCH)
         while self._in_time() and (batch := list(islice(proposals, count := min(2 * count, most)))):
             by_text = {text_of(each): each for each in batch}
-            new = [
-                t
-                for t in by_text
-                if hash(t) not in self._tried and (not simpler or complexity(t) < now)
-            ]
+            untried = (given for given in by_text if hash(given) not in self._tried)
+            new = [given for given in untried if not simpler or complexity(given) < now]
             valid = self._runner.valid_texts(new)
             self._tried.update(map(hash, set(new).difference(valid)))
             for trial in self._runner.trials(valid, self._until):
@@ -126,84 +127,53 @@ class Shrinker:
         ends = range(length, 0, -size)
         return ((max(end - size, 0), end) for end in islice(ends, _MAX_PLACES))
 
-    def _repaired(self, proposals: Iterator[Columns | None]) -> Iterator[Case]:
-        assert self._builder
-        return filter(None, map(self._builder.repair, filter(None, proposals)))
-
-    def _rows(self, grain: int) -> Iterator[Case]:
+    def _repaired(self, edit: Callable[[Model, Case, int], _Edits], grain: int) -> Iterator[Case]:
         assert self._builder and self._case
-        model, case = self._builder.model, self._case
+        proposals = filter(None, edit(self._builder.model, self._case, grain))
+        return filter(None, map(self._builder.repair, proposals))
 
-        def proposals() -> Iterator[Columns | None]:
-            for span in case.spans[::-1][:_MAX_PLACES]:
-                yield edits.contracted(model, case, span, range(0)) if not grain else None
-                for first, end in self._ranges(span.length, grain):
-                    yield edits.without(model, case, span, first, end)
-                    yield edits.contracted(model, case, span, range(first, end))
+    def _rows(self, model: Model, case: Case, grain: int) -> _Edits:
+        for span in case.spans[::-1][:_MAX_PLACES]:
+            yield edits.contracted(model, case, span, range(0)) if not grain else None
+            for first, end in self._ranges(span.length, grain):
+                yield edits.without(model, case, span, first, end)
+                yield edits.contracted(model, case, span, range(first, end))
 
-        return self._repaired(proposals())
-
-    def _loose(self) -> list[int]:
-        assert self._case
-        grammar, columns = self._case.grammar, self._case.columns
-        return [i for i in grammar.fields if i not in grammar.structural and columns[i]]
-
-    def _simplest(self, field: int) -> int:
-        assert self._builder
-        domain = self._builder.model.domains[field]
-        return domain.choices[0] if domain.choices else min(max(0, domain.low), domain.high)
-
-    def _columns(self, grain: int) -> Iterator[Case]:
+    def _columns(self, model: Model, case: Case, grain: int) -> _Edits:
         """Whole fields at once, which keeps the order and the equalities among their values."""
-        assert self._case
-        case, fields = self._case, self._case.grammar.fields
-        numbers = [i for i in self._loose() if fields[i].kind is Kind.NUMBER]
+        filled = (i for i in case.grammar.loose if case.columns[i])
+        numbers = [i for i in filled if case.grammar.fields[i].kind is Kind.NUMBER]
+        for group in filter(None, [numbers, numbers[::2], numbers[1::2], *([i] for i in numbers)]):
+            values = sorted({value for i in group for value in case.columns[i]})
+            base = min(_simplest(model, i) for i in group)
+            maps = [
+                {value: base + rank for rank, value in enumerate(values)},
+                {value: value - values[0] + base for value in values},
+                *({v: max(v // part, min(v, base)) for v in values} for part in (1000, 10, 2)),
+            ]
+            singly = (
+                {v: simpler if v == value else v for v in values}
+                for value in (values if len(values) <= _FEW_VALUES else ())
+                for simpler in _simpler(value, base)
+            )
+            for new in chain(maps, singly):
+                yield case.columns | {i: [new[v] for v in case.columns[i]] for i in group}
 
-        def proposals() -> Iterator[Columns]:
-            for group in filter(
-                None, [numbers, numbers[::2], numbers[1::2], *([i] for i in numbers)]
-            ):
-                values = sorted({value for i in group for value in case.columns[i]})
-                base = min(map(self._simplest, group))
-                maps = [
-                    {value: base + rank for rank, value in enumerate(values)},
-                    {value: value - values[0] + base for value in values},
-                    *({v: max(v // part, min(v, base)) for v in values} for part in (1000, 10, 2)),
-                ]
-                singly = (
-                    {v: simpler if v == value else v for v in values}
-                    for value in (values if len(values) <= _FEW_VALUES else ())
-                    for simpler in _simpler(value, base)
-                )
-                for new in chain(maps, singly):
-                    yield case.columns | {i: [new[v] for v in case.columns[i]] for i in group}
-
-        return self._repaired(proposals())
-
-    def _values(self, grain: int) -> Iterator[Case]:
-        assert self._case
-        case = self._case
-
-        def proposals() -> Iterator[Columns]:
-            for field in self._loose():
-                column, simplest = case.columns[field], self._simplest(field)
-                is_number = case.grammar.fields[field].kind is Kind.NUMBER
-                for first, end in self._ranges(len(column), grain):
-                    alone = end - first == 1 and is_number
-                    for value in _simpler(column[first], simplest) if alone else [simplest]:
-                        if column[first:end] != (values := [value] * (end - first)):
-                            yield case.columns | {field: column[:first] + values + column[end:]}
-
-        return self._repaired(proposals())
+    def _values(self, model: Model, case: Case, grain: int) -> _Edits:
+        for field in (i for i in case.grammar.loose if case.columns[i]):
+            column, simplest = case.columns[field], _simplest(model, field)
+            for first, end in self._ranges(len(column), grain):
+                alone = end - first == 1 and case.grammar.fields[field].kind is Kind.NUMBER
+                for value in _simpler(column[first], simplest) if alone else [simplest]:
+                    if column[first:end] != (values := [value] * (end - first)):
+                        yield case.columns | {field: column[:first] + values + column[end:]}
 
     def _lines(self, grain: int) -> Iterator[bytes]:
         """Drops lines and tokens where no grammar fits, and lowers a number that may count them."""
         lines = [line.split(b" ") for line in self._given.removesuffix(b"\n").split(b"\n")]
 
         def recounted(kept: list[list[bytes]], at: int, lost: int) -> Iterator[bytes]:
-            heads = [
-                (row, i) for row in {0, max(at - 1, 0), at} for i in range(3) if row < len(kept)
-            ]
+            heads = [(r, i) for r in {0, max(at - 1, 0), at} if r < len(kept) for i in range(3)]
             for row, i in [(0, len(kept[0]) if kept else 0), *heads]:
                 new = [line[:] for line in kept]
                 if kept and i < len(new[row]) and _NUMBER.fullmatch(new[row][i]):
@@ -222,6 +192,11 @@ class Shrinker:
         for found in islice(_NUMBER.finditer(given), _MAX_PLACES):
             for value in _simpler(int(found[0]), 0):
                 yield given[: found.start()] + b"%d" % value + given[found.end() :]
+
+
+def _simplest(model: Model, field: int) -> int:
+    domain = model.domains[field]
+    return domain.choices[0] if domain.choices else min(max(0, domain.low), domain.high)
 
 
 def _simpler(value: int, simplest: int) -> Iterator[int]:

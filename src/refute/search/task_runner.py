@@ -5,8 +5,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from itertools import compress
-from typing import Self
 
 from refute.core.settings import Limits
 from refute.core.verdict import Verdict
@@ -54,14 +52,13 @@ class Trial:
     failure: Failure | None = None
 
 
+@dataclass
 class ProgramRunner:
     """Runs one program in batches, under a time-out that follows its usual speed."""
 
-    def __init__(self, batches: BatchRunner, timeout_factor: float) -> None:
-        self.batches, self._factor = batches, timeout_factor
-        self.usual_seconds: float | None = None
-        validates = batches.config.build.role is Role.VALIDATOR
-        self._min_timeout = _MIN_VALIDATOR_TIMEOUT if validates else _MIN_TIMEOUT
+    batches: BatchRunner
+    timeout_factor: float
+    usual_seconds: float | None = None
 
     def run_batch(self, inputs: Sequence[bytes]) -> Iterator[tuple[bytes | None, bool]]:
         """The output for the first one or more of the inputs, and whether time ran out."""
@@ -81,11 +78,12 @@ class ProgramRunner:
         return outputs + [None] * (len(inputs) - len(outputs))
 
     def timeout(self, size: int) -> float:
-        limit = self.batches.config.limits.seconds
+        config = self.batches.config
         if self.usual_seconds is None:
-            return limit
-        usual = max(self._min_timeout, _TIMEOUT_FACTOR * self.usual_seconds)
-        return min(self._factor * (usual + _TIMEOUT_PER_BYTE * size), limit)
+            return config.limits.seconds
+        least = _MIN_VALIDATOR_TIMEOUT if config.build.role is Role.VALIDATOR else _MIN_TIMEOUT
+        usual = max(least, _TIMEOUT_FACTOR * self.usual_seconds)
+        return min(self.timeout_factor * (usual + _TIMEOUT_PER_BYTE * size), config.limits.seconds)
 
 
 @dataclass
@@ -99,13 +97,11 @@ def _with_twice_the_error(task: PreparedTask) -> Checker | None:
     rule = task.checker
     if task.comparison.custom or not rule.tolerant:
         return None
-    absolute, relative = (
-        error and 2 * error for error in (rule.absolute_error, rule.relative_error)
-    )
+    absolute, relative = (each and 2 * each for each in (rule.absolute_error, rule.relative_error))
     return replace(rule, absolute_error=absolute, relative_error=relative)
 
 
-class TaskRunner:
+class TaskRunner(contextlib.AbstractContextManager["TaskRunner"]):
     """With no validator every input is valid. With no reference only a crash or a hang fails."""
 
     def __init__(
@@ -119,42 +115,29 @@ class TaskRunner:
         self.task, self.has_validator, self.has_reference = task, has_validator, has_reference
         self.clock = Clock(task.runtime, replays=replays)
         self._programs: list[ProgramRunner] = []
-        checks = task.validators
+        limits, validators = task.validators.limits, task.task.validators
+        checks = [*zip(task.validators.builds, validators, strict=True)] if has_validator else []
         self._groups = [
-            _TestGroup(
-                [
-                    self.program(build, checks.limits, flags, each.valid_exit)
-                    for each, build in zip(task.task.validators, checks.builds, strict=True)
-                    if has_validator
-                ]
-            )
+            _TestGroup([self.program(build, limits, flags, v.valid_exit) for build, v in checks])
             for flags in task.task.validator_flags
         ]
-        # Whether the reference ends in time steers nothing, so it never needs the longer wait.
-        self.reference = self.program(task.reference, task.settings.solution_limits, steers=False)
+        self.reference = self.program(task.reference, task.settings.solution_limits)
+        # No tactic reads the reference's answers, so a brute force is spared the longer wait.
+        self.reference.timeout_factor = 1
         self.target = self.program(task.target, task.target_limits)
         self._lenient = _with_twice_the_error(task)
         self._batches = 0
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         for each in self._programs:
             each.batches.close()
 
     def program(
-        self,
-        build: Build,
-        limits: Limits,
-        arguments: tuple[str, ...] = (),
-        exit_code: int = 0,
-        *,
-        steers: bool = True,
+        self, build: Build, limits: Limits, arguments: tuple[str, ...] = (), exit_code: int = 0
     ) -> ProgramRunner:
-        """A runner that is closed with this one. `steers` says that its results guide the hunt."""
+        """A runner that is closed with this one."""
         batches = BatchRunner(self.task.runtime, RunConfig(build, limits, arguments, exit_code))
-        factor = _REPLAY_TIMEOUT_FACTOR if self.clock.replays and steers else 1
+        factor = _REPLAY_TIMEOUT_FACTOR if self.clock.replays else 1
         self._programs.append(ProgramRunner(batches, factor))
         return self._programs[-1]
 
@@ -164,7 +147,7 @@ class TaskRunner:
         times = (each.usual_seconds or 0 for each in (self.target, self.reference))
         return 0 if self.clock.replays else max(times)
 
-    def valid(self, inputs: Sequence[bytes]) -> list[bool]:
+    def valid_texts(self, inputs: Sequence[bytes]) -> list[bytes]:
         self._batches += 1
         for given in inputs:
             self.clock.charge(VALIDATING, given)
@@ -182,13 +165,11 @@ class TaskRunner:
             # The group that lets through what the others refuse is the one to ask first.
             if position and passing:
                 self._groups.insert(0, self._groups.pop(position))
-        return [given in accepted for given in inputs]
-
-    def valid_texts(self, inputs: Sequence[bytes]) -> list[bytes]:
-        return list(compress(inputs, self.valid(inputs)))
+        return [given for given in inputs if given in accepted]
 
     def valid_cases(self, cases: Sequence[Case]) -> list[Case]:
-        return list(compress(cases, self.valid([case.text for case in cases])))
+        valid = set(self.valid_texts([case.text for case in cases]))
+        return [case for case in cases if case.text in valid]
 
     def trials(self, inputs: Sequence[bytes], until: float = math.inf) -> Iterator[Trial]:
         """Runs both solutions on valid inputs, in order, until the clock reaches `until`."""

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
 from refute.inputs import graph_shapes
@@ -11,17 +10,15 @@ from refute.inputs.rows import Rows
 from refute.inputs.rules.rule import MAX_PAIRED_FIELDS, ListSample, Names, Prior, Rule, Stage
 
 
-@dataclass(frozen=True)
 class _GraphRule(EdgeList, Rule):
     stage = Stage.GRAPH
 
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
-        if cls is not _GraphRule and sample.edge and set(sample.edge) <= set(sample.numbers):
+        if sample.edge and set(sample.edge) <= set(sample.numbers):
             yield cls(*sample.edge)
 
 
-@dataclass(frozen=True)
 class Connected(_GraphRule):
     """With one edge fewer than vertices, that makes a tree."""
 
@@ -40,7 +37,6 @@ class Connected(_GraphRule):
         return edge == (self.one, self.other)
 
 
-@dataclass(frozen=True)
 class Acyclic(_GraphRule):
     """Edges that lead from `one` to `other`, and never in a cycle."""
 
@@ -65,7 +61,6 @@ class Acyclic(_GraphRule):
         return f"{names[self.one]}, {names[self.other]} form a directed acyclic graph"
 
 
-@dataclass(frozen=True)
 class StronglyConnected(_GraphRule):
     usual_prior = Prior.UNCOMMON
 
@@ -81,7 +76,6 @@ class StronglyConnected(_GraphRule):
         return f"{names[self.one]}, {names[self.other]} form a strongly connected graph"
 
 
-@dataclass(frozen=True)
 class Parents(Rule):
     """The rows are the vertices from `first` up. Each names its parent, and all lead to `top`.
 

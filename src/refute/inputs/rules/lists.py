@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from refute.inputs.case import Case
@@ -25,7 +24,6 @@ def made_distinct(values: list[int], low: int, high: int) -> list[int]:
     return spread
 
 
-@dataclass(frozen=True)
 class Distinct(Rule):
     field: int
 
@@ -49,16 +47,13 @@ class Distinct(Rule):
     def prior(self, grammar: Grammar) -> Prior:
         return Prior.LIKELY if self.field in grammar.sources else Prior.COMMON
 
-    def needs_evidence(
-        self, grammar: Grammar, seen: Sequence[Rows], others: Sequence[Rule]
-    ) -> bool:
+    def needs_evidence(self, grammar: Grammar, seen: list[Rows], others: list[Rule]) -> bool:
         """A few values mostly differ by chance. Declared names and permutations must differ."""
         is_long = any(rows.length > _SHORT_LIST for rows in seen)
         is_implied = is_long and any(rule.makes_distinct(self.field) for rule in others)
         return not is_implied and self.field not in grammar.sources
 
 
-@dataclass(frozen=True)
 class Changing(Rule):
     """No value is the same as the one before it."""
 
@@ -85,7 +80,6 @@ class Changing(Rule):
         return f"{names[self.field]} has no equal neighbours"
 
 
-@dataclass(frozen=True)
 class Sorted(Rule):
     """By the first of the fields. The others move with it."""
 
@@ -111,7 +105,6 @@ class Sorted(Rule):
         return f"{names[self.fields[0]]} is sorted" + " descending" * self.descending
 
 
-@dataclass(frozen=True)
 class Total(Rule):
     """The column adds up to the value of the field `stated`, or else to `amount`.
 
@@ -160,11 +153,6 @@ class Total(Rule):
     def prior(self, grammar: Grammar) -> Prior:
         return Prior.UNCOMMON if self.at_most else Prior.COMMON
 
-    def needs_evidence(
-        self, grammar: Grammar, seen: Sequence[Rows], others: Sequence[Rule]
-    ) -> bool:
-        return self.at_most
-
     def is_vacuous(self, seen: Sequence[Rows]) -> bool:
         return self.stated is None and len(seen) == 1
 
@@ -174,15 +162,11 @@ class Total(Rule):
             return after
         spans = (span for span in before.spans if span.repeat.id == repeat)
         span = next(span for span in spans if position < span.part(field).stop)
-        total = (
-            span.scope[self.stated]
-            + after.columns[field][position]
-            - before.columns[field][position]
-        )
+        step = after.columns[field][position] - before.columns[field][position]
+        total = span.scope[self.stated] + step
         return after.with_value(self.stated, span.places[self.stated], total)
 
 
-@dataclass(frozen=True)
 class Ranks(Rule):
     """Every value from `first` up occurs so many `times`, as in a permutation."""
 
@@ -197,11 +181,10 @@ class Ranks(Rule):
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
         for field, cells in sample.cells.items():
             is_list = field in sample.repeat.own or field in sample.tables
-            is_ranked = (
-                0 <= min(cells) < min(max(cells), 2) and 0 < cells.count(1) <= _MAX_OCCURRENCES
-            )
+            first, times = min(cells), cells.count(1)
+            is_ranked = 0 <= first < min(max(cells), 2) and 0 < times <= _MAX_OCCURRENCES
             if field.kind is Kind.NUMBER and is_list and is_ranked:
-                yield cls(field.id, min(cells), cells.count(1))
+                yield cls(field.id, first, times)
 
     def holds(self, rows: Rows) -> bool:
         ordered = enumerate(sorted(rows.columns[self.field]))
@@ -220,7 +203,6 @@ class Ranks(Rule):
         return field == self.field
 
 
-@dataclass(frozen=True)
 class Balanced(Rule):
     field: int
     opening: int

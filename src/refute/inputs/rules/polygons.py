@@ -3,7 +3,6 @@
 import math
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, combinations
 
 from refute.inputs.rows import Rows
@@ -43,7 +42,10 @@ def _by_angle(points: Sequence[Point]) -> list[Point]:
     return sorted(points, key=lambda p: (math.atan2(p[1] * n - y, p[0] * n - x), p))
 
 
-@dataclass(frozen=True)
+def _may_be_points(sample: ListSample) -> bool:
+    return len(sample.numbers) == 2 and sample.rows.length > 2 and not sample.edge
+
+
 class _OnPoints(Rule):
     x: int
     y: int
@@ -51,9 +53,10 @@ class _OnPoints(Rule):
     stage = Stage.POINTS
     usual_prior = Prior.UNCOMMON
 
-    @staticmethod
-    def _may_be_points(sample: ListSample) -> bool:
-        return len(sample.numbers) == 2 and sample.rows.length > 2 and not sample.edge
+    @classmethod
+    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
+        if _may_be_points(sample):
+            yield cls(*sample.numbers)
 
     def _points(self, rows: Rows) -> list[Point]:
         return list(zip(rows.columns[self.x], rows.columns[self.y], strict=True))
@@ -62,14 +65,8 @@ class _OnPoints(Rule):
         rows.columns[self.x], rows.columns[self.y] = map(list, zip(*points, strict=True))
 
 
-@dataclass(frozen=True)
 class Convex(_OnPoints):
     """It turns the same way at every corner, and goes round once."""
-
-    @classmethod
-    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
-        if cls._may_be_points(sample):
-            yield cls(*sample.numbers)
 
     def holds(self, rows: Rows) -> bool:
         points = self._points(rows)
@@ -111,14 +108,8 @@ class Convex(_OnPoints):
         return f"{names[self.x]}, {names[self.y]} form a convex polygon"
 
 
-@dataclass(frozen=True)
 class Simple(_OnPoints):
     """It neither crosses nor touches itself."""
-
-    @classmethod
-    def candidates(cls, sample: ListSample) -> Iterator[Rule]:
-        if cls._may_be_points(sample):
-            yield cls(*sample.numbers)
 
     def holds(self, rows: Rows) -> bool:
         return not any(_crossings(self._points(rows)))
@@ -135,13 +126,12 @@ class Simple(_OnPoints):
         return f"{names[self.x]}, {names[self.y]} form a simple polygon"
 
 
-@dataclass(frozen=True)
 class Oriented(_OnPoints):
     clockwise: bool
 
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
-        if cls._may_be_points(sample):
+        if _may_be_points(sample):
             x, y = sample.numbers
             yield from (cls(x, y, clockwise) for clockwise in (False, True))
 

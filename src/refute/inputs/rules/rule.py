@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, dataclass_transform
 
 from refute.inputs.case import Case
 from refute.inputs.edge_lists import edge_fields
@@ -75,8 +75,9 @@ class ListSample:
         return {field: cells for field, cells in self.cells.items() if field in even}
 
 
+@dataclass_transform(frozen_default=True)
 class Rule:
-    """A relation between the values of one list. A subclass is a frozen dataclass of field ids.
+    """A relation between the values of one list. Each subclass becomes a frozen dataclass.
 
     It must define the first four methods. The others have defaults that suit most rules.
     """
@@ -86,12 +87,14 @@ class Rule:
     usual_prior: ClassVar[Prior] = Prior.COMMON
 
     def __init_subclass__(cls) -> None:
-        Rule.kinds.append(cls)
+        dataclass(frozen=True)(cls)
+        if cls.holds is not Rule.holds:  # or else it is only a base of other rules
+            Rule.kinds.append(cls)
 
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator["Rule"]:
         """The rules of this kind that could govern such a list. Most will not hold."""
-        return iter(())
+        raise NotImplementedError
 
     def holds(self, rows: Rows) -> bool:
         raise NotImplementedError
@@ -106,14 +109,12 @@ class Rule:
     def prior(self, grammar: Grammar) -> Prior:
         return self.usual_prior
 
-    def needs_evidence(
-        self, grammar: Grammar, seen: Sequence[Rows], others: Sequence["Rule"]
-    ) -> bool:
+    def needs_evidence(self, grammar: Grammar, seen: list[Rows], others: list["Rule"]) -> bool:
         """Whether, with no validator, it stands only if `seen` would hardly keep it by chance."""
         return self.prior(grammar) is Prior.UNCOMMON
 
     def is_vacuous(self, seen: Sequence[Rows]) -> bool:
-        """Whether any lists would have had a rule like it, as one list always has some sum."""
+        """Whether the examples could not have broken it: one list always has some sum."""
         return False
 
     def keep(self, before: Case, after: Case, repeat: int, field: int, position: int) -> Case:

@@ -4,7 +4,6 @@ import math
 import random
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from refute.inputs.grammar import Kind
 from refute.inputs.rows import Rows
@@ -22,7 +21,6 @@ def _width(rows: Rows, field: int) -> int:
     return 0 if rest else width
 
 
-@dataclass(frozen=True)
 class Symmetric(Rule):
     """A square table. `diagonal` is the value on its diagonal, if that is fixed.
 
@@ -62,12 +60,10 @@ class Symmetric(Rule):
 
     def describe(self, names: Names) -> str:
         diagonal = " with a fixed diagonal" * (self.diagonal is not None)
-        return (
-            f"{names[self.field]} is {'a tournament' if self.opposites else 'symmetric'}{diagonal}"
-        )
+        shape = "a tournament" if self.opposites else "symmetric"
+        return f"{names[self.field]} is {shape}{diagonal}"
 
 
-@dataclass(frozen=True)
 class Border(Rule):
     field: int
     wall: int
@@ -95,7 +91,6 @@ class Border(Rule):
         return f"{names[self.field]} has one value all along its border"
 
 
-@dataclass(frozen=True)
 class Once(Rule):
     """Letters that occur exactly once, such as the start and the goal in a maze."""
 
@@ -136,7 +131,6 @@ class Once(Rule):
         return None
 
 
-@dataclass(frozen=True)
 class DistinctLines(Rule):
     field: int
 
@@ -155,15 +149,13 @@ class DistinctLines(Rule):
     def impose(self, rows: Rows, rng: random.Random) -> None:
         cells, width, seen = rows.columns[self.field], _width(rows, self.field), set()
         letters, (low, high) = rows.domains[self.field].choices, rows.limits(self.field)
-        limits = (
-            max(low, min(cells, default=0) - rows.length),
-            min(high, max(cells, default=0) + rows.length),
-        )
+        low = max(low, min(cells, default=0) - rows.length)
+        low, high = sorted((low, min(high, max(cells, default=0) + rows.length)))
         for at in range(0, len(cells), width) if width else ():
             for _ in range(_MAX_CHANGES):
                 if (line := tuple(cells[at : at + width])) not in seen:
                     break
-                other = rng.choice(letters) if letters else rng.randint(min(limits), max(limits))
+                other = rng.choice(letters) if letters else rng.randint(low, high)
                 cells[at + rng.randrange(width)] = other
             seen.add(line)
 
@@ -171,7 +163,6 @@ class DistinctLines(Rule):
         return f"{names[self.field]} has distinct lines"
 
 
-@dataclass(frozen=True)
 class Region(Rule):
     """The cells that hold `letter` touch, side to side. With `is_wall`, all the others do."""
 

@@ -2,8 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, combinations, pairwise
+from itertools import combinations, pairwise
 
 from refute.inputs.rows import Rows
 from refute.inputs.rules.lists import made_distinct
@@ -13,7 +12,6 @@ from refute.inputs.rules.rule import MAX_PAIRED_FIELDS, ListSample, Names, Prior
 _MAX_MOVES = 8
 
 
-@dataclass(frozen=True)
 class DistinctRows(Rule):
     fields: tuple[int, ...]
     in_any_order: bool = False
@@ -55,7 +53,6 @@ class DistinctRows(Rule):
         return self.in_any_order and self.fields == edge
 
 
-@dataclass(frozen=True)
 class Unequal(Rule):
     one: int
     other: int
@@ -80,7 +77,6 @@ class Unequal(Rule):
         return f"{names[self.one]} != {names[self.other]}"
 
 
-@dataclass(frozen=True)
 class Apart(Rule):
     """Intervals that do not overlap. Unless `strictly`, one may end where the next begins."""
 
@@ -99,14 +95,13 @@ class Apart(Rule):
 
     def holds(self, rows: Rows) -> bool:
         intervals = sorted(zip(rows.columns[self.start], rows.columns[self.end], strict=True))
-        return all(start <= end for start, end in intervals) and all(
-            before[1] + self.strictly <= after[0] for before, after in pairwise(intervals)
-        )
+        is_ordered = all(start <= end for start, end in intervals)
+        return is_ordered and all(a[1] + self.strictly <= b[0] for a, b in pairwise(intervals))
 
     def impose(self, rows: Rows, rng: random.Random) -> None:
         starts, ends = rows.columns[self.start], rows.columns[self.end]
         low, high = rows.limits(self.start)[0], rows.limits(self.end)[1]
-        marks = sorted(made_distinct([*chain(starts, ends)], low, high))
+        marks = sorted(made_distinct(starts + ends, low, high))
         touches = not self.strictly and rng.choice((0, 0.5, 1))
         for rank, i in enumerate(sorted(range(rows.length), key=starts.__getitem__)):
             starts[i] = marks[2 * rank - (rank > 0 and rng.random() < touches)]

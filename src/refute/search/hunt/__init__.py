@@ -1,1 +1,1 @@
-"""Finds and shrinks a counterexample with no generator and no model. hunt.py is the loop."""
+"""Finds and shrinks a counterexample with no generator and no model. hunter.py is the loop."""

@@ -31,12 +31,10 @@ class Corpus:
     def __init__(self, rng: random.Random) -> None:
         self._rng = rng
         self._kinds: dict[Hashable, dict[Hashable, list[Case]]] = {}
-        self._buckets: list[list[list[Case]]] = []
-        self._places: dict[Hashable, int] = {}
         self._favoured: list[Case] = []
 
     def __bool__(self) -> bool:
-        return bool(self._buckets or self._favoured)
+        return bool(self._kinds or self._favoured)
 
     def favour(self, case: Case) -> None:
         """For an example, or an input with new coverage. These are picked more often."""
@@ -49,31 +47,23 @@ class Corpus:
         tokens, draw = answer[-_LOOKED_AT_BYTES:].split(), self._rng.random
         tokens = tokens[len(answer) > _LOOKED_AT_BYTES :]
         kind = _kind(tokens[int(draw() * len(tokens))]) if tokens else None
-        if kind not in self._kinds:
-            if len(self._kinds) >= _MAX_KINDS:
-                return
-            self._kinds[kind], self._places[kind] = {}, len(self._buckets)
-            self._buckets.append([])
-        buckets = self._kinds[kind]
+        if kind not in self._kinds and len(self._kinds) >= _MAX_KINDS:
+            return
         key = (case.weight**2).bit_length(), len(case.text) // (case.weight + 1) // 3
-        if key not in buckets:
-            buckets[key] = []
-            self._buckets[self._places[kind]].append(buckets[key])
-        if len(buckets[key]) < _BUCKET_SIZE:
-            buckets[key].append(case)
+        bucket = self._kinds.setdefault(kind, {}).setdefault(key, [])
+        if len(bucket) < _BUCKET_SIZE:
+            bucket.append(case)
         else:
-            buckets[key][int(draw() * _BUCKET_SIZE)] = case
+            bucket[int(draw() * _BUCKET_SIZE)] = case
 
     def pick(self) -> Case:
         """Mostly the smallest of three, since it costs less and more of its changes matter."""
-        return (
-            min(self._any(), self._any(), self._any(), key=lambda case: case.weight)
-            if self._rng.random() < 0.8
-            else self._any()
-        )
+        count = 3 if self._rng.random() < 0.8 else 1
+        return min((self._any() for _ in range(count)), key=lambda case: case.weight)
 
     def _any(self) -> Case:
         rng = self._rng
-        if self._favoured and (not self._buckets or rng.random() < 0.35):
+        if self._favoured and (not self._kinds or rng.random() < 0.35):
             return self._favoured[int(len(self._favoured) * rng.random() ** 0.5)]
-        return rng.choice(rng.choice(rng.choice(self._buckets)))
+        buckets = rng.choice([*self._kinds.values()])
+        return rng.choice(rng.choice([*buckets.values()]))

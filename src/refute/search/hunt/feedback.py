@@ -23,12 +23,6 @@ _HINT_SECONDS = 5.0
 _MAX_ROUND_SECONDS = 0.05
 
 
-@dataclass(frozen=True)
-class Coverage:
-    is_new: bool
-    is_undefined: bool
-
-
 @dataclass
 class _Traced:
     """An instrumented program, and the marks that it has printed so far."""
@@ -60,17 +54,17 @@ class Feedback:
     def _reference(self) -> _Traced | None:
         return self._traced(self._runner.reference) if self._runner.has_reference else None
 
-    def follow(self, inputs: Sequence[Case | bytes]) -> list[tuple[Case | bytes, Coverage]]:
-        """The inputs that did something new, among those that fit in one batch.
+    def follow(self, inputs: Sequence[Case | bytes]) -> tuple[list[Case | bytes], list[bytes]]:
+        """The inputs with new coverage, and those with undefined behaviour.
 
-        With no reference all of them are run.
+        Only those that fit in one batch are run, or with no reference all of them.
         """
         runner, started = self._runner, self._runner.clock.measured()
         longest = _MAX_BYTES_WITH_NO_REFERENCE if self._strict else _MAX_BYTES
         by_text = {text_of(each): each for each in inputs if len(text_of(each)) <= longest}
         if not by_text or (runner.has_reference and runner.usual_seconds > _MAX_ROUND_SECONDS):
-            return []
-        found, batch = [], list(by_text)
+            return [], []
+        new, undefined, batch = [], [], list(by_text)
         for traced in filter(None, (self._target, self._reference)):
             own = traced.runner
             own.usual_seconds = own.usual_seconds or 4 * (runner.target.usual_seconds or 0.1)
@@ -79,11 +73,13 @@ class Feedback:
                 outputs += own.run_batch(batch[len(outputs) :])
             for (output, hung), each in zip(outputs, by_text.values(), strict=False):
                 marks = traced.program.marks(output)
-                is_new, traced.seen = bool(marks & ~traced.seen), traced.seen | marks
-                if is_new or (output is None and not hung):
-                    found.append((each, Coverage(is_new, output is None)))
+                if marks & ~traced.seen:
+                    new.append(each)
+                if output is None and not hung:
+                    undefined.append(text_of(each))
+                traced.seen |= marks
         self.seconds += runner.clock.measured() - started
-        return found
+        return new, undefined
 
     def unreached(self) -> list[int] | None:
         """The target's lines that no followed input ran, or None if none was followed."""
@@ -94,14 +90,12 @@ class Feedback:
         """The undefined behaviour that a checking build sees in the target, if any."""
         if not (self._task.target.has_sanitizer and self._target):
             return ""
-        program, limits = self._target.program, self._task.target_limits
+        program = self._target.program
+        limits = replace(self._task.target_limits, seconds=_HINT_SECONDS)
         try:
-            run = self._task.runtime.run_solution(
-                program.build, given, replace(limits, seconds=_HINT_SECONDS)
-            )
+            return program.accusation(self._task.runtime.run_solution(program.build, given, limits))
         except Stalled:
             return ""
-        return program.accusation(run)
 
     def finding(self, given: bytes) -> Finding | None:
         """A crash, a time-out or undefined behaviour of the target, which needs no reference."""

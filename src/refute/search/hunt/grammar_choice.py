@@ -1,8 +1,9 @@
 """Chooses among the grammars that fit the examples, by what the validator says of their inputs."""
 
+import random
 import statistics
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 
 from refute.inputs import edits
@@ -30,21 +31,13 @@ _TRIAL_SIZE = 12
 _MAX_RIVALS = 3
 
 
+@dataclass
 class GrammarChoice:
-    def __init__(
-        self,
-        runner: TaskRunner,
-        distributions: Distributions,
-        keywords: frozenset[str],
-        in_time: Callable[[], bool],
-    ) -> None:
-        self._runner, self._distributions, self._rng, self._in_time = (
-            runner,
-            distributions,
-            distributions.rng,
-            in_time,
-        )
-        self.reader = LineReader(keywords, {})
+    _runner: TaskRunner
+    _distributions: Distributions
+    _rng: random.Random
+    reader: LineReader
+    _in_time: Callable[[], bool]
 
     def builder(self, grammar: Grammar, samples: Sequence[bytes]) -> Builder:
         ordered = sorted(samples, key=len)
@@ -67,29 +60,19 @@ class GrammarChoice:
                 builder = self.builder(grammar, samples)
                 shares, valid = self._resize(builder)
                 samples += valid
-                if min(shares, default=1) >= _CONVINCING and all(
-                    parse(grammar, s) for s in samples
-                ):
+                is_convincing = min(shares, default=1) >= _CONVINCING
+                if is_convincing and all(parse(grammar, given) for given in samples):
                     return self.builder(grammar, samples)
                 scored.append((grammar, sum(shares) / len(shares) if shares else 0))
-            changed = [
-                text_mutation.with_changed_rows(s, self._rng)
-                for s in self._rng.choices(samples, k=150)
-            ]
-            new = [
-                given
-                for given in dict.fromkeys(self._runner.valid_texts(changed))
-                if given not in samples
-            ]
+            chosen = self._rng.choices(samples, k=150)
+            changed = [text_mutation.with_changed_rows(given, self._rng) for given in chosen]
+            new = [t for t in dict.fromkeys(self._runner.valid_texts(changed)) if t not in samples]
             if last or not self._in_time() or (not new and len(scored) == 1):
                 break
             samples += new[:4]
-        best = max(share for _, share in scored)
-        grammar, _ = max(
-            scored,
-            key=lambda each: (sum(bool(parse(each[0], s)) for s in samples), each[1] >= best / 2),
-        )
-        return self.builder(grammar, samples)
+        enough = max(share for _, share in scored) / 2
+        ranks = [(sum(bool(parse(g, s)) for s in samples), share >= enough) for g, share in scored]
+        return self.builder(scored[ranks.index(max(ranks))][0], samples)
 
     def others(self, model: Model, samples: list[bytes]) -> Iterator[Grammar]:
         """Rival grammars. One with fewer lists makes more valid inputs anyway, and is left out."""
@@ -108,19 +91,15 @@ class GrammarChoice:
         yield from (rival.model.grammar for rival in islice(convincing, _MAX_RIVALS))
 
     def valid_share(self, builder: Builder) -> float:
-        """About the share of new inputs that are valid. The size with the least weighs most."""
+        """About the share of new inputs that are valid. The worst size counts the most."""
         model, shares = builder.model, []
         for size in sorted(model.sizes):
             if model.largest(size) <= _TRIAL_SIZE or model.domains[size].low < _TRIAL_SIZE:
                 rows = max(min(model.largest(size), _TRIAL_SIZE), _TRIAL_SIZE // 2)
-                plans = [
-                    builder.plan(n, 600, {size: rows}) for n in (_TRIAL_SIZE, 2 * _TRIAL_SIZE) * 8
-                ]
+                lengths = (_TRIAL_SIZE, 2 * _TRIAL_SIZE) * 8
+                plans = [builder.plan(length, 600, {size: rows}) for length in lengths]
                 cases = [builder.build(replace(p, unbounded=frozenset([size]))) for p in plans]
-                shares.append(
-                    len(self._runner.valid_texts([case.text for case in cases if case]))
-                    / len(plans)
-                )
+                shares.append(len(self._runner.valid_cases([*filter(None, cases)])) / len(plans))
         return (min(shares) + statistics.mean(shares)) / 2 if shares else 1
 
     def keys(self, model: Model) -> Iterator[tuple[Path, tuple[str, ...]]]:

@@ -3,6 +3,7 @@
 import contextlib
 import math
 import random
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -93,7 +94,7 @@ class Hunter:
         self._hangs: list[bytes] = []
         self._stall: Stalled | None = None
         self._shrinker: Shrinker | None = None
-        self._rounds_left = options.max_rounds or math.inf
+        self._rounds_left = options.max_rounds or sys.maxsize
         self._fruitless_draws = 0
         self.progress = Progress()
 
@@ -189,7 +190,7 @@ class Hunter:
         while tactic.batch and tactic.seconds < _QUICK_START_SECONDS and self._may_go_on():
             if self._turn(tactic):
                 return True
-        self.progress.tactics.append(tactic)  # so that its inputs are counted
+        self._report([tactic] if tactic.valid else [])
         return False
 
     def _learning_ends(self, share: float) -> float:
@@ -261,14 +262,12 @@ class Hunter:
 
     def _run(self, valid: list[bytes], turn_ends: float) -> list[Trial]:
         """Runs the solutions. A failure ends the turn early if more of them would take long."""
-        trials, clock = [], self._clock
-        for trial in self._runner.trials(valid[: int(min(self._rounds_left, len(valid)))]):
+        trials, clock, replays = [], self._clock, self._clock.replays
+        for trial in self._runner.trials(valid[: self._rounds_left]):
             trials.append(trial)
             self.progress.rounds += trial.answer is not None
             self.progress.reference_failures += trial.answer is None
-            if trial.failure and (
-                _may_be_endless(trial) if clock.replays else clock.now() > turn_ends
-            ):
+            if trial.failure and (_may_be_endless(trial) if replays else clock.now() > turn_ends):
                 break
         self._rounds_left -= len(trials)
         return trials
@@ -277,19 +276,15 @@ class Hunter:
         """Runs the instrumented builds. With no reference, undefined behaviour is a failure."""
         clock, has_reference = self._clock, self._options.has_reference
         # Coverage differs from compiler to compiler, so it must not steer a hunt that replays.
-        steers = not clock.replays
-        is_due = steers and clock.now() > max(
-            _SECONDS_BEFORE_FEEDBACK, self._feedback.seconds / _FEEDBACK_SHARE
-        )
+        due_at = max(_SECONDS_BEFORE_FEEDBACK, self._feedback.seconds / _FEEDBACK_SHARE)
+        is_due = not clock.replays and clock.now() > due_at
         if "feedback" in self._options.without or (has_reference and not is_due):
             return []
-        found = []
-        for each, coverage in self._feedback.follow(passed):
-            if isinstance(each, Case) and coverage.is_new and steers:
+        new, undefined = self._feedback.follow(passed)
+        for each in new:
+            if isinstance(each, Case) and not clock.replays:
                 self._corpus.favour(each)
-            if coverage.is_undefined and not has_reference:
-                found.append(Trial(text_of(each), b"", None, Failure.CRASH))
-        return found
+        return [] if has_reference else [Trial(t, b"", None, Failure.CRASH) for t in undefined]
 
     def _confirm(self, trial: Trial) -> bool:
         if trial.failure is Failure.HANG and not self._options.seeks_slowness:

@@ -10,6 +10,7 @@ from refute.inputs.case import Case
 from refute.inputs.grammar import Grammar
 from refute.inputs.model import Model
 from refute.inputs.parser import parse
+from refute.inputs.sources.examples.lines import LineReader
 from refute.inputs.values import Distributions
 from refute.search.hunt.grammar_choice import MAX_KEYS, GrammarChoice
 from refute.search.hunt.prober import SMALL_WEIGHT, Prober
@@ -35,11 +36,10 @@ class Learner:
 
     def __init__(self, runner: TaskRunner, rng: random.Random, until: float) -> None:
         self.runner, self._rng, self._until = runner, rng, until
-        self.constants = TaskConstants.of(runner.task.task)
-        self.distributions = Distributions(rng, self.constants.numbers)
-        self._choice = GrammarChoice(
-            runner, self.distributions, self.constants.keywords, self._in_time
-        )
+        self.constants = TaskConstants(runner.task.task)
+        distributions = Distributions(rng, self.constants.numbers)
+        reader = LineReader(self.constants.keywords, {})
+        self._choice = GrammarChoice(runner, distributions, rng, reader, self._in_time)
         self.found: list[Case] = []
         self._samples: list[bytes] = []
         self._model, self._share = Model(Grammar(()), ()), 1.0
@@ -60,10 +60,8 @@ class Learner:
             self._choice.reader.keys = keys
             samples += [case.text for case in self._rng.sample(self.found, min(len(self.found), 3))]
             keyed = self._choice.builder(self._choice.likeliest(samples)[0], samples)
-            if keyed.model.grammar != builder.model.grammar:
-                self.found = [
-                    *filter(None, (parse(keyed.model.grammar, c.text) for c in self.found))
-                ]
+            if (grammar := keyed.model.grammar) != builder.model.grammar:
+                self.found = [c for old in self.found if (c := parse(grammar, old.text))]
                 keyed.model.see(self._rng.sample(self.found, min(len(self.found), 100)))
                 builder, prober = keyed, self._probe(keyed)
         self._samples, self._model = samples, builder.model
@@ -102,14 +100,10 @@ class Learner:
 
     def _guessed_examples(self) -> list[bytes]:
         shapes = (widths for lines in (1, 2, 3, 4) for widths in product((1, 2, 3), repeat=lines))
-        guesses = [
-            b"".join(
-                b" ".join([b"1" if row < ones else value] * n) + b"\n"
-                for row, n in enumerate(widths)
-            )
-            for widths in shapes
-            for value, ones in ((b"1", 0), (b"2", 0), (b"2", 1), (b"3", 0), (b"3", 1))
-        ]
+        guesses = []
+        for widths, (first, rest) in product(shapes, [(1, 1), (2, 2), (1, 2), (3, 3), (1, 3)]):
+            lines = (" ".join([str(rest if i else first)] * n) for i, n in enumerate(widths))
+            guesses.append(("\n".join(lines) + "\n").encode())
         return self.runner.valid_texts(guesses)[:8]
 
     def _other_spellings(self, example: bytes) -> Iterator[bytes]:

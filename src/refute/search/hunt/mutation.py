@@ -9,14 +9,26 @@ from refute.inputs.case import Case, Span
 from refute.inputs.grammar import Columns, Kind
 from refute.search.hunt.point_mutation import PointMutator
 
+_Change = Callable[[Case], Columns | None]
+
+
+class _Inapplicable(Exception):
+    """The input has no list or no value for this change."""
+
+
+def _applied(change: _Change, case: Case) -> Columns | None:
+    try:
+        return change(case)
+    except _Inapplicable:
+        return None
+
 
 class Mutator:
     def __init__(self, builder: Builder) -> None:
         self._builder, self._model, self._rng = builder, builder.model, builder.rng
         self._distributions = builder.distributions
-        grammar = self._model.grammar
-        self._loose = [i for i in grammar.fields if i not in grammar.structural]
-        changes: dict[Callable[[Case], Columns | None], int] = {
+        self._fields, self._loose = self._model.grammar.fields, self._model.grammar.loose
+        changes: dict[_Change, int] = {
             self._nudge: 6,
             self._redraw: 4,
             self._copy_value: 3,
@@ -32,14 +44,14 @@ class Mutator:
             self._zoom: 1,
             self._mirror: 1,
         }
-        if points := PointMutator.of(self._model, self._distributions):
+        if (points := PointMutator(self._model, self._distributions)).pairs:
             changes |= {points.move_point: 5, points.join_points: 3, points.stretch: 2}
         self._changes, self._weights = list(changes), list(changes.values())
 
     def mutant(self, case: Case) -> Case | None:
         times = self._rng.choice((1, 1, 1, 2, 2, 3, 5))
         for change in self._rng.choices(self._changes, self._weights, k=times):
-            if columns := change(case):
+            if columns := _applied(change, case):
                 if not (repaired := self._builder.repair(columns)):
                     return None
                 case = repaired
@@ -48,25 +60,23 @@ class Mutator:
     def larger(self, case: Case) -> Case | None:
         """The case with one or a few more rows."""
         grow = self._rng.choice((self._new_row, *[self._fitting_row] * 3, self._splice))
-        return self._builder.repair(columns) if (columns := grow(case)) else None
+        return self._builder.repair(columns) if (columns := _applied(grow, case)) else None
 
-    def _place(self, case: Case) -> tuple[int, int] | None:
+    def _place(self, case: Case) -> tuple[int, int]:
         """A field and a position in it, uniform over the fields or over all values."""
-        filled = [i for i in self._loose if case.columns[i]]
-        if not filled:
-            return None
+        if not (filled := [i for i in self._loose if case.columns[i]]):
+            raise _Inapplicable
         weights = [len(case.columns[i]) for i in filled] if self._rng.random() < 0.5 else None
         field = self._rng.choices(filled, weights)[0]
         return field, self._rng.randrange(len(case.columns[field]))
 
-    def _rows(self, case: Case) -> tuple[Span, int, int] | None:
+    def _rows(self, case: Case) -> tuple[Span, int, int]:
         rng = self._rng
         if not (spans := [span for span in case.spans if span.length]):
-            return None
+            raise _Inapplicable
         span = rng.choice(spans)
-        first = rng.choice(
-            (rng.randrange(span.length), rng.randrange(span.length), span.length - 1, 0)
-        )
+        last = span.length - 1
+        first = rng.choice((rng.randint(0, last), rng.randint(0, last), last, 0))
         return span, first, rng.choice((first + 1, first + 1, rng.randint(first + 1, span.length)))
 
     def _limits(self, case: Case, field: int) -> tuple[int, int]:
@@ -77,9 +87,7 @@ class Mutator:
 
     def _set(self, case: Case, change: Callable[[int, int, int, int], int]) -> Columns | None:
         """`change` takes the field, its value and its bounds. A letter is its rank there."""
-        if not (place := self._place(case)):
-            return None
-        field, at = place
+        field, at = self._place(case)
         choices, value = self._model.domains[field].choices, case.columns[field][at]
         low, high = self._limits(case, field)
         value = change(field, choices.index(value) if value in choices else value, low, high)
@@ -90,9 +98,8 @@ class Mutator:
         def nudged(field: int, value: int, low: int, high: int) -> int:
             reach = self._rng.choice((1, 1, 1, 2, 3, abs(value) // 8 + 1, abs(value) + 1))
             step = self._rng.randint(1, reach) * self._model.domains[field].step
-            return value + step * (
-                1 if value <= low else -1 if value >= high else self._rng.choice((1, -1))
-            )
+            sign = 1 if value <= low else -1 if value >= high else self._rng.choice((1, -1))
+            return value + sign * step
 
         return self._set(case, nudged)
 
@@ -101,72 +108,56 @@ class Mutator:
 
     def _copy_value(self, case: Case) -> Columns | None:
         """Another value, or the sum or difference of two, perhaps off by one."""
-        rng, fields = self._rng, self._model.grammar.fields
+        rng, fields = self._rng, self._fields
         values = [c for i, c in case.columns.items() if c and fields[i].kind is Kind.NUMBER]
 
         def copied(field: int, value: int, low: int, high: int) -> int:
             if fields[field].kind is not Kind.NUMBER:
                 return rng.randint(low, high)
             one, other = (rng.choice(rng.choice(values)) for _ in range(2))
-            made = rng.choice(
-                (one, one, one, one + other, abs(one - other), one * other, sum(rng.choice(values)))
-            )
-            return made + rng.choice((0, 0, 0, 1, -1))
+            derived = (one + other, abs(one - other), one * other, sum(rng.choice(values)))
+            return rng.choice((one, one, one, *derived)) + rng.choice((0, 0, 0, 1, -1))
 
         return self._set(case, copied)
 
     def _swap_values(self, case: Case) -> Columns | None:
-        if not (place := self._place(case)):
-            return None
-        (field, at), columns = place, case.copy()
+        (field, at), columns = self._place(case), case.copy()
         column, other = columns[field], self._rng.randrange(len(columns[field]))
         column[at], column[other] = column[other], column[at]
         return columns
 
     def _drop_rows(self, case: Case) -> Columns | None:
-        if not (rows := self._rows(case)):
-            return None
-        span, first, end = rows
-        contracted = self._rng.random() < 0.5 and edits.contracted(
-            self._model, case, span, range(first, end)
-        )
-        return contracted or edits.without(self._model, case, span, first, end)
+        (span, first, end), model = self._rows(case), self._model
+        merged = self._rng.random() < 0.5 and edits.contracted(model, case, span, range(first, end))
+        return merged or edits.without(self._model, case, span, first, end)
 
     def _double_rows(self, case: Case) -> Columns | None:
-        return edits.doubled(self._model, case, *rows) if (rows := self._rows(case)) else None
+        return edits.doubled(self._model, case, *self._rows(case))
+
+    def _doubled_row(self, case: Case) -> tuple[Span, int, Columns]:
+        span, row, _ = self._rows(case)
+        if not (columns := edits.doubled(self._model, case, span, row, row + 1)):
+            raise _Inapplicable
+        return span, row, columns
 
     def _new_row(self, case: Case) -> Columns | None:
         """A copy of a row, in another form or with values like those of the other rows."""
-        if not (rows := self._rows(case)):
-            return None
-        span, row, _ = rows
-        if not (columns := edits.doubled(self._model, case, span, row, row + 1)):
-            return None
+        span, row, columns = self._doubled_row(case)
         rng, pair = self._rng, self._model.edges.get(span.repeat.id)
         for field in span.rows.keys() - self._model.grammar.sizes - {pair[1] if pair else -1}:
             column, part = case.columns[field], span.part(field, row, row + 1)
-            for at in range(part.stop, min(2 * part.stop - part.start, len(columns[field]))):
-                if field in self._model.grammar.structural:
-                    continue
+            copied = range(part.stop, min(2 * part.stop - part.start, len(columns[field])))
+            for at in copied if field in self._loose else ():
                 drawn = rng.randint(min(column), max(column))
-                is_number = self._model.grammar.fields[field].kind is Kind.NUMBER
-                columns[field][at] = rng.choice(
-                    (columns[field][at], rng.choice(column), drawn if is_number else column[0])
-                )
+                other = drawn if self._fields[field].kind is Kind.NUMBER else column[0]
+                columns[field][at] = rng.choice((columns[field][at], rng.choice(column), other))
         return columns
 
     def _fitting_row(self, case: Case) -> Columns | None:
         """A new row with values between those of its neighbours, near them, or drawn anew."""
-        if not (rows := self._rows(case)):
-            return None
-        (span, row, _), rng = rows, self._rng
-        if not (columns := edits.doubled(self._model, case, span, row, row + 1)):
-            return None
-        way, source, reach = (
-            rng.randrange(4),
-            self._distributions.source(8),
-            2 ** rng.randrange(1, 6),
-        )
+        (span, row, columns), rng = self._doubled_row(case), self._rng
+        way, source = rng.randrange(4), self._distributions.source(8)
+        reach = 2 ** rng.randrange(1, 6)
         for field in (each.id for each in span.repeat.own if each.id in self._loose):
             column, at = columns[field], span.rows[field][row] + 1
             if at >= len(column):
@@ -185,25 +176,22 @@ class Mutator:
 
     def _splice(self, case: Case) -> Columns | None:
         """Replaces part of a list with a longer part, as when a number becomes a bracket."""
-        if not (rows := self._rows(case)) or not rows[0].repeat.flat:
+        span, rng = self._rows(case)[0], self._rng
+        if not span.repeat.flat:
             return None
-        span, rng = rows[0], self._rng
         first, end = sorted(rng.sample(range(span.length + 1), 2))
         first, end = (0, span.length) if rng.random() < 0.2 else (first, end)
         at = rng.randrange(span.length)
         lost = min(rng.randrange(2), end - first - 1)
-        columns = edits.doubled(self._model, case, span, first, end - lost)
-        for field, marks in span.rows.items() if columns else ():
-            old = case.columns[field]
-            new = old[: marks[at]] + old[span.part(field, first, end)] + old[marks[at + lost] :]
-            assert columns
-            columns[field] = new
+        if columns := edits.doubled(self._model, case, span, first, end - lost):
+            for field, marks in span.rows.items():
+                old = case.columns[field]
+                stretch = old[span.part(field, first, end)]
+                columns[field] = old[: marks[at]] + stretch + old[marks[at + lost] :]
         return columns
 
     def _move_rows(self, case: Case) -> Columns | None:
-        if not (rows := self._rows(case)):
-            return None
-        (span, first, end), columns = rows, case.copy()
+        (span, first, end), columns = self._rows(case), case.copy()
         cuts = sorted((first, end, self._rng.randint(0, span.length)))
         for field, marks in span.rows.items():
             (a, b, c), column = (marks[cut] for cut in cuts), columns[field]
@@ -212,10 +200,7 @@ class Mutator:
 
     def _copy_rows(self, case: Case) -> Columns | None:
         """A stretch of one list over another, so that strings and rows come to be alike."""
-        one, other = self._place(case), self._place(case)
-        fields = self._model.grammar.fields
-        if not one or not other:
-            return None
+        one, other, fields = self._place(case), self._place(case), self._fields
         if len({(fields[i].kind, fields[i].words) for i, _ in (one, other)}) > 1:
             return None
         columns = case.copy()
@@ -227,9 +212,7 @@ class Mutator:
         return columns
 
     def _rearrange(self, case: Case) -> Columns | None:
-        if not (place := self._place(case)):
-            return None
-        field, columns = place[0], case.copy()
+        (field, _), columns = self._place(case), case.copy()
         if self._model.domains[field].choices or self._rng.random() < 0.5:
             self._rng.choice((list.sort, list.reverse, self._rng.shuffle))(columns[field])
         else:
@@ -238,22 +221,10 @@ class Mutator:
 
     def _measures(self, case: Case) -> list[int]:
         """Numbers that are amounts or coordinates: all of them, every second, or one."""
-        fields, domains = self._model.grammar.fields, self._model.domains
-        found = [
-            i
-            for i in self._loose
-            if case.columns[i] and fields[i].kind is Kind.NUMBER and domains[i].high < FAR
-        ]
-        start = self._rng.randrange(2)
-        return self._rng.choice(
-            (
-                found,
-                found,
-                found[start::2],
-                found[start:],
-                self._rng.sample(found, min(len(found), 1)),
-            )
-        )
+        numbers = (i for i in self._loose if self._fields[i].kind is Kind.NUMBER)
+        found = [i for i in numbers if case.columns[i] and self._model.domains[i].high < FAR]
+        start, one = self._rng.randrange(2), self._rng.sample(found, min(len(found), 1))
+        return self._rng.choice((found, found, found[start::2], found[start:], one))
 
     def _zoom(self, case: Case) -> Columns | None:
         """Scales and shifts the values, up to their bounds."""
@@ -263,21 +234,17 @@ class Mutator:
         least, most = min(min(columns[i]) for i in fields), max(max(columns[i]) for i in fields)
         low, high = min(domains[i].low for i in fields), min(domains[i].high for i in fields)
         room = max((high - low) // max(most - least, 1), 1)
-        factor = rng.choice(
-            (1, 2, 3, room, rng.randint(1, room), max(high // max(most, -least, 1), 1))
-        )
+        to_the_bound = max(high // max(most, -least, 1), 1)
+        factor = rng.choice((1, 2, 3, room, rng.randint(1, room), to_the_bound))
         shift = rng.choice((0, 0, low - least * factor, high - most * factor))
         for i in fields:
             columns[i] = [value * factor + shift for value in columns[i]]
         return columns
 
-    def _mirror(self, case: Case) -> Columns | None:
+    def _mirror(self, case: Case) -> Columns:
         columns, fields = case.copy(), self._measures(case)
-        pairs = [
-            (a, b)
-            for a, b in zip(fields[::2], fields[1::2], strict=False)
-            if len(columns[a]) == len(columns[b])
-        ]
+        neighbours = zip(fields[::2], fields[1::2], strict=False)
+        pairs = [(a, b) for a, b in neighbours if len(columns[a]) == len(columns[b])]
         if pairs and self._rng.random() < 0.5:
             for one, other in pairs:
                 columns[one], columns[other] = columns[other], columns[one]

@@ -1,7 +1,5 @@
 """Changes to inputs whose rows hold points. Points that coincide move together."""
 
-from dataclasses import dataclass
-
 from refute.inputs import edits
 from refute.inputs.bounds import FAR
 from refute.inputs.case import Case
@@ -12,24 +10,18 @@ from refute.inputs.values import Distributions
 Point = tuple[int, int]
 
 
-@dataclass(frozen=True)
 class PointMutator:
     """`pairs` are the fields that may be an x and a y: neighbours with bounds of a like size."""
 
-    model: Model
-    distributions: Distributions
-    pairs: tuple[tuple[int, int], ...]
-
-    @classmethod
-    def of(cls, model: Model, distributions: Distributions) -> "PointMutator | None":
-        pairs = []
+    def __init__(self, model: Model, distributions: Distributions) -> None:
+        self.model, self.distributions = model, distributions
+        self.pairs: list[tuple[int, int]] = []
         for repeat in model.grammar.repeats:
             own = model.grammar.numbers_in(repeat)
             for x, y in zip(own[::2], own[1::2], strict=False):
                 least, most = sorted(model.domains[i].high for i in (x, y))
                 if most < min(2 * least, FAR):
-                    pairs.append((x, y))
-        return cls(model, distributions, tuple(pairs)) if pairs else None
+                    self.pairs.append((x, y))
 
     def _points(self, case: Case) -> list[Point]:
         found = (zip(case.columns[x], case.columns[y], strict=True) for x, y in self.pairs)

@@ -14,17 +14,16 @@ from refute.inputs.notation import MAX_NAME_LENGTH, Name
 from refute.search.hunt.task_constants import TaskConstants
 
 Accepts = Callable[[Sequence[Case]], list[Case]]
+# Whether the validator accepts any of these values in one place.
+_Reaches = Callable[[Sequence[int]], bool]
 
 # The usual bounds of values, and the sizes to try beside those in the task's texts.
-_USUAL_BOUNDS = (
-    *(10**k for k in (1, 2, 3, 4, 5, 6, 7, 9, 12, 15, 18, 30, 100, 1000)),
-    2**31,
-    2**63,
-)
+_USUAL_EXPONENTS = (1, 2, 3, 4, 5, 6, 7, 9, 12, 15, 18, 30, 100, 1000)
+_USUAL_BOUNDS = (*(10**k for k in _USUAL_EXPONENTS), 2**31, 2**63)
 _SIZES = (4, 6, 8, 10, 12, 16, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000, 10**4, 10**5, 10**6)
 # A value may be refused for being a repeat or odd, so its neighbours are tried too.
 _NEAR = (0, 1, 2)
-# Scaling by this parts the values that are near each other only by chance.
+# Scaling a list by this disproves bounds between values that were close only by chance.
 _MAGNIFIED = 7
 # Guesses at which fields are edges, and the tries for each: three of each variant.
 _MAX_GRAPH_GUESSES = 4
@@ -41,7 +40,7 @@ _CHEAP_SIZE = 5000
 # Where a validator takes any number at all, the task cannot have meant that.
 _USUAL_LIMIT = 10**9
 _LARGEST_USUAL = 10**18
-# What a pattern such as [+-?] lets through, which was meant to list three signs.
+# A pattern such as [+-?] is meant to list three signs, but is a range that includes these.
 _BY_MISTAKE = "+,-./"
 _LETTERS = [ord(letter) for letter in string.printable if not letter.isspace()]
 
@@ -54,9 +53,8 @@ class Prober:
     ) -> None:
         self.builder, self._model, self._rng = builder, builder.model, builder.rng
         self._accepts, self._allows, self._constants = accepts, allows, constants
-        self._likely_bounds = {
-            limit - less for limit in (*constants.limits, *_USUAL_BOUNDS) for less in (0, 1)
-        }
+        limits = (*constants.limits, *_USUAL_BOUNDS)
+        self._likely_bounds = {limit - less for limit in limits for less in (0, 1)}
         self._farthest: dict[tuple[int, int], int] = {}
         self._probed_letters: set[tuple[int, int]] = set()
 
@@ -67,18 +65,16 @@ class Prober:
         It yields after each, so that the caller can stop.
         """
         grammar = self._model.grammar
-        loose = [f for f in grammar.fields.values() if f.id not in grammar.structural]
-        places = {f.id: round(share * (len(c) - 1)) for f in loose if (c := sample.columns[f.id])}
-        self._ask(
-            [sample.with_value(f.id, places[f.id], 0) for f in loose if f.source and f.id in places]
-        )
-        numbers = [f.id for f in loose if f.kind is Kind.NUMBER and f.id in places and not f.source]
+        loose = [grammar.fields[i] for i in grammar.loose if sample.columns[i]]
+        places = {f.id: round(share * (len(sample.columns[f.id]) - 1)) for f in loose}
+        self._ask([sample.with_value(f.id, places[f.id], 0) for f in loose if f.source])
+        numbers = [f.id for f in loose if f.kind is Kind.NUMBER and not f.source]
         for sign, order in ((1, numbers[::-1]), (-1, numbers)):
             case = sample
             for field in order:
                 case = self._push(case, field, places[field], sign)
                 yield
-        for letter in (f.id for f in loose if f.kind is Kind.LETTER and f.id in places):
+        for letter in (f.id for f in loose if f.kind is Kind.LETTER):
             if len({each for each in self._probed_letters if each[0] == letter}) < 2:
                 self._probed_letters.add((letter, places[letter]))
                 # The first and the last place may hold a letter that must stay, such as the start.
@@ -107,9 +103,8 @@ class Prober:
 
         def reaches(values: Sequence[int]) -> bool:
             new = [value for value in dict.fromkeys(values) if value not in found]
-            for valid in self._accepts(
-                [self._model.with_value(case, field, place, sign * v) for v in new]
-            ):
+            cases = [self._model.with_value(case, field, place, sign * value) for value in new]
+            for valid in self._accepts(cases):
                 found[sign * valid.columns[field][place]] = valid
             return any(value in found for value in values)
 
@@ -129,16 +124,13 @@ class Prober:
             self._model.bounds.refuse(field, farthest + 1, Scope(scope))
         return found[farthest]
 
-    def _climb(
-        self, reaches: Callable[[Sequence[int]], bool], found: dict[int, Case], unit: int, sign: int
-    ) -> None:
+    def _climb(self, reaches: _Reaches, found: dict[int, Case], unit: int, sign: int) -> None:
         def near(value: int) -> bool:
             return reaches([value - less for less in _NEAR])
 
         start = max(found)
-        stops = sorted(
-            v for stop in self._likely_bounds for v in {stop * unit, -stop * unit} if v > start
-        )
+        bounds = (v for stop in self._likely_bounds for v in {stop * unit, -stop * unit})
+        stops = sorted(bound for bound in bounds if bound > start)
         passed = _last_true(len(stops), lambda i: near(stops[i]))
         if passed == len(stops):
             stated = [limit for limit in self._constants.limits if 100 <= limit <= _LARGEST_USUAL]
@@ -192,12 +184,8 @@ class Prober:
             spans = [(c, s) for c in samples for s in c.spans if s.repeat is repeat and s.length]
             numbers = (i for i in grammar.numbers_in(repeat) if not grammar.fields[i].source)
             for one, other in pairwise(numbers) if spans else ():
-                ends = [
-                    (span.scope, value)
-                    for case, span in spans
-                    for i in (one, other)
-                    for value in case.columns[i][span.part(i)]
-                ]
+                parts = ((s, c.columns[i][s.part(i)]) for c, s in spans for i in (one, other))
+                ends = [(span.scope, value) for span, part in parts for value in part]
                 base = min(min(value for _, value in ends), 1)
                 for size in grammar.neighbours[one] if base >= 0 else ():
                     is_small = size in grammar.fields and self._model.largest(size) < _SMALL_GRAPH
@@ -207,7 +195,7 @@ class Prober:
 
     def probe_size(self, size: int, limit: int) -> Iterator[None]:
         """Finds how far up to `limit` a size goes. It yields after each question."""
-        model = self._model
+        builder, model = self.builder, self._model
         stops = {each - less for each in self._constants.limits for less in (0, 1)}
         is_stated = any(_CHEAP_SIZE < each <= limit for each in stops)
         stops |= {each for each in _SIZES if each <= _CHEAP_SIZE or not is_stated}
@@ -217,19 +205,13 @@ class Prober:
         low, high = 0, len(sizes := sorted(v for v in stops if model.largest(size) < v <= limit))
         while low < high:
             middle = (low + high) // 2
-            valid: list[Case] = []
-            for attempt in range(
-                12 if sizes[middle] < 100 else 4 if sizes[middle] < _CHEAP_SIZE else 2
-            ):
-                value = sizes[middle]
-                plan = self.builder.plan(
-                    value if attempt % 2 else 3, 6 * value + 2000, {size: value}
-                )
-                wide = dict.fromkeys(plan.sources, self.builder.distributions.uniform())
-                plan = replace(
-                    plan, unbounded=frozenset([size]), sources=wide if attempt < 2 else plan.sources
-                )
-                case = self.builder.build(plan)
+            value, valid = sizes[middle], list[Case]()
+            for attempt in range(12 if value < 100 else 4 if value < _CHEAP_SIZE else 2):
+                plan = builder.plan(value if attempt % 2 else 3, 6 * value + 2000, {size: value})
+                plan.unbounded = frozenset([size])
+                if attempt < 2:
+                    plan.sources = dict.fromkeys(plan.sources, builder.distributions.uniform())
+                case = builder.build(plan)
                 valid = self._accepts([case] if case and case.columns[size] else [])
                 yield
                 if valid:
@@ -265,14 +247,13 @@ class Prober:
         model, rng = self._model, self._rng
         rules = model.all_rules()
         sizes = sorted(model.grammar.sizes | model.labels)
-        loose = sorted(model.grammar.fields.keys() - model.grammar.structural)
+        loose = sorted(model.grammar.loose)
         cases = []
         for _ in range(count):
             kind, plan = rng.randrange(4), self.builder.plan(rng.choice((2, 4, 6, 9)), 60)
             if kind == 0 and rules:
-                plan.waived = frozenset(
-                    rng.sample(rules, rng.choice((1, rng.randint(1, len(rules)))))
-                )
+                many = rng.choice((1, rng.randint(1, len(rules))))
+                plan.waived = frozenset(rng.sample(rules, many))
             elif kind == 1 and loose:
                 plan.unbounded = frozenset([rng.choice(loose)])
             elif sizes:
@@ -282,7 +263,7 @@ class Prober:
         return self._ask(cases)
 
 
-def _lengthen(reaches: Callable[[Sequence[int]], bool], name: Name, start: int, sign: int) -> None:
+def _lengthen(reaches: _Reaches, name: Name, start: int, sign: int) -> None:
     """Asks about the last name of each length, or going down about the first."""
     ends = (sign * (name.up_to(length) - (sign > 0)) for length in range(MAX_NAME_LENGTH + 1))
     stops = sorted(end for end in ends if end > start)

@@ -1,9 +1,9 @@
-"""The kinds of input that a hunt tries. Each is an endless stream, with a share of the time."""
+"""The kinds of input that a hunt tries. Each is a stream, with a share of the time."""
 
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import chain, count, islice
 
 from refute.inputs.case import Case
 from refute.inputs.parser import parse
@@ -94,14 +94,11 @@ class Tactics:
             yield from (self._builder.build(plan) for _ in range(_INPUTS_PER_PLAN))
 
     def _tiny(self) -> Stream:
-        def levels() -> Iterator[Case]:
-            for level in count(1):
-                cases = self._builder.all_tiny(level + 1 if level < 4 else 2**level // 2, level)
-                yield from islice(cases, _TINY_PER_LEVEL * level)
-                if level == 14:
-                    return
+        def cases(level: int) -> Stream:
+            width = level + 1 if level < 4 else 2**level // 2
+            return islice(self._builder.all_tiny(width, level), _TINY_PER_LEVEL * level)
 
-        return islice(levels(), _MAX_TINY)
+        return islice(chain.from_iterable(map(cases, range(1, 15))), _MAX_TINY)
 
     def _mutants(self) -> Stream:
         mutator = Mutator(self._builder)
@@ -117,9 +114,8 @@ class Tactics:
             while case.weight < goal and failures < _MAX_GROWING_FAILURES:
                 change = mutator.larger if rng.random() < 0.75 else mutator.mutant
                 tries = (change(case) for _ in range(_TRIES_PER_ROW))
-                valid = self._learner.runner.valid_cases(
-                    [c for c in tries if c and c.weight >= case.weight]
-                )
+                no_smaller = [c for c in tries if c and c.weight >= case.weight]
+                valid = self._learner.runner.valid_cases(no_smaller)
                 failures = 0 if valid and valid[0].weight > case.weight else failures + 1
                 case = valid[0] if valid else case
                 yield case
@@ -160,9 +156,8 @@ class Tactics:
         model, rng = self._model, self._rng
         sizes = sorted(model.sizes)
         focus = rng.choices(sizes, [model.largest(i) ** 0.5 + 1 for i in sizes])[0]
-        size = max(
-            model.largest(focus) // rng.choice((1, 1, 1, 3, 10, 20)), model.domains[focus].low
-        )
+        part = model.largest(focus) // rng.choice((1, 1, 1, 3, 10, 20))
+        size = max(part, model.domains[focus].low)
         budget = rng.choice((2 * size, 7 * size, 7 * size, size + _LARGEST_SIZE * 11 // 10))
         return self._builder.build(self._builder.plan(size, budget, {focus: size}))
 

@@ -1,7 +1,6 @@
 """The numbers and quoted words in a task's statement and programs."""
 
 import re
-from dataclasses import dataclass
 
 from refute.core.task import Task
 from refute.inputs.values import constants
@@ -13,27 +12,16 @@ _QUOTED = re.compile(
 _MAX_NUMBERS = 400
 
 
-@dataclass(frozen=True)
 class TaskConstants:
     """`limits` come from the validators and the statement, and `numbers` from the solutions."""
 
-    limits: list[int]
-    numbers: list[int]
-    keywords: frozenset[str]
-
-    @classmethod
-    def of(cls, task: Task) -> "TaskConstants":
+    def __init__(self, task: Task) -> None:
         prose = [task.statement, task.input_format, task.output_format, task.note]
         rules = [each.program.code for each in task.validators] + prose
         solutions = [each.code for each in (task.target, task.reference) if each]
-        quoted = " ".join(
-            "".join(match.groups(""))
-            for text in rules + solutions
-            for match in _QUOTED.finditer(text)
-        )
+        matches = (match for text in rules + solutions for match in _QUOTED.findall(text))
+        quoted = " ".join(map("".join, matches))
         words = {*re.findall(r"[^\s|()]+", quoted), *re.findall(r"[A-Za-z_]+", quoted)}
-        return cls(
-            constants(rules)[-_MAX_NUMBERS:],
-            constants([*solutions, task.statement, task.output_format])[-_MAX_NUMBERS:],
-            frozenset(word for word in words if word.isascii() and word.isprintable()),
-        )
+        self.limits = constants(rules)[-_MAX_NUMBERS:]
+        self.numbers = constants([*solutions, task.statement, task.output_format])[-_MAX_NUMBERS:]
+        self.keywords = frozenset(word for word in words if word.isascii() and word.isprintable())

@@ -17,14 +17,12 @@ def with_changed_tokens(given: bytes, rng: random.Random, numbers: Sequence[int]
     lines = [line.split(b" ") for line in given.split(b"\n")]
     places = [(line, i) for line in lines for i, token in enumerate(line) if token]
     for line, i in rng.choices(places, k=rng.choice((1, 1, 2, 3, 5))) if places else ():
-        line[i] = _changed(line[i], rng.choice(places), rng, numbers)
+        other, at = rng.choice(places)
+        line[i] = _changed(line[i], other[at], rng, numbers)
     return b"\n".join(map(b" ".join, lines))
 
 
-def _changed(
-    token: bytes, other: tuple[list[bytes], int], rng: random.Random, numbers: Sequence[int]
-) -> bytes:
-    copied = other[0][other[1]]
+def _changed(token: bytes, copied: bytes, rng: random.Random, numbers: Sequence[int]) -> bytes:
     # A validator that lets a number stand for a word has a hole, and the input is no fair test.
     if bool(_NUMBER.fullmatch(copied)) != bool(_NUMBER.fullmatch(token)):
         copied = token
@@ -51,9 +49,7 @@ def with_changed_rows(given: bytes, rng: random.Random) -> bytes:
         end = at + rng.choice((1, 1, 1, 2, 3))
         lines[at:end] = [line[:] for line in lines[at:end] * (step + 1)]
     heads = [*lines[:1], *lines[max(at - 3, 0) : at + 1]]
-    counts = [
-        (line, i) for line in heads for i, t in enumerate(line[:4]) if t.isdigit() and len(t) < 9
-    ]
+    counts = [(h, i) for h in heads for i, t in enumerate(h[:4]) if t.isdigit() and len(t) < 9]
     for line, i in rng.choices(counts, k=rng.choice((0, 1, 1, 1, 2))) if counts else ():
         line[i] = b"%d" % (int(line[i]) + step)
     return b"".join(b" ".join(line) + b"\n" for line in lines)

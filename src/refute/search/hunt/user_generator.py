@@ -1,6 +1,6 @@
 """A generator's inputs as a stream for the hunt. Each call gets a seed as its argument."""
 
-from itertools import count
+from itertools import count, islice
 
 from refute.execution.fork_server import SEED_ARGUMENT, seed_as_input
 from refute.judge.tidy import unix_lines
@@ -18,12 +18,10 @@ _SEED_LIMIT = 2**31
 
 def generated(runner: TaskRunner, generator: Build, seed: int) -> Stream:
     program = runner.program(generator, runner.task.settings.generator_limits, (SEED_ARGUMENT,))
-    numbers = count(seed * _SEEDS_PER_HUNT + 1)
+    unused = (seed_as_input(n % _SEED_LIMIT) for n in count(seed * _SEEDS_PER_HUNT + 1))
     seeds: list[bytes] = []
     while True:
-        seeds += [
-            seed_as_input(next(numbers) % _SEED_LIMIT) for _ in range(_SEEDS_AT_ONCE - len(seeds))
-        ]
+        seeds += islice(unused, _SEEDS_AT_ONCE - len(seeds))
         outputs = [output for output, _ in program.run_batch(seeds)]
         del seeds[: len(outputs)]
         yield from (unix_lines(output) if output else None for output in outputs)

@@ -68,7 +68,8 @@ class GeneratorInputs:
             if output is not None and self._seen.add(output):
                 fresh.append(output)
                 self._stale = 0
-            if self._stale >= _FAILURES_WITH_NO_INPUT and self._is_stale():
+            enough = _STALE_ROUNDS + _STALE_ROUNDS_PER_INPUT * self._seen.count
+            if self._stale >= (enough if self._seen.count else _FAILURES_WITH_NO_INPUT):
                 self.spent = "the generator only repeats itself"
                 return fresh
         if self.calls == settings.max_rounds:
@@ -76,10 +77,6 @@ class GeneratorInputs:
         elif self._is_slow_and_constant(seconds_used):
             self.spent = "the generator only repeats itself"
         return fresh
-
-    def _is_stale(self) -> bool:
-        enough = _STALE_ROUNDS + _STALE_ROUNDS_PER_INPUT * self._seen.count
-        return not self.any_given or self._stale >= enough
 
     def _is_slow_and_constant(self, seconds_used: float) -> bool:
         """Not with `max_rounds`, which promises a result that is the same at any speed."""

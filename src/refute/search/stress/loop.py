@@ -4,8 +4,7 @@ The oracle is the attempt's brute force, or else the reference. As in the paper,
 the first disagreement, and the judge decides on that input.
 """
 
-import contextlib
-import time
+from contextlib import closing, suppress
 from dataclasses import replace
 
 from refute.core.settings import Limits
@@ -18,46 +17,35 @@ from refute.judge.tidy import unix_lines
 from refute.judge.unjudged import Unjudged
 from refute.languages.builds import Build
 from refute.sandbox.faults import Stalled
+from refute.search.clock import Clock
 from refute.search.stress.generator_inputs import GeneratorInputs, round_seed
 
-TIME_IS_UP = "Search time limit exceeded"
 # A solution that is still running when the time is up gets this long before it is a suspect.
 _GRACE_SECONDS = 1.0
 
 
 def search(task: PreparedTask, generator: Build, brute: Build | None, seed: int) -> Verdict:
-    with contextlib.ExitStack() as runners:
-        return _Search(task, generator, brute, seed, runners).run()
+    return _Search(task, generator, brute, seed).run()
 
 
 class _Search:
     def __init__(
-        self,
-        task: PreparedTask,
-        generator: Build,
-        brute: Build | None,
-        seed: int,
-        runners: contextlib.ExitStack,
+        self, task: PreparedTask, generator: Build, brute: Build | None, seed: int
     ) -> None:
         self._task, self._generator, self._brute, self._seed = task, generator, brute, seed
-        self._runtime, self._settings = task.runtime, task.settings
-        self._oracle_limits = self._settings.solution_limits
-
-        def batch_runner(build: Build, limits: Limits) -> BatchRunner:
-            runner = BatchRunner(self._runtime, RunConfig(build, limits))
-            runners.callback(runner.close)
-            return runner
-
-        generates = batch_runner(generator, self._settings.generator_limits)
-        self._inputs = GeneratorInputs(generates, seed, self._settings)
-        self._oracle = batch_runner(brute or task.reference, self._oracle_limits)
-        self._target = batch_runner(task.target, task.target_limits)
+        self._runtime, self._settings = runtime, settings = task.runtime, task.settings
+        self._oracle_limits = settings.solution_limits
+        self._generates = BatchRunner(runtime, RunConfig(generator, settings.generator_limits))
+        self._oracle = BatchRunner(runtime, RunConfig(brute or task.reference, self._oracle_limits))
+        self._target = BatchRunner(runtime, RunConfig(task.target, task.target_limits))
+        self._inputs = GeneratorInputs(self._generates, seed, settings)
+        self._seconds_used = Clock(runtime, replays=False).measured
         self._rounds = 0
-        self._started = self._clock()
         self._ended = 0.0
 
     def run(self) -> Verdict:
-        verdict = self._loop()
+        with closing(self._generates), closing(self._oracle), closing(self._target):
+            verdict = self._loop()
         return replace(verdict, rounds=self._rounds, seconds=round(self._ended, 3))
 
     def _loop(self) -> Verdict:
@@ -80,13 +68,15 @@ class _Search:
             if verdict:
                 return verdict
             del pending[:count], answers[:count]
-        return self._exhausted(TIME_IS_UP)
+        return self._exhausted("Search time limit exceeded")
 
     def _try(self, pending: list[bytes], answers: list[bytes | None]) -> tuple[int, Verdict | None]:
-        """Run the target on some of the inputs. Returns how many are done with."""
+        """Runs the target on some of the inputs. Returns how many it used, and any verdict."""
         if answers[0] is None:
             self._ended = self._seconds_used()
-            if verdict := self._on_oracle_failure(pending[0]):
+            if self._brute and isinstance(run := self._run_brute(self._brute, pending[0]), Verdict):
+                return 1, run
+            if verdict := self._on_disagreement(pending[0]):
                 return 1, verdict
             self._oracle.confirm(pending[0], None, self._timeout(self._oracle_limits))
             return 1, None
@@ -97,7 +87,7 @@ class _Search:
             return len(result.outputs), None
         for i, (answer, output) in enumerate(zip(answers, result.outputs, strict=False)):
             self._rounds += 1
-            if answer == output and answer is not None:
+            if answer == output:
                 continue
             if answer is None or output is None or self._difference(pending[i], answer, output):
                 self._ended = self._seconds_used()
@@ -133,11 +123,6 @@ class _Search:
                 return replace(verdict, reason=Reason.FALSE_ALARM, info=info)
         return None
 
-    def _on_oracle_failure(self, given: bytes) -> Verdict | None:
-        if self._brute and isinstance(answer := self._run_brute(self._brute, given), Verdict):
-            return answer
-        return self._on_disagreement(given)
-
     def _run_brute(self, brute: Build, given: bytes) -> bytes | Verdict:
         try:
             run = self._runtime.run_solution(brute, given, self._oracle_limits)
@@ -155,7 +140,7 @@ class _Search:
         # Run the first round once more, to learn what went wrong with it.
         limits = replace(self._settings.generator_limits, seconds=_GRACE_SECONDS)
         how = "gave no input in time"
-        with contextlib.suppress(Stalled):
+        with suppress(Stalled):
             run = self._runtime.run(self._generator, b"", limits, seed=round_seed(self._seed, 0))
             how = how if run.ok else run.describe()
         return Verdict(Reason.GENERATOR_FAILED, f"The generator failed in every round: it {how}")
@@ -163,10 +148,3 @@ class _Search:
     def _timeout(self, limits: Limits) -> float:
         left = self._settings.randsearch_timeout - self._seconds_used()
         return min(limits.seconds, max(left, _GRACE_SECONDS))
-
-    def _seconds_used(self) -> float:
-        return self._clock() - self._started
-
-    def _clock(self) -> float:
-        """It does not count time spent waiting for a core, so load does not shorten a search."""
-        return self._runtime.seconds_used + time.thread_time()

@@ -1,11 +1,14 @@
 """The ways in which an input may say how long a list is, each with a cost for how odd it is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import permutations
 
 from refute.inputs.grammar import Count
 
+# The costs of a field, and of a list whose length nothing states. All others are set against them.
+FIELD_COST = 6
+FREE_COST = 10
 # (cost, form, factor, offset)
 _OF_ONE = (
     *((0, "a", 1, 0), (2, "a", 1, -1), (5, "a", 1, 1), (5, "a", 2, 0), (12, "a", 1, -2)),
@@ -22,15 +25,13 @@ _NEAREST_FOR_PAIRS = 4
 @lru_cache(maxsize=1024)
 def counts(visible: tuple[int, ...]) -> Sequence[tuple[float, Count]]:
     """The cheapest first. The numbers that were read last are the likeliest."""
-    return sorted(_counts(visible[-_NEAREST:]), key=lambda each: each[0])
-
-
-def _counts(visible: tuple[int, ...]) -> Iterator[tuple[float, Count]]:
-    for distance, a in enumerate(reversed(visible)):
+    found: list[tuple[float, Count]] = []
+    for distance, a in enumerate(reversed(visible[-_NEAREST:])):
         for cost, form, factor, offset in _OF_ONE:
-            yield cost + distance / 10, Count(a, offset, factor, form)
-        yield 7, Count(a, form="a*b", b=a)
+            found.append((cost + distance / 10, Count(a, offset, factor, form)))
+        found.append((7, Count(a, form="a*b", b=a)))
     for a, b in permutations(visible[-_NEAREST_FOR_PAIRS:], 2):
         for cost, form, offset in _OF_TWO:
             if form == "a-b" or a < b:
-                yield cost, Count(a, offset, form=form, b=b)
+                found.append((cost, Count(a, offset, form=form, b=b)))
+    return sorted(found, key=lambda each: each[0])

@@ -13,16 +13,8 @@ from dataclasses import dataclass, replace
 
 from refute.inputs.grammar import Break, Count, Grammar, Scope
 from refute.inputs.parser import parse
-from refute.inputs.sources.examples.counts import counts
-from refute.inputs.sources.examples.lines import (
-    FIELD_COST,
-    FREE_COST,
-    LineReader,
-    Path,
-    Reading,
-    Seen,
-    whole,
-)
+from refute.inputs.sources.examples.counts import FIELD_COST, FREE_COST, counts
+from refute.inputs.sources.examples.lines import LineReader, Path, Reading, Seen, whole
 
 # The validator is asked about each grammar, so only the best few are kept,
 _MAX_GRAMMARS = 6
@@ -43,6 +35,7 @@ _MAX_EXAMPLE_BYTES = 4000
 _BLURRED_READINGS = 4
 
 Lines = list[tuple[str, ...]]
+_SeenAt = defaultdict[Path, list[Seen]]
 
 
 @dataclass(frozen=True)
@@ -105,12 +98,9 @@ class _Search:
         for self._max_count_cost in _COUNT_COST_LIMITS:
             done += self._finish(start, min(state.score for state in done) + self._margin)
         done = sorted({state.outline: state for state in done}.values(), key=lambda s: s.score)
-        best = [
-            state for state in done[: self._most] if state.score <= done[0].score + self._margin
-        ]
-        blurred = [
-            each for seed in range(_BLURRED_READINGS + 1) if (each := self._blurred(best[0], seed))
-        ]
+        best = [each for each in done[: self._most] if each.score <= done[0].score + self._margin]
+        seeds = range(_BLURRED_READINGS + 1)
+        blurred = [each for seed in seeds if (each := self._blurred(best[0], seed))]
         ordered = (best[0], *blurred[:1], *best, *blurred, anything)
         return [Grammar(state.reading.body) for state in ordered]
 
@@ -120,12 +110,12 @@ class _Search:
         taken: Counter[Path] = Counter()
         while waiting and self._effort > 0:
             state = heapq.heappop(waiting)[2]
-            depth = self._next_path(state.outline)
+            depth = _next_path(state.outline)
             if state.reading.score() >= limit or taken[depth] == _BEAM_WIDTH:
                 continue
             taken[depth] += 1
             for each in self._next_states(state):
-                if self._is_done(each):
+                if not _open_loop(each.outline) and not any(self._left(each)):
                     limit = min(limit, each.score + self._margin)
                     yield each
                 else:
@@ -133,26 +123,21 @@ class _Search:
 
     def _blurred(self, state: _State, seed: int) -> _State | None:
         self._readings.clear()
-        self._reader.blur, self._reader.avoids_lists = (
-            random.Random(seed) if seed else None,
-            not seed,
-        )
+        self._reader.blur = random.Random(seed) if seed else None
+        self._reader.avoids_lists = not seed
         try:
             return self._state(state.outline)
         finally:
             self._reader.blur, self._reader.avoids_lists = None, False
 
-    def _is_done(self, state: _State) -> bool:
-        return not _is_open(state.outline) and not any(self._left(state))
-
     def _left(self, state: _State) -> list[int]:
         return [len(lines) - at for lines, (at, _) in zip(self._examples, state.ends, strict=True)]
 
     def _next_states(self, state: _State) -> Iterator[_State]:
-        *before, last = state.outline or (None,)
+        before, last = state.outline[:-1], _open_loop(state.outline)
         for item in self._items(state):
             outlines: list[_Outline] = [(*state.outline, item)]
-            if last and last.open:
+            if last:
                 longer = replace(last, body=(*last.body, item))
                 outlines = [(*before, longer), (*before, replace(longer, open=False))]
             for outline in outlines if self._effort > 0 else ():
@@ -162,9 +147,8 @@ class _Search:
 
     def _items(self, state: _State) -> Iterator[_Loop | None]:
         yield None
-        left, is_open = self._left(state), _is_open(state.outline)
+        left, path, last = self._left(state), _next_path(state.outline), _open_loop(state.outline)
         may_open = len(state.outline) <= 2 and not any(state.outline)
-        path, last = self._next_path(state.outline), (None, *state.outline)[-1]
         tried: defaultdict[tuple[int, ...], int] = defaultdict(int)
         for cost, count in counts(self._visible(state)):
             if cost > self._max_count_cost:
@@ -179,7 +163,7 @@ class _Search:
                 continue
             cost *= 2 if cost > 5.9 and len(set(rows)) == 1 else 1  # it may be a coincidence
             # The number of tests seldom counts anything inside a test.
-            again = last and last.open and last.count and set(last.count.ids) & set(count.ids)
+            again = last and last.count and set(last.count.ids) & set(count.ids)
             yield _Loop(count, (None,), cost + 2 * (max(rows) < 2) + 15 * bool(again))
             if cost < 1 and may_open and min(rows):
                 yield _Loop(count, (None,), cost + 1, open=True)
@@ -190,7 +174,7 @@ class _Search:
             return
         if (run := self._run_of_like_lines(state)) > 2:
             yield _Loop(Count(None, run), (None,), 6 + 16 / len(self._examples))
-        if not is_open:
+        if not last:
             cost = FREE_COST + 4 + 3 * len(self._examples)
             for tail in (0, 1):
                 # An end mark costs nothing, since it is what explains the loop.
@@ -212,23 +196,16 @@ class _Search:
         known = (i for i in first if all(i in scope for _, scope in state.ends))
         return tuple(dict.fromkeys((*known, *state.visible)))
 
-    @staticmethod
-    def _next_path(outline: _Outline) -> Path:
-        last = outline[-1] if outline else None
-        return (len(outline) - 1, len(last.body)) if last and last.open else (len(outline),)
-
     def _run_of_like_lines(self, state: _State) -> int:
         def run(lines: Lines, at: int) -> int:
             unlike = (i for i in range(at, len(lines)) if len(lines[i]) != len(lines[at]))
             return next(unlike, len(lines)) - at
 
-        return min(
-            run(lines, at) for lines, (at, _) in zip(self._examples, state.ends, strict=True)
-        )
+        return min(map(run, self._examples, (at for at, _ in state.ends)))
 
     def _state(self, outline: _Outline) -> _State | None:
-        seen: defaultdict[Path, list[Seen]] = defaultdict(list)
-        ends, rest, last = [], 0, outline[-1] if outline else None
+        seen = _SeenAt(list)
+        ends, rest, last = [], 0, _open_loop(outline)
         for lines in self._examples:
             scope = Scope()
             try:
@@ -239,27 +216,19 @@ class _Search:
             self._effort -= at + 2
             ends.append((at, scope))
             # Of the lines after an open loop's first row, most are its other rows.
-            rows = last.count.of(scope) if last and last.open and last.count else 1
+            rows = last.count.of(scope) if last and last.count else 1
             rest += sum(FIELD_COST * min(len(line), 3) for line in lines[at : at + 200]) // rows
         for i, loop in enumerate(outline):
             once = loop and not loop.count and not loop.open and len(seen[i, 0]) <= len(ends)
             if once and loop and len(loop.body) > 1:
                 return None
-        pinned = frozenset(_counters(outline))
-        found = self._read(outline, (), seen, Reading(0), pinned)
-        if not found:
+        if not (found := self._read(outline, (), seen, Reading(0), frozenset(_counters(outline)))):
             return None
         reading, visible = found
         return _State(outline, reading, reading.score() + rest / len(ends), ends, visible)
 
     def _replay(
-        self,
-        outline: _Outline,
-        path: Path,
-        lines: Lines,
-        at: int,
-        scope: Scope,
-        seen: defaultdict[Path, list[Seen]],
+        self, outline: _Outline, path: Path, lines: Lines, at: int, scope: Scope, seen: _SeenAt
     ) -> int:
         """Returns the position after it. Raises KeyError or IndexError if it does not fit."""
         for i, item in enumerate(outline):
@@ -284,34 +253,24 @@ class _Search:
         return at
 
     def _read(
-        self,
-        outline: _Outline,
-        path: Path,
-        seen: dict[Path, list[Seen]],
-        known: Reading,
-        pinned: frozenset[int],
+        self, outline: _Outline, path: Path, seen: _SeenAt, known: Reading, pinned: frozenset[int]
     ) -> tuple[Reading, tuple[int, ...]] | None:
         """Also returns the numbers that are visible at the end, even inside an open loop."""
         found, visible = Reading(0), known.numbers
         for i, item in enumerate(outline):
-            here, before = (
-                (*path, i),
-                Reading(0, (), known.numbers + found.numbers, known.used | found.used),
-            )
+            here = (*path, i)
+            before = Reading(0, (), known.numbers + found.numbers, known.used | found.used)
             if item is None:
-                line = self._line(here, seen[here], before, pinned)
-                if not line:
+                if not (line := self._line(here, seen[here], before, pinned)):
                     return None
                 found += line + Reading(0, (Break(),))
                 visible = known.numbers + found.numbers
                 continue
-            if item.count and not set(item.count.ids) <= set(before.numbers):
+            counters = item.count.ids if item.count else ()
+            if not set(counters) <= set(before.numbers):
                 return None
-            used = before.used | {
-                self._reader.id(*here, "row"),
-                *(item.count.ids if item.count else ()),
-            }
-            inside = Reading(0, (), (self._reader.id(*here, "row"), *before.numbers), used)
+            row = self._reader.id(*here, "row")
+            inside = Reading(0, (), (row, *before.numbers), before.used | {row, *counters})
             if not (inner := self._read(item.body, here, seen, inside, pinned)):
                 return None
             if item.count:
@@ -338,8 +297,13 @@ class _Search:
         return self._readings[key]
 
 
-def _is_open(outline: _Outline) -> bool:
-    return bool(outline and outline[-1] and outline[-1].open)
+def _open_loop(outline: _Outline) -> _Loop | None:
+    return last if outline and (last := outline[-1]) and last.open else None
+
+
+def _next_path(outline: _Outline) -> Path:
+    loop = _open_loop(outline)
+    return (len(outline) - 1, len(loop.body)) if loop else (len(outline),)
 
 
 def _counters(outline: _Outline) -> Iterator[int]:

@@ -11,19 +11,16 @@ from dataclasses import dataclass
 from refute.inputs.grammar import GAP, Body, Choice, Count, Field, Kind, Repeat, Scope
 from refute.inputs.notation import Clock, Name
 from refute.inputs.parser import MAX_DIGITS
-from refute.inputs.sources.examples.counts import counts
+from refute.inputs.sources.examples.counts import FIELD_COST, FREE_COST, counts
 
-# The costs of a field, and of a list whose length nothing states. All others are set against them.
-FIELD_COST = 6
-FREE_COST = 10
 # For each line whose length nothing explains.
 _LENGTH_COST = 4
 # For each token of the rarer kind, in a column that mixes numbers and words.
 _MIXED_COST = 4
 # For each form of a query.
 _CHOICE_COST = 2
-# A number that counts a list is the better explained for it.
-COUNTING_GAIN = 4
+# Taken off the cost for each number that counts a list, since that explains the number.
+_COUNTING_GAIN = 4
 # A line with more tokens is a list.
 _MAX_FIELDS = 40
 # A first column with more distinct values is data, and no kind of query.
@@ -38,11 +35,18 @@ _PIECES = re.compile(r"[0-9]+|[A-Za-z]+|.")
 
 # A line's tokens, and the numbers that were read before it.
 Seen = tuple[tuple[str, ...], Scope]
+# The same for the tokens at one position.
+_Column = Sequence[tuple[str, Scope]]
 Path = tuple[Hashable, ...]
 
 
 def whole(token: str) -> int | None:
     return int(token) if _INTEGER.fullmatch(token) else None
+
+
+def _has_mixed_column(seen: list[Seen]) -> bool:
+    columns = zip(*(tokens[1:] for tokens, _ in seen), strict=True)
+    return any(len({bool(_NUMBER.fullmatch(t)) for t in column}) > 1 for column in columns)
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class Reading:
         return Reading(self.cost + other.cost, self.body + other.body, numbers, used)
 
     def score(self, used_before: frozenset[int] = frozenset()) -> float:
-        return self.cost - COUNTING_GAIN * len(self.used - used_before)
+        return self.cost - _COUNTING_GAIN * len(self.used - used_before)
 
 
 class LineReader:
@@ -79,29 +83,21 @@ class LineReader:
     def id(self, *path: Hashable) -> int:
         return self.ids.setdefault(path, len(self.ids))
 
-    def line(
-        self, path: Path, seen: Sequence[Seen], known: Reading, pinned: int = 0
-    ) -> Reading | None:
+    def line(self, path: Path, seen: list[Seen], known: Reading, pinned: int = 0) -> Reading | None:
         """The first `pinned` tokens count something later on. `known` is what came before."""
         if any("" in tokens for tokens, _ in seen):
             texts = [(" ".join(tokens), scope) for tokens, scope in seen]
-            return None if pinned else self._word(path, texts, known, GAP, r"[^\n]")
+            return None if pinned else self._word(path, texts, known, r"[^\n]")
         if path in self.keys and not pinned and (choice := self._choice(path, seen, known)):
             return choice
         options = list(self._plain(path, seen, known, pinned))
-        if (not pinned and len({len(tokens) for tokens, _ in seen}) > 1) or (
-            not pinned and self._has_mixed_column(seen)
-        ):
+        is_uneven = len({len(tokens) for tokens, _ in seen}) > 1
+        if not pinned and (is_uneven or _has_mixed_column(seen)):
             options += filter(None, [self._choice(path, seen, known)])
         if self.avoids_lists and len(path) > 1 and len(seen[0][0]) <= _FEW_TOKENS:
             plain = [each for each in options if not any(isinstance(n, Repeat) for n in each.body)]
             options = plain or options
         return self._best(options, known)
-
-    @staticmethod
-    def _has_mixed_column(seen: Sequence[Seen]) -> bool:
-        columns = zip(*(tokens[1:] for tokens, _ in seen), strict=True)
-        return any(len({bool(_NUMBER.fullmatch(t)) for t in column}) > 1 for column in columns)
 
     def _best(self, options: Sequence[Reading], known: Reading) -> Reading | None:
         def score(option: Reading) -> float:
@@ -110,7 +106,7 @@ class LineReader:
         return min(options, key=score, default=None)
 
     def _plain(
-        self, path: Path, seen: Sequence[Seen], known: Reading, pinned: int
+        self, path: Path, seen: list[Seen], known: Reading, pinned: int
     ) -> Iterator[Reading]:
         lengths = [len(tokens) for tokens, _ in seen]
         shortest, even = min(lengths), len(set(lengths)) == 1
@@ -128,7 +124,7 @@ class LineReader:
                 scope[field.numbers[0]] = int(token)
             head += field
 
-    def _lists(self, path: Path, seen: Sequence[Seen], known: Reading) -> Iterator[Reading]:
+    def _lists(self, path: Path, seen: list[Seen], known: Reading) -> Iterator[Reading]:
         """A list that fills the rest of the line, perhaps but for one last token."""
         for group, tail in ((1, 0), (2, 0), (3, 0), (1, 1)):
             sizes = [divmod(len(tokens) - tail, group) for tokens, _ in seen]
@@ -141,9 +137,7 @@ class LineReader:
                 continue
             row = Reading(0)
             for i in range(group):
-                column = [
-                    (t, s) for tokens, s in seen for t in tokens[i : len(tokens) - tail : group]
-                ]
+                column = [(t, s) for line, s in seen for t in line[i : len(line) - tail : group]]
                 row += self._column((*path, "list", i), column, known)
             last = Reading(0)
             if tail:
@@ -153,9 +147,8 @@ class LineReader:
             if len(set(sizes)) == 1:  # the same few tokens each time may be no list at all
                 few = 6 if all(set(count.ids) <= known.used for _, count in stated) else 4
                 length = sizes[0][0] * group
-                row += Reading(
-                    FIELD_COST * max(min(length, few) - group, 0) + 1 + 4 * (length == group)
-                )
+                fields = max(min(length, few) - group, 0)
+                row += Reading(FIELD_COST * fields + 1 + 4 * (length == group))
             for cost, count in stated:
                 yield self.repeat(here, row, count, cost - 2 * (group > 1)) + last
             until = rf"(?:[^ \n]++ ?){{{tail}}}\n"
@@ -184,7 +177,7 @@ class LineReader:
         node = Repeat(self.id(*path, "row"), Count(length.id), row.body, after, until)
         return Reading(row.cost + cost, (length, node), used=row.used)
 
-    def _choice(self, path: Path, seen: Sequence[Seen], known: Reading) -> Reading | None:
+    def _choice(self, path: Path, seen: list[Seen], known: Reading) -> Reading | None:
         forms: dict[str, list[Seen]] = {}
         for tokens, scope in seen:
             if not tokens:
@@ -194,62 +187,48 @@ class LineReader:
         if len(forms) > _MAX_FORMS or (numbers and (len(numbers) < len(forms) or max(numbers) > 9)):
             return None
         # A key that the validator allows, and that no example shows, is taken to be like the rest.
-        forms |= {
-            key: next(iter(forms.values())) for key in self.keys.get(path, ()) if key not in forms
-        }
+        for allowed in self.keys.get(path, ()):
+            forms.setdefault(allowed, next(iter(forms.values())))
         words = tuple(sorted(forms))
-        readings = [
-            self._best(list(self._plain((*path, word), forms[word], known, 0)), known)
-            for word in words
-        ]
-        if None in readings:
+        options = (list(self._plain((*path, word), forms[word], known, 0)) for word in words)
+        chosen = [best for each in options if (best := self._best(each, known))]
+        if len(chosen) < len(words):
             return None
-        key, chosen = Field(self.id(*path, 0), Kind.WORD, words=words), list(filter(None, readings))
+        key = Field(self.id(*path, 0), Kind.WORD, words=words)
         return Reading(
             FIELD_COST + sum(_CHOICE_COST + each.cost * 0.7 for each in chosen),
             (key, Choice(key.id, tuple(each.body for each in chosen))),
             used=frozenset().union(*(each.used & set(known.numbers) for each in chosen)),
         )
 
-    def _column(
-        self,
-        path: Path,
-        seen: Sequence[tuple[str, Scope]],
-        known: Reading,
-        after: str = GAP,
-        *,
-        number: bool = False,
-    ) -> Reading:
+    def _column(self, path: Path, seen: _Column, known: Reading, number: bool = False) -> Reading:
         tokens = {token for token, _ in seen}
         matches = [_NUMBER.fullmatch(token) for token in tokens]
         longest, i = max(map(len, tokens)), self.id(*path)
         # Digits whose count is stated are more likely a string than a number.
-        spelt = not number and longest > 2 and longest * len(seen) > 4 and "".join(tokens).isdigit()
-        if spelt and (
-            longest > 19 or self._stated([(len(t), s) for t, s in seen], known, simple=True)
-        ):
-            return self._word(path, seen, known, after)
+        is_digits, lengths = "".join(tokens).isdigit(), [(len(t), scope) for t, scope in seen]
+        may_be_text = is_digits and not number and longest > 2 and longest * len(seen) > 4
+        if may_be_text and (longest > 19 or self._stated(lengths, known, simple=True)):
+            return self._word(path, seen, known)
         if all(matches):
             decimals = max(len(match[1] or "") for match in matches if match)
             small = all(whole(token) is not None for token in tokens)
-            field = Field(i, Kind.NUMBER, after, decimals)
+            field = Field(i, Kind.NUMBER, decimals=decimals)
             return Reading(FIELD_COST, (field,), (i,) if small else ())
         mixed = _MIXED_COST * min(sum(map(bool, matches)), matches.count(None))
         if longest == 1 and (len(seen) > 2 or not "".join(tokens).isalpha()):
-            return Reading(FIELD_COST + mixed, (Field(i, Kind.LETTER, after),))
-        if longest > 1 and tokens <= self._keywords and not "".join(tokens).isdigit():
+            return Reading(FIELD_COST + mixed, (Field(i, Kind.LETTER),))
+        if longest > 1 and tokens <= self._keywords and not is_digits:
             words = tuple(sorted(tokens))
-            return Reading(FIELD_COST + mixed, (Field(i, Kind.WORD, after, words=words),))
+            return Reading(FIELD_COST + mixed, (Field(i, Kind.WORD, words=words),))
         if clock := Clock.of(tokens):
-            return Reading(FIELD_COST, (Field(i, Kind.NUMBER, after, notation=clock),))
+            return Reading(FIELD_COST, (Field(i, Kind.NUMBER, notation=clock),))
         if self.names and (name := Name.of(tokens)):
-            return Reading(FIELD_COST + mixed, (Field(i, Kind.NUMBER, after, notation=name),))
-        word = self._compound(path, seen, after) or self._word(path, seen, known, after)
-        return word + Reading(0 if "".join(tokens).isdigit() else mixed)
+            return Reading(FIELD_COST + mixed, (Field(i, Kind.NUMBER, notation=name),))
+        word = self._compound(path, seen) or self._word(path, seen, known)
+        return word + Reading(0 if is_digits else mixed)
 
-    def _compound(
-        self, path: Path, seen: Sequence[tuple[str, Scope]], after: str
-    ) -> Reading | None:
+    def _compound(self, path: Path, seen: _Column) -> Reading | None:
         """Tokens such as 12:30, 3/4 and e2, whose pieces are of the same kinds in all."""
         split = [_PIECES.findall(token) for token, _ in seen]
         kinds = {tuple("0" if p.isdigit() else "a" if p.isalpha() else p for p in s) for s in split}
@@ -259,7 +238,7 @@ class LineReader:
         found = Reading(0)
         for at, (kind, pieces) in enumerate(zip(pattern, zip(*split, strict=True), strict=True)):
             here, widths = (*path, "piece", at), set(map(len, pieces))
-            i, end = self.id(*here), after if at == len(pattern) - 1 else ""
+            i, end = self.id(*here), GAP if at == len(pattern) - 1 else ""
             if kind == "0" and max(widths) > 19:
                 return None
             if kind == "0":
@@ -272,20 +251,11 @@ class LineReader:
                 found += Reading(0, (Field(i, Kind.WORD, end, words=(kind,)),))
         return found + Reading(FIELD_COST + 1)
 
-    def _word(
-        self,
-        path: Path,
-        seen: Sequence[tuple[str, Scope]],
-        known: Reading,
-        after: str,
-        letter: str = r"[^ \n]",
-    ) -> Reading:
+    def _word(self, path: Path, seen: _Column, known: Reading, letter: str = r"[^ \n]") -> Reading:
         field = Field(self.id(*path, "letter"), Kind.LETTER, "", letter=letter)
         row, lengths = Reading(FIELD_COST, (field,)), [(len(t), scope) for t, scope in seen]
         distinct = len({length for length, _ in lengths})
-        options = [
-            self.repeat(path, row, count, cost, after)
-            for cost, count in self._stated(lengths, known)
-        ]
-        options.append(self.free(path, row, f"(?!{letter})", 2 + min(2 * distinct, 8), after))
+        stated = self._stated(lengths, known)
+        options = [self.repeat(path, row, count, cost, GAP) for cost, count in stated]
+        options.append(self.free(path, row, f"(?!{letter})", 2 + min(2 * distinct, 8), GAP))
         return self._best(options, known) or options[-1]

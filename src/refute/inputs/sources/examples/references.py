@@ -1,22 +1,12 @@
-"""Finds the fields that name what an earlier list has declared, as edges name their towns.
+"""Finds the fields that name what an earlier list has declared, as roads name their towns.
 
 Such a field is then held as a row's number in that list, which makes it a label like any other.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from refute.inputs.grammar import (
-    Body,
-    Choice,
-    Count,
-    Field,
-    Grammar,
-    Kind,
-    Node,
-    Repeat,
-    nodes,
-)
+from refute.inputs.grammar import Body, Choice, Count, Field, Grammar, Kind, Node, Repeat
 from refute.inputs.notation import Name
 from refute.inputs.parser import parse
 
@@ -25,19 +15,17 @@ def with_references(grammar: Grammar, examples: Sequence[bytes]) -> Grammar:
     """The same grammar, if there are none."""
     cases = [case for given in examples if (case := parse(grammar, given))]
     declared: list[Field] = []
-    for node in nodes(grammar.body):
-        if not (isinstance(node, Field) and node.kind is Kind.NUMBER):
-            continue
+    for node in grammar.fields.values():
         values = [value for case in cases for value in case.columns[node.id]]
-        if node.id in grammar.structural or node.decimals or not values:
+        if node.kind is not Kind.NUMBER or node.id in grammar.structural or node.decimals:
             continue
         # Small numbers are labels as they stand.
-        if not node.notation and max(values) <= max(case.weight for case in cases):
+        if not values or (not node.notation and max(values) <= max(c.weight for c in cases)):
             continue
         for source in declared:
             if isinstance(source.notation, Name) == isinstance(node.notation, Name):
                 changed = replace(node, notation=None, source=source)
-                trial = Grammar(_replaced(grammar.body, {node.id: changed}))
+                trial = Grammar(_replaced(grammar.body, changed))
                 if all(parse(trial, case.text) for case in cases):
                     grammar = trial
                     break
@@ -51,12 +39,12 @@ def _is_counted(repeat: Repeat) -> bool:
     return count.a is not None and count == Count(count.a, count.offset)
 
 
-def _replaced(body: Body, fields: Mapping[int, Field]) -> Body:
+def _replaced(body: Body, field: Field) -> Body:
     def new(node: Node) -> Node:
         if isinstance(node, Repeat):
-            return replace(node, body=_replaced(node.body, fields))
+            return replace(node, body=_replaced(node.body, field))
         if isinstance(node, Choice):
-            return replace(node, forms=tuple(_replaced(form, fields) for form in node.forms))
-        return fields.get(node.id, node) if isinstance(node, Field) else node
+            return replace(node, forms=tuple(_replaced(form, field) for form in node.forms))
+        return field if isinstance(node, Field) and node.id == field.id else node
 
     return tuple(map(new, body))
