@@ -301,11 +301,11 @@ def test_a_target_that_sleeps_is_no_find_and_the_hunt_goes_on(impatient):
         hunter.hunt()
 
 
-def test_a_validator_that_hangs_on_bad_input_does_not_stop_the_hunt(evaluator):
+def test_a_validator_that_hangs_on_bad_input_does_not_stop_the_hunt(evaluator, monkeypatch):
+    monkeypatch.setattr("refute.search.task_runner._REPLAY_TIMEOUT_FACTOR", 1)  # the usual wait
     validator = f"try: exec({STRICT!r})\nexcept Exception:\n    while True: pass"
     target = "input(); a = list(map(int, input().split())); print(sum(a) + (max(a) > 10**6))"
-    hanging = task(validator=validator, wrong_code=target)
-    verdict = hunt(evaluator, hanging, UNSHRUNK, max_rounds=None)  # a replay waits far longer
+    verdict = hunt(evaluator, task(validator=validator, wrong_code=target), UNSHRUNK)
     assert verdict.reason == "wrong_answer"
 
 
