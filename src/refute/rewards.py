@@ -15,7 +15,7 @@ from refute.integrations.judging import JudgeOptions, warm_session
 from refute.integrations.packing import unpack
 from refute.models.methods.replies import attempt_from_reply
 from refute.storage.text import encodable
-from refute.workers.scheduling import Work
+from refute.workers.session import AttemptJob
 
 __all__ = ["compute_score", "trl_reward"]
 
@@ -86,13 +86,13 @@ def _text(completion: object) -> str:
     return _text(said[-1]) if said else ""
 
 
-def _work(packed: object, place: str, reply: str) -> Work:
+def _work(packed: object, place: str, reply: str) -> AttemptJob:
     with fields.inside(place):
         task, method = unpack(packed)
-    return Work(task, Attempt.from_json(attempt_from_reply(encodable(reply), method), method))
+    return AttemptJob(task, Attempt.from_json(attempt_from_reply(encodable(reply), method), method))
 
 
-def _judge(work: Sequence[Work], options: Mapping[str, Any] | None) -> list[Verdict]:
+def _judge(work: Sequence[AttemptJob], options: Mapping[str, Any] | None) -> list[Verdict]:
     """A group of replies often holds the same program many times. It is judged once."""
     with fields.inside("judge_options"):
         session = warm_session(_TRAINING.changed(fields.record(options or {}, "it")))

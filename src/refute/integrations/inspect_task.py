@@ -33,7 +33,7 @@ from refute.models.methods.replies import attempt_from_reply, unfinished_attempt
 from refute.storage.text import encodable
 from refute.tasks.loading import DEFAULT_SOURCE, Selection, load
 from refute.workers.evaluator import Evaluator
-from refute.workers.scheduling import Work
+from refute.workers.session import AttemptJob
 from refute.workflows.generate.workbench import SandboxWorkbench
 
 with from_extra("inspect"):
@@ -133,7 +133,7 @@ def refuted(judge_options: dict[str, Any]) -> Scorer:
             made = attempt_from_reply(last.text, method) if complete else unfinished_attempt(last)
         attempt = Attempt.from_json(made, method)
         seen = epochs[str(state.model), task.problem_id, attempt.generator]
-        work = Work(task, attempt, seen.setdefault(state.epoch, len(seen)))
+        work = AttemptJob(task, attempt, seen.setdefault(state.epoch, len(seen)))
         return _score(await asyncio.wrap_future(session.evaluate(work)), attempt)
 
     return score

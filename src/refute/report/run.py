@@ -9,7 +9,7 @@ from typing import NamedTuple
 from refute.core.task import Task
 from refute.core.verdict import Outcome
 from refute.report.origin import Origin, places
-from refute.report.results import Judged
+from refute.report.results import ReportVerdict
 from refute.report.stats import Observation, pass_at_k
 from refute.storage.journal import journal_path
 
@@ -28,7 +28,7 @@ class Run:
     name: str
     path: Path
     origin: Origin
-    results: Mapping[str, Sequence[Judged]]
+    results: Mapping[str, Sequence[ReportVerdict]]
     source: str
     tasks: Mapping[str, Task]
     notes: tuple[str, ...]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from refute.core.verdict import Outcome, Reason
 from refute.report.origin import Origin
-from refute.report.results import Judged
+from refute.report.results import ReportVerdict
 from refute.report.run import Run
 from refute.report.stats import Estimate, Observation, are_independent_trials, rate
 
@@ -90,7 +90,7 @@ def score(run: Run) -> Scores:
     )
 
 
-def _notes(attempts: Sequence[int], verdicts: Sequence[Judged]) -> list[str]:
+def _notes(attempts: Sequence[int], verdicts: Sequence[ReportVerdict]) -> list[str]:
     notes = [] if attempts else ["It holds no results."]
     if empty := attempts.count(0):
         notes.append(f"Tasks with no attempt ({empty:,}) count as not refuted.")
@@ -108,7 +108,7 @@ def _notes(attempts: Sequence[int], verdicts: Sequence[Judged]) -> list[str]:
     return notes
 
 
-def _searches(verdicts: Sequence[Judged]) -> Searches | None:
+def _searches(verdicts: Sequence[ReportVerdict]) -> Searches | None:
     searches = [v for v in verdicts if v.is_search and v.outcome is not Outcome.UNJUDGED]
     if not searches:
         return None
@@ -120,7 +120,7 @@ def _searches(verdicts: Sequence[Judged]) -> Searches | None:
     return Searches(len(searches), candidates, false, wrong, invalid, *shares)
 
 
-def _spending(verdicts: Sequence[Judged]) -> Spending | None:
+def _spending(verdicts: Sequence[ReportVerdict]) -> Spending | None:
     counted = [each for each in verdicts if each.usage]
     if not counted:
         return None

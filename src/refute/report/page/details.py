@@ -21,7 +21,7 @@ from refute.core.verdict import cut
 from refute.report import columns
 from refute.report.origin import places
 from refute.report.page.statement import statement_nodes
-from refute.report.results import Judged
+from refute.report.results import ReportVerdict
 from refute.report.run import Run, all_tasks
 from refute.storage.records import read_records
 from refute.workflows.generate.journal_records import Slot, read_conversations
@@ -90,7 +90,7 @@ def _cell(run: Run, name: str) -> dict[str, Any] | None:
     return {"attempts": attempts, "refuted": refuted, "unjudged": unjudged, "reasons": reasons}
 
 
-def _verdict(verdict: Judged) -> dict[str, Any]:
+def _verdict(verdict: ReportVerdict) -> dict[str, Any]:
     stored = verdict.stored
     texts = {name: cut(str(stored[name])) for name in _TEXTS if stored.get(name) is not None}
     return {"outcome": verdict.outcome, "reason": verdict.reason, **texts, **verdict.usage}
