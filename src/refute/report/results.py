@@ -67,6 +67,3 @@ def _read_verdict(stored: Mapping[str, Any]) -> ReportVerdict:
         reason = next((r.value for words, r in _REASON_BY_INFO.items() if words in info), "")
     usage = {name: amount for name, amount in verdict.usage or () if amount is not None}
     return ReportVerdict(outcome, reason or UNSPECIFIED, verdict.rounds is not None, usage, stored)
-
-
-Judged = ReportVerdict  # TEMPORARY

@@ -1,5 +1,0 @@
-"""TEMPORARY."""
-
-from refute.workers.session import AttemptJob
-
-Work = AttemptJob
