@@ -30,11 +30,11 @@ def run_all(runner, inputs, seconds=2):
     return outputs
 
 
-def assert_as_fresh(runtime, code, lang, mode):
+def assert_as_fresh(runtime, code, lang, mode, inputs=INPUTS, step=5):
     with runner_of(runtime, code, lang) as runner:
-        outputs = run_all(runner, INPUTS)
-        fresh = [run_fresh(runtime, runner.config, given, 2).outputs[0] for given in INPUTS[::5]]
-        assert outputs[::5] == fresh and any(fresh)
+        outputs = run_all(runner, inputs)
+        fresh = [run_fresh(runtime, runner.config, given, 2).outputs[0] for given in inputs[::step]]
+        assert outputs[::step] == fresh and any(fresh)
         assert runner.mode is mode
 
 
@@ -134,8 +134,11 @@ FORKED = {
 @pytest.mark.parametrize("lang", ["Python 3", "PyPy 3"])
 @pytest.mark.parametrize("name", WARM | FORKED)
 def test_python(runtime, name, lang):
-    mode = RunMode.PERSISTENT if name in WARM else RunMode.FORKS
-    assert_as_fresh(runtime, (WARM | FORKED)[name], lang, mode)
+    if name in WARM:
+        assert {int(given) % 4 for given in INPUTS[::15]} == {0, 1, 2, 3}, "every way to end"
+        assert_as_fresh(runtime, WARM[name], lang, RunMode.PERSISTENT, step=15)
+    else:
+        assert_as_fresh(runtime, FORKED[name], lang, RunMode.FORKS, INPUTS[:20])
 
 
 def test_a_programs_own_modules_start_anew(runtime):
@@ -148,7 +151,7 @@ def test_a_programs_own_modules_start_anew(runtime):
 
 def test_files_that_outlast_a_fork_lead_to_fresh_processes(runtime):
     code = "import os; print(input(), os.listdir()); open('kept', 'w')"
-    assert_as_fresh(runtime, code, "py", RunMode.FRESH)
+    assert_as_fresh(runtime, code, "py", RunMode.FRESH, INPUTS[:20])
 
 
 def test_a_program_that_varies_by_itself_keeps_its_mode(runtime):

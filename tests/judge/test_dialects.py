@@ -5,7 +5,6 @@ import shutil
 import pytest
 
 from refute.core.settings import Machine
-from refute.languages.python.interpreters import Interpreters
 from refute.workers.evaluator import Evaluator
 from tests.support import OVERFLOW, QUICK, RIGHT_PY, cpp, cpp_task, task
 
@@ -175,9 +174,10 @@ def test_a_pypy_label_gets_pypy(evaluator):
     assert evaluator.check_input(pypy, OVERFLOW.encode()).reason == "agree"
 
 
-def test_pypy_code_with_sets_is_flagged_where_cpython_stands_in():
+def test_pypy_code_with_sets_is_flagged_where_cpython_stands_in(monkeypatch):
+    which = shutil.which
+    monkeypatch.setattr(shutil, "which", lambda name: None if name == "pypy3" else which(name))
     with Evaluator(Machine(), QUICK) as evaluator:
-        evaluator.runtime.toolchains.once(Interpreters).pypy = None
         flags = [
             evaluator.check_input(task(wrong_code=code, wrong_code_lang="PyPy 3"), b"1\n1\n")
             for code in (RIGHT_PY, RIGHT_PY + "; seen = set()")

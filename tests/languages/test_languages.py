@@ -8,7 +8,7 @@ from refute.languages import lexing
 from refute.languages.cpp import Cpp, dialect, labels
 from refute.languages.cpp.portability import platform_dependence
 from refute.languages.registry import language_of
-from refute.sandbox.gcc import Compiler, find_compilers
+from refute.sandbox.tools import Compiler, find_compilers
 
 
 def parse_label(label):

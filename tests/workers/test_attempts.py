@@ -6,7 +6,7 @@ import pytest
 
 from refute import Attempt, Program, load_tasks
 from refute.core.settings import Machine, Settings
-from refute.languages.cpp import compiler as compiling
+from refute.languages import compiling
 from refute.workers.evaluator import Evaluator
 from tests.support import OVERFLOW, QUICK, attempt, cpp, cpp_task, prints, task
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from refute.execution.runtime import Runtime
-from refute.languages.builds import COVERAGE_MARKER, Build, Site
+from refute.languages.builds import COVERAGE_MARKER, Build
 from refute.sandbox.faults import Stalled
 from refute.sandbox.run import Run
 
@@ -11,23 +11,22 @@ from refute.sandbox.run import Run
 @dataclass(frozen=True)
 class Instrumented:
     build: Build
-    sites: tuple[Site, ...]
 
     def marks(self, output: bytes | None) -> int:
         """One byte for each site, as one number."""
         _, found, rest = (output or b"").rpartition(COVERAGE_MARKER)
-        return int.from_bytes(rest[: len(self.sites)], "little") if found else 0
+        return int.from_bytes(rest[: len(self.build.sites)], "little") if found else 0
 
     def unreached(self, marks: int) -> list[int]:
         """The lines that never ran."""
-        pairs = zip(self.sites, marks.to_bytes(len(self.sites), "little"), strict=True)
-        blocks = [(site.line, mark) for site, mark in pairs if site.line]
-        lines = {site.line for site in self.sites if site.is_block}
-        return sorted(lines - {line for line, mark in blocks if mark})
+        sites = self.build.sites
+        pairs = zip(sites, marks.to_bytes(len(sites), "little"), strict=True)
+        reached = {site.line for site, mark in pairs if site.line and mark}
+        return sorted({site.line for site in sites if site.is_block} - reached)
 
     def accusation(self, run: Run) -> str:
         """The sanitizer's report on a run in a fresh process, or "" if it has none."""
-        return self.build.sanitizer_report(run, self.sites)
+        return self.build.sanitizer_report(run)
 
 
 def instrument(runtime: Runtime, build: Build, *, strict: bool) -> Instrumented | None:
@@ -36,4 +35,4 @@ def instrument(runtime: Runtime, build: Build, *, strict: bool) -> Instrumented 
         found = build.instrumented(runtime.toolchains, strict=strict)
     except Stalled:
         return None
-    return Instrumented(found[0], tuple(found[1])) if found else None
+    return Instrumented(found) if found else None

@@ -1,6 +1,5 @@
 """Tries each part that judging needs, by running real programs through the real sandbox."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
@@ -11,6 +10,7 @@ from refute.core.program import Program
 from refute.core.settings import Limits, Machine
 from refute.execution.runtime import Runtime
 from refute.languages.builds import Role
+from refute.languages.language import ToolCheck
 from refute.languages.registry import all_languages
 from refute.sandbox.faults import BuildFailed, HarnessFault
 from refute.storage.cache import cache_folder
@@ -51,40 +51,33 @@ class Check:
 
 def diagnose(machine: Machine) -> list[Check]:
     with Runtime(machine) as runtime:
-        checks = [Check("cache", Health.OK, os.fspath(cache_folder()))]
+        checks = [Check("cache", Health.OK, str(cache_folder()))]
         try:
-            checks += _layers(runtime)
+            checks += [_try(runtime, layer) for layer in _layers(runtime)]
         except MachineError as error:
             return [*checks, Check("sandbox", Health.BROKEN, "it does not start", str(error))]
-        return [*checks, *_languages(runtime)]
+        tools = (tool for each in all_languages() for tool in each.checks(runtime.toolchains))
+        return [*checks, *(_try(runtime, tool) for tool in tools)]
 
 
-def _layers(runtime: Runtime) -> Iterator[Check]:
-    in_use = runtime.sandbox.describe()
+def _layers(runtime: Runtime) -> Iterator[ToolCheck]:
     for layer, (effect, probe) in _LAYER_PROBES.items():
-        if layer in in_use:
-            yield _try(runtime, layer, Program(probe, "Python 3"), effect)
+        if layer in runtime.sandbox.describe():
+            yield ToolCheck(layer, effect, Program(probe, "Python 3"))
         elif runtime.confined:
-            yield Check(layer, Health.OPTIONAL, "not allowed here", _NO_NAMESPACES)
+            yield ToolCheck(layer, "not allowed here", advice=_NO_NAMESPACES)
         else:
-            yield Check(layer, Health.OPTIONAL, "turned off by --unsafe_no_sandbox")
+            yield ToolCheck(layer, "turned off by --unsafe_no_sandbox")
 
 
-def _languages(runtime: Runtime) -> Iterator[Check]:
-    for language in all_languages():
-        for each in language.checks(runtime.toolchains):
-            if each.label:
-                yield _try(runtime, each.name, Program(language.probe, each.label), each.detail)
-            else:
-                yield Check(each.name, Health.OPTIONAL, each.detail, each.advice)
-
-
-def _try(runtime: Runtime, name: str, program: Program, detail: str) -> Check:
+def _try(runtime: Runtime, part: ToolCheck) -> Check:
+    if not part.probe:
+        return Check(part.name, Health.OPTIONAL, part.detail, part.advice)
     try:
-        run = runtime.run(runtime.build(program, Role.SOLUTION), b"", Limits())
+        run = runtime.run(runtime.build(part.probe, Role.SOLUTION), b"", Limits())
     except (BuildFailed, HarnessFault, MachineError) as error:
-        return Check(name, Health.BROKEN, detail, f"{name}: {error}")
+        return Check(part.name, Health.BROKEN, part.detail, f"{part.name}: {error}")
     if run.output.strip() == b"ok":
-        return Check(name, Health.OK, detail)
+        return Check(part.name, Health.OK, part.detail)
     how = "did not print what it should" if run.ok else run.describe()
-    return Check(name, Health.BROKEN, detail, f"{name}: the test program {how}")
+    return Check(part.name, Health.BROKEN, part.detail, f"{part.name}: the test program {how}")

@@ -143,7 +143,7 @@ class ForkServer:
         server, self._server = self._server, None
         if server:
             with contextlib.suppress(HarnessFault):  # its warden has died, and is already closed
-                server.close()
+                server.resources.close()
 
 
 class _Reply(Enum):
@@ -177,7 +177,7 @@ class _Server:
                 started = runtime.start(build, job, mode, seed, spare=spare)
                 self.warden: Warden = stack.enter_context(started)
             stack.callback(self.warden.end)
-            self._resources = stack.pop_all()
+            self.resources = stack.pop_all()
         self._poller = select.poll()
         self._poller.register(self._channel, select.POLLIN)
 
@@ -229,6 +229,3 @@ class _Server:
                 break
             found.append(data[start:end] if status == success and size <= limit else None)
         return found
-
-    def close(self) -> None:
-        self._resources.close()

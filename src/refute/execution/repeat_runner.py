@@ -73,10 +73,8 @@ class RepeatRunner:
         """The outputs of `count` forks, with None for a crash; or [] if forks cannot be used."""
         if not build.has_fast_path:
             return []
-        key = (build, limits)
-        server = self._servers.pop(key, None) or ForkServer(
-            self.runtime, RunConfig(build, limits), RunMode.FORKS
-        )
+        key, config = (build, limits), RunConfig(build, limits)
+        server = self._servers.pop(key, None) or ForkServer(self.runtime, config, RunMode.FORKS)
         outputs: list[bytes | None] = []
         with contextlib.ExitStack() as unless_kept:
             unless_kept.callback(server.close)

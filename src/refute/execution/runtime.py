@@ -70,33 +70,26 @@ class Runtime:
 
         A generator's randomness follows from `seed`.
         """
-        try:
-            return self._run_once(build, given, limits, arguments, seed, descriptors)
-        except HarnessFault:
-            return self._run_once(build, given, limits, arguments, seed, descriptors)
 
-    def _run_once(
-        self,
-        build: Build,
-        given: bytes,
-        limits: Limits,
-        arguments: Sequence[str],
-        seed: int | None,
-        descriptors: Sequence[int],
-    ) -> Run:
-        with memory_files.sealed_file(given) as stdin, memory_files.empty_file() as stdout:
-            job = Job(arguments, [stdin.fileno(), stdout.fileno(), *descriptors], limits)
-            with self.start(build, job, RunMode.FRESH, seed) as warden:
-                ending = warden.wait()
-            output = b"" if ending.stop else memory_files.read_all(stdout)
-        self.seconds_used += ending.cpu_seconds + ending.asleep_seconds
-        if ending.stop is Stop.STALLED:
-            raise Stalled(f"it made no progress for {limits.seconds:g} s")
-        if not ending.stop and ending.exit_code:
-            raise_if_killed_from_outside(ending.exit_code)
-            if "namespaces" not in self.sandbox.layers and _scratch_is_full():
-                raise HarnessFault("the temporary folder is full")
-        return Run.of(ending, output)
+        def run_once() -> Run:
+            with memory_files.sealed_file(given) as stdin, memory_files.empty_file() as stdout:
+                job = Job(arguments, [stdin.fileno(), stdout.fileno(), *descriptors], limits)
+                with self.start(build, job, RunMode.FRESH, seed) as warden:
+                    ending = warden.wait()
+                output = b"" if ending.stop else memory_files.read_all(stdout)
+            self.seconds_used += ending.cpu_seconds + ending.asleep_seconds
+            if ending.stop is Stop.STALLED:
+                raise Stalled(f"it made no progress for {limits.seconds:g} s")
+            if not ending.stop and ending.exit_code:
+                raise_if_killed_from_outside(ending.exit_code)
+                if "namespaces" not in self.sandbox.layers and _scratch_is_full():
+                    raise HarnessFault("the temporary folder is full")
+            return Run.of(ending, output)
+
+        try:
+            return run_once()
+        except HarnessFault:
+            return run_once()
 
     @contextlib.contextmanager
     def start(

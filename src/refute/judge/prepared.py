@@ -1,6 +1,7 @@
 """A task whose programs are built and calibrated, ready for any number of inputs."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
@@ -108,11 +109,18 @@ def prepare(repeater: RepeatRunner, task: Task, settings: Settings) -> PreparedT
     validators = Validators.of(repeater, task, settings.generator_limits)
     if comparison.custom:
         comparison.custom.build()
-    calibration = _cached(
-        runtime,
-        digest("calibration", fingerprint(runtime), task, settings.checker, limits, target_limits),
-        lambda: calibrate(task, validators, reference, target, comparison),
-    )
+
+    def calibrated() -> Entry:
+        try:
+            return Entry(notes=asdict(calibrate(task, validators, reference, target, comparison)))
+        except Unjudged as problem:
+            return Entry(notes=[problem.verdict.reason, problem.verdict.info])
+
+    key = digest("calibration", fingerprint(runtime), task, settings.checker, limits, target_limits)
+    notes = runtime.cache.get_or_make(key, calibrated).notes
+    if isinstance(notes, list):
+        raise Unjudged(Reason(notes[0]), notes[1])
+    calibration = Calibration(**notes)
     return PreparedTask(
         repeater=repeater,
         task=task,
@@ -129,13 +137,9 @@ def prepare(repeater: RepeatRunner, task: Task, settings: Settings) -> PreparedT
 
 def _own_limits(task: Task, default: Limits) -> Limits:
     """The problem's limits can only tighten ours."""
-    seconds = (task.time_limit_ms or float("inf")) / 1000
-    memory = (task.memory_limit_mb or float("inf")) * MIB
-    return replace(
-        default,
-        seconds=min(seconds, default.seconds),
-        memory_bytes=int(min(memory, default.memory_bytes)),
-    )
+    seconds = min((task.time_limit_ms or math.inf) / 1000, default.seconds)
+    memory = min((task.memory_limit_mb or math.inf) * MIB, default.memory_bytes)
+    return replace(default, seconds=seconds, memory_bytes=int(memory))
 
 
 def _solution(
@@ -147,16 +151,3 @@ def _solution(
         return Solution(runtime, program, runtime.build(program, Role.SOLUTION), limits)
     except BuildFailed as error:
         raise Unjudged(reason, f"The {name} does not build: {error}") from None
-
-
-def _cached(runtime: Runtime, key: str, calibrate: Callable[[], Calibration]) -> Calibration:
-    def make() -> Entry:
-        try:
-            return Entry(notes=asdict(calibrate()))
-        except Unjudged as problem:
-            return Entry(notes=[problem.verdict.reason, problem.verdict.info])
-
-    notes = runtime.cache.get_or_make(key, make).notes
-    if isinstance(notes, list):
-        raise Unjudged(Reason(notes[0]), notes[1])
-    return Calibration(**notes)

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 from typing import ClassVar
 
@@ -56,6 +56,7 @@ class Build(ABC):
     role: Role
     tool: Tool | None = None
     adaptations: tuple[str, ...] = ()
+    sites: Sequence[Site] = field(default=(), compare=False)  # of an instrumented build
 
     # Whether it can serve batches, by the protocol in execution/fork_server.py.
     has_fast_path: ClassVar[bool] = False
@@ -94,13 +95,11 @@ class Build(ABC):
         """What the program uses that may behave differently here than on its own judge."""
         return ()
 
-    def instrumented(
-        self, toolchains: Toolchains, *, strict: bool
-    ) -> "tuple[Build, Sequence[Site]] | None":
+    def instrumented(self, toolchains: Toolchains, *, strict: bool) -> "Build | None":
         """A build that reports coverage. A `strict` one exits at any undefined behaviour."""
         return None
 
-    def sanitizer_report(self, run: Run, sites: Sequence[Site]) -> str:
+    def sanitizer_report(self, run: Run) -> str:
         """What went wrong in a run of this instrumented build, and where, if anything."""
         return ""
 

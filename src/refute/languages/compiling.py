@@ -73,7 +73,6 @@ def run_compiler(
     arguments: Sequence[str],
     files: Files,
     products: str,
-    limits: Limits = BUILD_LIMITS,
     link: tuple[str, FileIO] | None = None,
 ) -> Compiled:
     """`link` names an open file that is too large to copy. The machine's trouble raises."""
@@ -88,7 +87,8 @@ def run_compiler(
             descriptors.append(link[1].fileno())
             with contextlib.suppress(OSError):
                 (warden.files / link[0]).symlink_to(memory_files.path_of(3))
-        ending = warden.run(Job([tool.path, *arguments], descriptors, limits, Option.BUILDS))
+        warden.begin(Job([tool.path, *arguments], descriptors, BUILD_LIMITS, Option.BUILDS))
+        ending = warden.wait()
         log.seek(0)
         messages = warden.anonymise(log.read(_MAX_MESSAGE_BYTES).decode(errors="replace"))
         built = not ending.stop and ending.exit_code == 0
@@ -102,7 +102,7 @@ def run_compiler(
     if built and not made:
         raise HarnessFault(f"the build's files are gone: there is no {products}")
     if ending.stop in (Stop.TIME, Stop.STALLED):
-        raise Stalled(f"the build did not end in {limits.seconds:g} s")
+        raise Stalled(f"the build did not end in {BUILD_LIMITS.seconds:g} s")
     if ending.stop:
         return Compiled((), f"error: the compiler passed its {ending.stop.name.lower()} limit")
     if not built and (full or ending.exit_code < 0):

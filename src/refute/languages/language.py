@@ -13,11 +13,11 @@ from refute.sandbox.tools import Tool
 
 @dataclass(frozen=True)
 class ToolCheck:
-    """A row of `refute doctor`. It runs the probe under `label`; with none, the tool is missing."""
+    """A row of `refute doctor`. `probe` must print `ok`; with none, the part is missing."""
 
     name: str
     detail: str
-    label: str = ""
+    probe: Program | None = None
     advice: str = ""
 
 
@@ -51,9 +51,12 @@ class Language(ABC):
 
     def checks(self, toolchains: Toolchains) -> Iterator[ToolCheck]:
         if tools := toolchains.once(self.tools):
-            yield ToolCheck(self.name, f"{tools[0]} at {tools[0].path}", self.name)
+            yield self.check_of(tools[0], self.name, self.name)
         elif self.how_to_install:
             yield ToolCheck(self.name, "not installed", advice=self.how_to_install)
+
+    def check_of(self, tool: Tool, name: str, label: str) -> ToolCheck:
+        return ToolCheck(name, f"{tool} at {tool.path}", Program(self.probe, label))
 
     def as_checker(self, program: Program, *, writes_message_file: bool) -> Program:
         """A checker that copies its judgemessage.txt to standard error, since files do not last."""

@@ -17,10 +17,9 @@ from refute.core.errors import MachineError
 from refute.core.settings import Machine
 from refute.sandbox.cores import on_cores
 from refute.sandbox.faults import HarnessFault
-from refute.sandbox.gcc import Compiler, find_compilers
-from refute.sandbox.tools import Tool
+from refute.sandbox.tools import Compiler, Tool, find_compilers
 from refute.sandbox.views import readable_paths
-from refute.sandbox.warden import FOLDER_PREFIX, Launch, Warden
+from refute.sandbox.warden import FOLDER_PREFIX, Warden
 from refute.storage import memory_files
 from refute.storage.cache import Cache, Entry
 
@@ -64,7 +63,7 @@ class Sandbox:
         unsafe = self._machine.unsafe_no_sandbox
         for layers in ("",) if unsafe else ("confined namespaces", "confined"):
             try:
-                warden = Warden(self._launch(None, layers))
+                warden = self._launch(None, layers)
             except HarnessFault as fault:
                 problem = fault
             else:
@@ -87,11 +86,10 @@ class Sandbox:
         """A warden for the tool, or with None for executables. It runs on `cores`, if any."""
         layers = self.layers
         idle = self._idle.setdefault((tool, cores), [])
-        if idle:
-            warden = idle.pop()
-        else:
+        if not idle:
             with on_cores(cores):
-                warden = Warden(self._launch(tool, layers))
+                idle.append(self._launch(tool, layers))
+        warden = idle.pop()
         try:
             yield warden
         except BaseException as error:
@@ -111,7 +109,7 @@ class Sandbox:
             while wardens:
                 wardens.pop().close()
 
-    def _launch(self, tool: Tool | None, layers: str) -> Launch:
+    def _launch(self, tool: Tool | None, layers: str) -> Warden:
         variables: dict[str, str | bytes] = {"PATH": "/usr/bin:/bin", "LC_ALL": "C"}
         variables |= tool.environment() if tool else {}
         environment = {
@@ -122,7 +120,8 @@ class Sandbox:
         if host:
             environment["REFUTE_LIBRARY"] = self._library
         readable = readable_paths(tool.readable() if tool else [])
-        return Launch(self._launcher, layers, readable, environment, host)
+        environment |= {"REFUTE_LAYERS": layers, "REFUTE_READABLE": "\n".join(readable)}
+        return Warden(self._launcher, environment, host)
 
     def _sealed(self, content: bytes) -> FileIO:
         if content not in self._files:

@@ -5,7 +5,6 @@ native/warden.c has the theory of operation, and native/warden.h the two records
 
 import contextlib
 import os
-import secrets
 import shutil
 import socket
 import struct
@@ -16,6 +15,7 @@ from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 from io import FileIO
 from pathlib import Path
+from secrets import token_hex
 
 from refute.core.settings import Limits
 from refute.sandbox.faults import HarnessFault
@@ -81,81 +81,61 @@ class Usage:
     processes: int
 
 
-@dataclass(frozen=True)
-class Launch:
-    """How to start a warden. A variable that is given a file holds that file's path.
+class Warden:
+    """Runs one job at a time. After a HarnessFault it can only be closed.
 
-    `host` is the interpreter that the warden runs inside, if any, and the name of its script.
+    A variable that is given a file holds that file's path. `host` is the interpreter that the
+    warden runs inside, if any, and the name of its script.
     """
 
-    launcher: FileIO
-    layers: str
-    readable: Sequence[str]
-    environment: Mapping[str, str | FileIO]
-    host: tuple[str, str] | None = None
-
-
-class Warden:
-    """Runs one job at a time. After a HarnessFault it can only be closed."""
-
-    def __init__(self, launch: Launch) -> None:
-        self._folder = Path(tempfile.gettempdir()).resolve() / (
-            FOLDER_PREFIX + secrets.token_hex(8)
-        )
+    def __init__(
+        self, launcher: FileIO, variables: Mapping[str, str | FileIO], host: tuple[str, str] | None
+    ) -> None:
+        self._folder = Path(tempfile.gettempdir()).resolve() / f"{FOLDER_PREFIX}{token_hex(8)}"
         self.files = self._folder / "files"
         self._placed: Files | None = ()
         self._ending: Ending | None = None
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        passed: list[int] = []
+
+        def share(file: FileIO | socket.socket) -> int:
+            passed.append(memory_files.high_copy(file.fileno()))
+            return passed[-1]
+
         try:
-            with theirs:
-                self._process = self._spawn(launch, theirs)
+            # An interpreter learns at its start what kind of file each stream is, so these are
+            # of the kinds that its programs will get.
+            with theirs, memory_files.sealed_file(b"") as stdin, memory_files.empty_file() as out:
+                environment = {
+                    name: value if isinstance(value, str) else memory_files.path_of(share(value))
+                    for name, value in variables.items()
+                }
+                environment["HOME"] = environment["TMPDIR"] = str(self._folder / "scratch")
+                environment["REFUTE_CONTROL"] = str(share(theirs))
+                environment["REFUTE_FOLDER"] = str(self._folder)
+                self._process = subprocess.Popen(
+                    ["refute-warden", *([host[0], str(self.files / host[1])] if host else [])],
+                    executable=memory_files.path_of(share(launcher)),
+                    env=environment,
+                    cwd="/",
+                    stdin=stdin,
+                    stdout=out,
+                    stderr=subprocess.PIPE,
+                    pass_fds=passed,
+                    start_new_session=True,
+                )
         except OSError as error:
             self._control.close()
             raise HarnessFault(f"cannot start the sandbox: {error}") from None
+        finally:
+            for descriptor in passed:
+                os.close(descriptor)
         try:
             self._control.settimeout(_TIMEOUT_FACTOR * _EXIT_SECONDS)
             self._receive()
         except BaseException:
             self.close()
             raise
-
-    def _spawn(self, launch: Launch, control: socket.socket) -> subprocess.Popen[bytes]:
-        with contextlib.ExitStack() as stack:
-            passed: list[int] = []
-
-            def share(file: FileIO | socket.socket) -> int:
-                passed.append(memory_files.high_copy(file.fileno()))
-                stack.callback(os.close, passed[-1])
-                return passed[-1]
-
-            scratch = str(self._folder / "scratch")
-            environment = {
-                **{
-                    name: value if isinstance(value, str) else memory_files.path_of(share(value))
-                    for name, value in launch.environment.items()
-                },
-                "HOME": scratch,
-                "TMPDIR": scratch,
-                "REFUTE_CONTROL": str(share(control)),
-                "REFUTE_FOLDER": str(self._folder),
-                "REFUTE_LAYERS": launch.layers,
-                "REFUTE_READABLE": "\n".join(launch.readable),
-            }
-            script = [launch.host[0], str(self.files / launch.host[1])] if launch.host else []
-            # An interpreter learns at its start what kind of file each stream is, so these are
-            # of the kinds that its programs will get.
-            nothing = stack.enter_context(memory_files.sealed_file(b""))
-            return subprocess.Popen(
-                ["refute-warden", *script],
-                executable=memory_files.path_of(share(launch.launcher)),
-                env=environment,
-                cwd="/",
-                stdin=nothing,
-                stdout=stack.enter_context(memory_files.empty_file()),
-                stderr=subprocess.PIPE,
-                pass_fds=passed,
-                start_new_session=True,
-            )
 
     def place(self, files: Files, *, reuse: bool = True) -> None:
         """Make the folder `files` hold exactly these, for the next job to read."""
@@ -182,15 +162,8 @@ class Warden:
 
     def begin(self, job: Job) -> None:
         limits = job.limits
-        header = _REQUEST.pack(
-            _RUN,
-            job.options,
-            round(limits.seconds * 1e6),
-            limits.memory_bytes,
-            limits.output_bytes,
-            limits.processes,
-            len(job.variables),
-        )
+        maxima = (round(limits.seconds * 1e6), limits.memory_bytes, limits.output_bytes)
+        header = _REQUEST.pack(_RUN, job.options, *maxima, limits.processes, len(job.variables))
         strings = "".join(f"{text}\0" for text in (*job.variables, *job.arguments))
         self._ending = None
         self._control.settimeout(_TIMEOUT_FACTOR * (limits.seconds + 1))
@@ -203,10 +176,6 @@ class Warden:
         while self._ending is None:
             self._receive()
         return self._ending
-
-    def run(self, job: Job) -> Ending:
-        self.begin(job)
-        return self.wait()
 
     def usage(self) -> Usage:
         """What the job has used so far."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from refute.core.program import Program
 from refute.languages.builds import Build, Role
-from refute.languages.cpp.build import Binary
+from refute.languages.cpp.build import port
 from refute.languages.cpp.compiler import CPP_PROBE, CPP_SUFFIXES
 from refute.languages.cpp.labels import parse_label
 from refute.languages.language import Language, ToolCheck
@@ -42,7 +42,7 @@ class _CFamily(Language):
         return toolchains.sandbox.compilers
 
     def build(self, toolchains: Toolchains, program: Program, role: Role) -> Build:
-        return Binary.of(toolchains, program, parse_label(program.lang, self.standards), role)
+        return port(toolchains, program, parse_label(program.lang, self.standards), role)
 
     def as_checker(self, program: Program, *, writes_message_file: bool) -> Program:
         extra = [("_message.c", _PRINT_MESSAGE_FILE)] if writes_message_file else []
@@ -74,7 +74,7 @@ class Cpp(_CFamily):
     def checks(self, toolchains: Toolchains) -> Iterator[ToolCheck]:
         compilers = self.tools(toolchains)
         for each in compilers:
-            yield ToolCheck(self.name, f"{each} at {each.path}", f"C++17 (GCC {each.version[0]})")
+            yield self.check_of(each, self.name, f"C++17 (GCC {each.version[0]})")
         if compilers[0].version < (_NEWEST_CODEFORCES_GCC,):
             yield ToolCheck("g++ 14", "no <format>, <print> or newer ranges", advice=_GET_GCC)
 

@@ -1,19 +1,27 @@
-"""A compiled C or C++ program."""
+"""A compiled C or C++ program, and the search for the recipe that changes its source least."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from refute.core.program import Program
-from refute.languages.builds import Build, Role, RunMode, Site
-from refute.languages.cpp import coverage, portability, porting
-from refute.languages.cpp.compiler import Compilers, Recipe
+from refute.languages.builds import Build, Role, RunMode
+from refute.languages.cpp import coverage, dialect, portability
+from refute.languages.cpp.compiler import NATIVE, Compilers, Recipe
 from refute.languages.cpp.labels import Label
 from refute.languages.toolchains import Toolchains
 from refute.sandbox.faults import BuildFailed
 from refute.sandbox.run import Run
+from refute.sandbox.tools import Compiler
 from refute.sandbox.warden import Job, Option, Warden
 
-_LAST_RESORTS = {porting.PRIVATE_GLOBALS: porting.PRIVATE_GLOBALS_NOTE, "-O0": "not optimised"}
+# One clash can hide another, but no real program needs more passes than this.
+_MAX_RENAMING_PASSES = 4
+_MINGW_HEADER = ".mingw.h"
+_MINGW_FLAGS = ("-include", _MINGW_HEADER, "-fms-extensions", "-fpermissive", "-Wno-narrowing")
+# With this flag, no global of the program can replace a function of the static C library.
+_PRIVATE_GLOBALS = ("globals kept apart from the C library's names", "-fwhole-program")
+_MAX_ERROR_LINES = 8  # later errors mostly follow from the first
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,17 +32,14 @@ class Binary(Build):
     has_fast_path = True
     has_sanitizer = True
 
-    @classmethod
-    def of(cls, toolchains: Toolchains, program: Program, label: Label, role: Role) -> "Binary":
-        port = porting.port(
-            program,
-            label,
-            label.best_first(toolchains.sandbox.compilers),
-            toolchains.once(Compilers).compile,
-            seeded=role is Role.GENERATOR,
-            thorough=not role.of_attempt,
-        )
-        return cls(role=role, adaptations=port.adaptations, label=label, recipe=port.recipe)
+    def changed(self, note: str, **changes: Any) -> "Binary":
+        """With these changes to the recipe, and the note if they make a difference."""
+        if (recipe := replace(self.recipe, **changes)) == self.recipe:
+            return self
+        return replace(self, recipe=recipe, adaptations=(*self.adaptations, note))
+
+    def with_flag(self, note: str, flag: str) -> "Binary":
+        return self.changed(note, flags=(*self.recipe.flags, flag))
 
     def prepare(
         self, toolchains: Toolchains, warden: Warden, job: Job, mode: RunMode, seed: int | None
@@ -51,10 +56,12 @@ class Binary(Build):
     ) -> Iterator[Build]:
         yield from super().alternatives(toolchains, program, crashed=crashed)
         if self.label.windows or crashed:
-            for flag, note in _LAST_RESORTS.items():
-                recipe = replace(self.recipe, flags=(*self.recipe.flags, flag))
-                if toolchains.once(Compilers).compile(recipe).binary:
-                    yield replace(self, recipe=recipe, adaptations=(*self.adaptations, note))
+            for other in (
+                self.with_flag(*_PRIVATE_GLOBALS),
+                self.with_flag("not optimised", "-O0"),
+            ):
+                if toolchains.once(Compilers).compile(other.recipe).binary:
+                    yield other
 
     def second_build(self, toolchains: Toolchains, program: Program) -> Build | None:
         """The solution with the sizes and ranges of Windows, if it may depend on them."""
@@ -62,7 +69,7 @@ class Binary(Build):
         if code == program.code:
             return None
         try:
-            build = self.of(toolchains, replace(program, code=code), self.label, Role.SOLUTION)
+            build = port(toolchains, replace(program, code=code), self.label, Role.SOLUTION)
         except BuildFailed:
             return None
         note = "long, size_t, rand() and predefined macros as on Windows"
@@ -71,11 +78,88 @@ class Binary(Build):
     def platform_dependence(self, program: Program) -> tuple[str, ...]:
         return portability.platform_dependence(program.code, self.label)
 
-    def instrumented(
-        self, toolchains: Toolchains, *, strict: bool
-    ) -> tuple[Build, Sequence[Site]] | None:
+    def instrumented(self, toolchains: Toolchains, *, strict: bool) -> Build | None:
         found = coverage.instrument(toolchains.once(Compilers), self.recipe, strict=strict)
-        return (replace(self, recipe=found[0]), found[1]) if found else None
+        return replace(self, recipe=found[0], sites=found[1]) if found else None
 
-    def sanitizer_report(self, run: Run, sites: Sequence[Site]) -> str:
-        return coverage.sanitizer_report(run.errors, sites)
+    def sanitizer_report(self, run: Run) -> str:
+        return coverage.sanitizer_report(run.errors, self.sites)
+
+
+def port(toolchains: Toolchains, program: Program, label: Label, role: Role) -> Binary:
+    """Raises BuildFailed with the errors of the source as it is, if no way builds it.
+
+    An attempt's program that does not build is most likely just wrong, so only the likeliest
+    ways are tried for it.
+    """
+    best, *others = label.best_first(toolchains.sandbox.compilers)
+    compilers, seeded = toolchains.once(Compilers), role is Role.GENERATOR
+    code = program.code.removeprefix("\ufeff").replace("\r\n", "\n")
+    code = dialect.seeded_cycle_counter(code) if seeded else code
+    recipe = Recipe(best, label.standard, code, program.files, seeded=seeded)
+    start = _fix_silent_differences(Binary(role=role, label=label, recipe=recipe))
+    choices = list(_toolchain_choices(start, others))
+    for candidate in [*choices, *map(_with_mingw, choices[: 1 if role.of_attempt else 3])]:
+        if built := _try(candidate, compilers):
+            return built
+    lines = compilers.compile(start.recipe).messages.strip().splitlines()
+    errors = [line for line in lines if "error" in line] or lines
+    raise BuildFailed("\n".join(errors[:_MAX_ERROR_LINES]))
+
+
+def _fix_silent_differences(start: Binary) -> Binary:
+    """These would build as they are, and then go wrong on some inputs only."""
+    fixes = {
+        "Windows printf and scanf formats translated": dialect.linux_formats,
+        "target pragma that this processor lacks removed": dialect.without_foreign_targets,
+    }
+    if start.label.windows:
+        fixes["clock() in milliseconds, as on Windows"] = dialect.clock_in_milliseconds
+    for note, fix in fixes.items():
+        start = start.changed(note, code=fix(start.recipe.code))
+    return start
+
+
+def _toolchain_choices(start: Binary, other_compilers: Sequence[Compiler]) -> Iterator[Binary]:
+    """The source as it is, under each standard and compiler."""
+    yield start
+    label = start.label
+    others = [standard for standard in label.standards if standard != label.standard]
+    if not start.role.of_attempt:
+        others.insert(2, label.standard.replace("c++", "gnu++"))
+    else:
+        others = ["c++17" if label.standard == "c++23" else "c++23"] if "++" in others[0] else []
+    for standard in others:
+        yield start.changed(f"built as {standard}", standard=standard)
+    for compiler in other_compilers:
+        yield start.changed(f"built with {compiler}", compiler=compiler)
+
+
+def _with_mingw(choice: Binary) -> Binary:
+    recipe = choice.recipe
+    return choice.changed(
+        "MinGW's types, names and headers supplied",
+        code=dialect.linux_includes(recipe.code, dict(recipe.files)),
+        files=(*recipe.files, (_MINGW_HEADER, (NATIVE / "mingw.h").read_text())),
+        flags=_MINGW_FLAGS,
+    )
+
+
+def _try(candidate: Binary, compilers: Compilers) -> Binary | None:
+    compiled = compilers.compile(candidate.recipe)
+    if not compiled.binary and "multiple definition" in compiled.messages:
+        candidate = candidate.with_flag(*_PRIVATE_GLOBALS)
+        compiled = compilers.compile(candidate.recipe)
+    for _ in range(_MAX_RENAMING_PASSES if _MINGW_HEADER in candidate.recipe.flags else 0):
+        code = candidate.recipe.code
+        names = {n for n in dialect.clashing_names(code, compiled.messages) if n[-4:] != "_own"}
+        if compiled.binary or not names:
+            break
+        note = f"renamed, since Linux headers declare it: {', '.join(sorted(names))}"
+        candidate = candidate.changed(note, code=dialect.renamed(code, names))
+        compiled = compilers.compile(candidate.recipe)
+    if not compiled.binary:
+        return None
+    code = dialect.with_returns(candidate.recipe.code, compiled.messages)
+    fixed = candidate.changed("a return added at the end of a function that has none", code=code)
+    return fixed if fixed is candidate or compilers.compile(fixed.recipe).binary else candidate

@@ -2,18 +2,17 @@
 
 import re
 from collections import OrderedDict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from io import FileIO
 from pathlib import Path, PurePosixPath
 
 from refute.core.digest import digest
 from refute.core.errors import MachineError
-from refute.languages.compiling import BUILD_LIMITS, BlamesMachine, Compiled, run_compiler
+from refute.languages.compiling import BlamesMachine, Compiled, run_compiler
 from refute.languages.toolchains import Toolchains
 from refute.sandbox.faults import HarnessFault, Stalled
-from refute.sandbox.gcc import Compiler
 from refute.sandbox.sandbox import sources_digest
+from refute.sandbox.tools import Compiler
 from refute.sandbox.warden import Files
 from refute.storage import memory_files
 from refute.storage.cache import Entry
@@ -28,16 +27,9 @@ _FLAGS = ("-O2", "-DONLINE_JUDGE", "-pthread")
 _GCC_MESSAGES = ("-fno-diagnostics-show-caret", "-ftrack-macro-expansion=0", "-ftabstop=1")
 # The fastest first. Static programs start faster, and gold links them in half the time.
 _WAYS_TO_LINK = (("-static", "-fuse-ld=gold"), ("-static",), ())
-_SEED_SOURCES = (
-    "time",
-    "clock",
-    "clock_gettime",
-    "gettimeofday",
-    "getpid",
-    "getrandom",
-    "getentropy",
-    "_ZNSt13random_device9_M_getvalEv",
-)
+# native/seed.c replaces these in a generator.
+_CLOCKS = ("time", "clock", "clock_gettime", "gettimeofday")
+_ENTROPY = ("getpid", "getrandom", "getentropy", "_ZNSt13random_device9_M_getvalEv")
 # The names that GCC 7 to 10 know, and later ones still take.
 _EARLY_NAMES = {"++20": "++2a", "++23": "++2b"}
 # Precompiling the header costs what it saves in three builds. Nearly all code is in one of two
@@ -120,7 +112,7 @@ class Compilers:
         objects = [(f".{name}.o", self._support(compiler, name)) for name in sources]
         link = [*self._way_to_link(compiler), "-lm", "-s"]
         if recipe.seeded:
-            link.append("-Wl," + ",".join(f"--wrap={name}" for name in _SEED_SOURCES))
+            link.append("-Wl," + ",".join(f"--wrap={name}" for name in _CLOCKS + _ENTROPY))
         if compiler.name == "g++" and compiler.version >= (14,):
             link.append("-lstdc++exp")  # <print> and <stacktrace>
         others = [f"./{n}" for n, _ in recipe.files if PurePosixPath(n).suffix in _SOURCE_SUFFIXES]
@@ -188,11 +180,7 @@ class Compilers:
         return self._cache.open(key)
 
     def _run(
-        self,
-        compiler: Compiler,
-        arguments: Sequence[str],
-        files: Files,
-        header: FileIO | None = None,
+        self, compiler: Compiler, arguments: list[str], files: Files, header: FileIO | None = None
     ) -> Compiled:
         link = (".header/bits/stdc++.h.gch", header) if header else None
         if header:
@@ -200,7 +188,7 @@ class Compilers:
             files = [*files, (".header/bits/stdc++.h", "#include_next <bits/stdc++.h>\n")]
             arguments = ["-I", ".header", *arguments]
         arguments = ["-pipe", *arguments, "-o", _OUTPUT]
-        return run_compiler(self._sandbox, compiler, arguments, files, _OUTPUT, BUILD_LIMITS, link)
+        return run_compiler(self._sandbox, compiler, arguments, files, _OUTPUT, link)
 
 
 def _header_key(recipe: Recipe) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from refute.sandbox.gcc import Compiler
+from refute.sandbox.tools import Compiler
 
 _YEARS = {"0x": "11", "1y": "14", "1z": "17", "2a": "20", "2b": "23", "03": "98", "26": "23"}
 

@@ -13,7 +13,7 @@ from refute.languages.builds import Build, Role
 from refute.languages.language import Language, ToolCheck
 from refute.languages.lexing import Lexeme
 from refute.languages.python.build import Script
-from refute.languages.python.interpreters import Interpreters
+from refute.languages.python.interpreters import find_cpython, find_pypy
 from refute.languages.toolchains import Toolchains
 from refute.sandbox.tools import Tool
 
@@ -44,16 +44,15 @@ class Python(Language):
     probe = 'print("ok")'
 
     def tools(self, toolchains: Toolchains) -> Sequence[Tool]:
-        installed = toolchains.once(Interpreters)
-        return [each for each in (installed.cpython, installed.pypy) if each]
+        return [each for each in map(toolchains.once, (find_cpython, find_pypy)) if each]
 
     def build(self, toolchains: Toolchains, program: Program, role: Role) -> Build:
         return Script.of(toolchains, program, role)
 
     def checks(self, toolchains: Toolchains) -> Iterator[ToolCheck]:
         yield from super().checks(toolchains)
-        if pypy := toolchains.once(Interpreters).pypy:
-            yield ToolCheck("PyPy 3", f"{pypy} at {pypy.path}", "PyPy 3")
+        if pypy := toolchains.once(find_pypy):
+            yield self.check_of(pypy, "PyPy 3", "PyPy 3")
         else:
             yield ToolCheck("PyPy 3", "CPython stands in", advice=_GET_PYPY)
 

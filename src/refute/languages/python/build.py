@@ -1,13 +1,12 @@
 """A Python program, with the interpreter that runs it."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from refute.core.program import Program
-from refute.languages.builds import Build, Role, RunMode, Site
+from refute.languages.builds import Build, Role, RunMode
 from refute.languages.python import coverage
-from refute.languages.python.interpreters import Interpreter, Interpreters
+from refute.languages.python.interpreters import Interpreter, find_cpython, find_pypy
 from refute.languages.toolchains import Toolchains
 from refute.sandbox.run import Run, Status
 from refute.sandbox.warden import Job, Warden
@@ -32,10 +31,9 @@ class Script(Build):
 
     @classmethod
     def of(cls, toolchains: Toolchains, program: Program, role: Role) -> "Script":
-        installed = toolchains.once(Interpreters)
         # Generators always get CPython, so that a seed means the same on every machine.
         wants_pypy = "pypy" in program.lang.lower() and role is not Role.GENERATOR
-        tool = installed.pypy if wants_pypy and installed.pypy else installed.cpython
+        tool = (wants_pypy and toolchains.once(find_pypy)) or toolchains.once(find_cpython)
         files = (*program.files, (tool.hosted_script, _as_utf8(program.code)))
         script = cls(role=role, tool=tool, files=files, wants_pypy=wants_pypy)
         note = "run with CPython, since PyPy is not installed"
@@ -68,11 +66,10 @@ class Script(Build):
 
     def second_build(self, toolchains: Toolchains, program: Program) -> Build | None:
         """The installed PyPy may be an older Python than the program was written for."""
-        installed = toolchains.once(Interpreters)
-        if not (self.wants_pypy and installed.pypy):
+        if not (self.wants_pypy and toolchains.once(find_pypy)):
             return None
-        note = f"run with {installed.cpython.name}"
-        return replace(self, tool=installed.cpython, adaptations=(note,))
+        cpython = toolchains.once(find_cpython)
+        return replace(self, tool=cpython, adaptations=(f"run with {cpython.name}",))
 
     def needs_second_build(self, failed: Run) -> bool:
         return "Traceback" in failed.errors
@@ -82,12 +79,10 @@ class Script(Build):
         depends = self.lacks_pypy and _MAKES_SET.search(program.code)
         return ("the order of PyPy's sets",) if depends else ()
 
-    def instrumented(
-        self, toolchains: Toolchains, *, strict: bool
-    ) -> tuple[Build, Sequence[Site]] | None:
+    def instrumented(self, toolchains: Toolchains, *, strict: bool) -> Build | None:
         *others, (name, code) = self.files
         found = coverage.instrument(code)
-        return (replace(self, files=(*others, (name, found[0]))), found[1]) if found else None
+        return replace(self, files=(*others, (name, found[0])), sites=found[1]) if found else None
 
 
 def _as_utf8(code: str) -> str:

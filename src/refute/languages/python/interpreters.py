@@ -7,7 +7,7 @@ import shutil
 import sys
 import zipfile
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
 from refute.core.errors import InputError, MachineError
@@ -77,26 +77,19 @@ class Interpreter(Tool):
         }
 
 
-class Interpreters:
-    """Each is looked for when it is first needed."""
+def find_cpython(toolchains: Toolchains) -> Interpreter:
+    """Only an interpreter that the user names offers its installed packages to programs."""
+    if chosen := toolchains.machine.python or os.environ.get("REFUTE_PYTHON"):
+        if not (named := _describe_interpreter(shutil.which(chosen), packages=True)):
+            raise InputError(f"--python: {chosen} is not Python 3.9 or later with ctypes")
+        return named
+    if not (ours := _describe_interpreter(os.path.realpath(sys.executable))):
+        raise MachineError(f"{sys.executable} cannot run programs: it needs the ctypes module")
+    return ours
 
-    def __init__(self, toolchains: Toolchains) -> None:
-        self._python = toolchains.machine.python or os.environ.get("REFUTE_PYTHON")
 
-    @cached_property
-    def cpython(self) -> Interpreter:
-        """Only an interpreter that the user names offers its installed packages to programs."""
-        if self._python:
-            if not (named := _describe_interpreter(shutil.which(self._python), packages=True)):
-                raise InputError(f"--python: {self._python} is not Python 3.9 or later with ctypes")
-            return named
-        if not (ours := _describe_interpreter(os.path.realpath(sys.executable))):
-            raise MachineError(f"{sys.executable} cannot run programs: it needs the ctypes module")
-        return ours
-
-    @cached_property
-    def pypy(self) -> Interpreter | None:
-        return _describe_interpreter(shutil.which("pypy3"))
+def find_pypy(toolchains: Toolchains) -> Interpreter | None:
+    return _describe_interpreter(shutil.which("pypy3"))
 
 
 @cache

@@ -6,9 +6,9 @@ explains. The rule reads tokens, and runs nothing.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import count, pairwise
 
 from refute.core.program import Program
 from refute.core.task import Task
@@ -52,13 +52,13 @@ def bait_in(task: Task) -> str | None:
     tokens = _with_names_resolved(_tokens(task.target))
     compared = set(_compared(tokens))
     used = {each.constant for at, each in enumerate(tokens) if at not in compared}
-    explained = _Explanations(task)
+    is_explained = _explainer(task)
     clauses: dict[int, dict[_Constant, int]] = defaultdict(dict)
     clause = 0
     for at, token in enumerate(tokens):
         clause += token.text in _CLAUSE_ENDS and at not in compared
         constant = token.constant
-        if constant is not None and constant not in used and not explained.cover(constant):
+        if constant is not None and constant not in used and not is_explained(constant):
             clauses[clause].setdefault(constant, token.line)
     for found in clauses.values():
         suspects = [each for each in found if _is_unlikely(each, _MIN_ALONE)]
@@ -72,22 +72,21 @@ def bait_in(task: Task) -> str | None:
     return None
 
 
-class _Explanations:
-    """Whatever the statement, the examples, the validators and the reference mention."""
+def _explainer(task: Task) -> Callable[[_Constant], bool]:
+    """Tells whether the statement, the examples, a validator or the reference has a constant."""
+    programs = [task.reference, *(validator.program for validator in task.validators)]
+    examples = [text for each in task.examples for text in (each.input, each.output)]
+    text = "\n".join((wording(task), *(program.code for program in programs if program)))
+    text = "\n".join((text, _THOUSANDS.sub("", text), *examples)).casefold()
+    numbers = {int(digits) for digits in re.findall(r"[0-9]{1,40}", text)}
 
-    def __init__(self, task: Task) -> None:
-        programs = [task.reference, *(validator.program for validator in task.validators)]
-        codes = [program.code for program in programs if program]
-        examples = [text for each in task.examples for text in (each.input, each.output)]
-        text = "\n".join((wording(task), *codes))
-        self._text = "\n".join((text, _THOUSANDS.sub("", text), *examples)).casefold()
-        self._numbers = {int(digits) for digits in re.findall(r"[0-9]{1,40}", self._text)}
-
-    def cover(self, constant: _Constant) -> bool:
+    def is_explained(constant: _Constant) -> bool:
         if isinstance(constant, str):
-            return constant == "__main__" or constant.casefold() in self._text
+            return constant == "__main__" or constant.casefold() in text
         # A bound is often tested from just outside.
-        return any(constant + step in self._numbers for step in (-1, 0, 1))
+        return any(constant + step in numbers for step in (-1, 0, 1))
+
+    return is_explained
 
 
 def _is_unlikely(constant: _Constant, minimum: int) -> bool:
@@ -114,20 +113,15 @@ def _compared(tokens: list[_Token]) -> Iterator[int]:
         if text != "case" and texts[at - 2] not in _ARITHMETIC:
             yield at - 1
         if closing := _CLOSING.get(texts[right]):
-            end = right + 1
-            while end < len(tokens) and (
-                tokens[end].constant is not None or texts[end] in (",", "-")
-            ):
-                end += 1
+            others = (i for i in count(right + 1) if i >= len(tokens) or tokens[i].constant is None)
+            end = next(i for i in others if texts[i] not in (",", "-"))
             yield from range(right, end + 1) if texts[end] == closing else ()
 
 
 def _with_names_resolved(tokens: list[_Token]) -> list[_Token]:
     """A name that is given one constant, once, stands for it, and its definition for nothing."""
     texts = ["", *(token.text for token in tokens), ""]
-    assigned = Counter(
-        name for name, text in pairwise(texts) if text == "=" and name.isidentifier()
-    )
+    assigned = Counter(name for name, op in pairwise(texts) if op == "=" and name.isidentifier())
     named: dict[str, _Constant] = {}
     definitions: set[int] = set()
     for at, token in enumerate(tokens):
@@ -141,10 +135,8 @@ def _with_names_resolved(tokens: list[_Token]) -> list[_Token]:
             named[first] = token.constant
             definitions |= {at - 2, at}
     return [
-        replace(
-            token, constant=None if at in definitions else named.get(token.text, token.constant)
-        )
-        for at, token in enumerate(tokens)
+        replace(each, constant=None if at in definitions else named.get(each.text, each.constant))
+        for at, each in enumerate(tokens)
     ]
 
 

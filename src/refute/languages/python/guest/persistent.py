@@ -30,14 +30,7 @@ _IRREVERSIBLE_EVENTS = (
 # Settings that raise no such event, by the names that reach them.
 _IRREVERSIBLE_NAMES = {"signal", "setswitchinterval", "seterr", "environ"}
 # With these, an object may write or close a stream when it is collected, so that must be now.
-_NAMES_OF_FINALIZERS = {
-    "__del__",
-    "finalize",
-    "fdopen",
-    "FileIO",
-    "BufferedWriter",
-    "TextIOWrapper",
-}
+_FINALIZER_NAMES = {"__del__", "finalize", "fdopen", "FileIO", "BufferedWriter", "TextIOWrapper"}
 _NAMES_THAT_ALTER_STREAMS = {"close", "detach", "dup2", "reconfigure"}
 _STREAM_PATHS = (0, 1, 2, "/dev/stdin", "/dev/stderr", "/dev/null")
 _real_open, _dup2, _exit = open, os.dup2, os._exit
@@ -57,7 +50,7 @@ class Persistent:
             _exit(0)
         self._has_own_modules = len(os.listdir(self._folder)) > 1
         self._reads, self._reseeds = not seeded, not seeded and "random" in names
-        self._finalizes = bool(names & _NAMES_OF_FINALIZERS) or {"io", "open"} <= names
+        self._finalizes = bool(names & _FINALIZER_NAMES) or {"io", "open"} <= names
         self._alters_streams = self._finalizes or bool(names & _NAMES_THAT_ALTER_STREAMS)
         self._opened: list[Any] = []
         builtins.open = self._open
@@ -90,13 +83,8 @@ class Persistent:
         altered = self._alters_streams or bool(self._opened)
         self._end_objects()
         self._undo()
-        if (
-            altered
-            or self._stdin.closed
-            or self._stdout.closed
-            or vars(self._stdout)
-            or vars(self._stdin)
-        ):
+        stdin, stdout = self._stdin, self._stdout
+        if altered or stdin.closed or stdout.closed or vars(stdout) or vars(stdin):
             self._renew_streams()
         return status << 8
 

@@ -32,15 +32,10 @@ def install() -> None:
     for name in ("time", "monotonic", "perf_counter"):
         setattr(time, name, _now)
         setattr(time, f"{name}_ns", _now_ns)
-    replacements: list[tuple[object, str, object]] = [
-        (datetime, "datetime", _Datetime),
-        (os, "getpid", lambda: 2 + _Source.epoch_ns % 4_000_000),
-        (os, "urandom", _entropy),
-        (random, "_urandom", _entropy),
-        (random.Random, "seed", _seed),
-    ]
-    for owner, name, replacement in replacements:
-        setattr(owner, name, replacement)
+    vars(datetime).update(datetime=_Datetime)
+    vars(os).update(getpid=lambda: 2 + _Source.epoch_ns % 4_000_000, urandom=_entropy)
+    vars(random).update(_urandom=_entropy)
+    random.Random.seed = _seed  # type: ignore[method-assign]
     random.seed = random._inst.seed
 
 

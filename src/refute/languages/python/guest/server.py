@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import ctypes
-import functools
 import gc
 import os
 import random
 import struct
 import sys
 from collections.abc import Callable
+from functools import partial
 from time import monotonic
 from types import CodeType
 from typing import NoReturn
@@ -33,9 +33,7 @@ def serve(seeded: bool, persistent: bool) -> NoReturn:
     nowhere = os.open(os.devnull, os.O_WRONLY)
     stdin, stdout = os.dup(0), os.dup(1)
     os.dup2(nowhere, 2)
-    run: Callable[[], int] = functools.partial(
-        _run_in_fork, code, seeded, script.may_defer_output(code)
-    )
+    run: Callable[[], int] = partial(_run_in_fork, code, seeded, script.may_defer_output(code))
     if persistent:
         run = Persistent(code, (stdin, stdout, nowhere), seeded).run
     # A program in this process could replace these in their module.
