@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from refute import Program
+from refute.core.settings import MIB
 from refute.execution.batch_runner import BatchRunner
 from refute.execution.fork_server import RunConfig, run_fresh
 from refute.languages.builds import Role, RunMode
@@ -180,7 +181,7 @@ def test_a_program_that_varies_by_itself_keeps_its_mode(runtime):
 )
 def test_a_hang_a_flood_and_a_hog_are_pinned_on_their_inputs(runtime, code, lang):
     inputs = [f"{n}\n".encode() for n in range(50)]
-    with runner_of(runtime, code, lang) as runner:
+    with runner_of(runtime, code, lang, replace(LIMITS, memory_bytes=128 * MIB)) as runner:
         outputs = run_all(runner, inputs, seconds=1)
     assert outputs == [None if int(given) in (7, 20, 33) else given for given in inputs]
 

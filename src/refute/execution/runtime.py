@@ -82,7 +82,8 @@ class Runtime:
                 raise Stalled(f"it made no progress for {limits.seconds:g} s")
             if not ending.stop and ending.exit_code:
                 raise_if_killed_from_outside(ending.exit_code)
-                if "namespaces" not in self.sandbox.layers and _scratch_is_full():
+                on_disk = "namespaces" not in self.sandbox.layers
+                if on_disk and shutil.disk_usage(tempfile.gettempdir()).free < MIB:
                     raise HarnessFault("the temporary folder is full")
             return Run.of(ending, output)
 
@@ -107,7 +108,3 @@ class Runtime:
         with self.sandbox.borrow(build.tool, cores) as warden:
             warden.begin(build.prepare(self.toolchains, warden, job, mode, seed))
             yield warden
-
-
-def _scratch_is_full() -> bool:
-    return shutil.disk_usage(tempfile.gettempdir()).free < MIB

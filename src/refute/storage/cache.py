@@ -38,10 +38,9 @@ class Entry:
 
 
 def cache_folder() -> Path:
-    chosen = os.environ.get("REFUTE_CACHE_DIR")
-    return (
-        Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("refute")
-    )
+    if chosen := os.environ.get("REFUTE_CACHE_DIR"):
+        return Path(chosen).expanduser().absolute()
+    return platformdirs.user_cache_path("refute")
 
 
 class Cache:
@@ -66,8 +65,7 @@ class Cache:
             ) from None
 
     def get(self, key: str) -> Entry | None:
-        file = self._open(key, check=True)
-        if file is None:
+        if not (file := self._open(key, check=True)):
             return None
         with file:
             data = memory_files.read_all(file)
@@ -80,8 +78,7 @@ class Cache:
 
         It stays usable when the entry is evicted.
         """
-        file = self._open(key, check=key not in self._checked)
-        if file:
+        if file := self._open(key, check=key not in self._checked):
             self._checked.add(key)
         return file
 

@@ -21,6 +21,7 @@ _MINGW_HEADER = ".mingw.h"
 _MINGW_FLAGS = ("-include", _MINGW_HEADER, "-fms-extensions", "-fpermissive", "-Wno-narrowing")
 # With this flag, no global of the program can replace a function of the static C library.
 _PRIVATE_GLOBALS = ("globals kept apart from the C library's names", "-fwhole-program")
+_UNOPTIMISED = ("not optimised", "-O0")
 _MAX_ERROR_LINES = 8  # later errors mostly follow from the first
 
 
@@ -56,10 +57,7 @@ class Binary(Build):
     ) -> Iterator[Build]:
         yield from super().alternatives(toolchains, program, crashed=crashed)
         if self.label.windows or crashed:
-            for other in (
-                self.with_flag(*_PRIVATE_GLOBALS),
-                self.with_flag("not optimised", "-O0"),
-            ):
+            for other in (self.with_flag(*_PRIVATE_GLOBALS), self.with_flag(*_UNOPTIMISED)):
                 if toolchains.once(Compilers).compile(other.recipe).binary:
                     yield other
 

@@ -24,6 +24,8 @@ _UNDEFINED = {
     "overflow": "signed integer overflow",
     "out_of_bounds": "an index out of bounds",
 }
+_OPTIMIZE_PRAGMA = re.compile(r"(?m)^\s*#\s*pragma\s+GCC\s+optimize.*")
+_GROUP_SECTION = re.compile(r'(?m)^\t\.section\t\.text\.[^,]*,"axG".*')
 _REPORTED_SITE = re.compile(r"refute: site (\d+)")
 
 
@@ -31,9 +33,7 @@ def instrument(
     compilers: Compilers, recipe: Recipe, *, strict: bool
 ) -> tuple[Recipe, list[Site]] | None:
     # A pragma would turn the optimiser back on, and it moves code away from its lines.
-    code = re.sub(
-        r"(?m)^\s*#\s*pragma\s+GCC\s+optimize.*", lambda m: "\n" * m[0].count("\n"), recipe.code
-    )
+    code = _OPTIMIZE_PRAGMA.sub(lambda m: "\n" * m[0].count("\n"), recipe.code)
     listing = compilers.compile(replace(recipe, code=code, flags=(*recipe.flags, *_FLAGS)))
     if not listing.binary:
         return None
@@ -78,9 +78,7 @@ def _with_site_table(assembly: str, main: str) -> tuple[str, list[Site]]:
         return f"{call}\n.Lrefute{len(sites) - 1}:"
 
     # A function that stands in a group of its own may be dropped for the library's copy.
-    text = re.sub(
-        r'(?m)^\t\.section\t\.text\.[^,]*,"axG".*', "\t.text", _LINE.sub(rewritten, assembly)
-    )
+    text = _GROUP_SECTION.sub("\t.text", _LINE.sub(rewritten, assembly))
     table = "".join(f".quad .Lrefute{i}, {int(site.is_block)}\n" for i, site in enumerate(sites))
     head = ".data\n.balign 8\n.globl refute_sites, refute_site_count\n"
     return f"{text}\n{head}refute_site_count: .quad {len(sites)}\nrefute_sites:\n{table}", sites

@@ -22,9 +22,7 @@ class Label:
     def best_first(self, compilers: Sequence[Compiler]) -> list[Compiler]:
         """The best is the oldest that is as new as the label asks, or else the newest."""
         wanted = self.gcc_version or max(each.version[0] for each in compilers)
-        return sorted(
-            compilers, key=lambda one: (one.version[0] < wanted, abs(one.version[0] - wanted))
-        )
+        return sorted(compilers, key=lambda c: (c.version[0] < wanted, abs(c.version[0] - wanted)))
 
 
 def parse_label(label: str, standards: tuple[str, ...]) -> Label:

@@ -32,9 +32,8 @@ def instrument(code: str) -> tuple[str, list[Site]] | None:
     marker = _Marker()
     try:
         tree = marker.visit(ast.parse(code))
-        future = [
-            s for s in tree.body if isinstance(s, ast.ImportFrom) and s.module == "__future__"
-        ]
+        imports = (s for s in tree.body if isinstance(s, ast.ImportFrom))
+        future = [each for each in imports if each.module == "__future__"]
         prelude = ast.parse(_PRELUDE.format(count=len(marker.sites), marker=COVERAGE_MARKER)).body
         tree.body = [*future, *prelude, *(s for s in tree.body if s not in future)]
         return ast.unparse(ast.fix_missing_locations(tree)), marker.sites

@@ -7,12 +7,10 @@ explains. The rule reads tokens, and runs nothing.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from itertools import count, pairwise
 
-from refute.core.program import Program
 from refute.core.task import Task
-from refute.languages.lexing import c_like_lexemes
+from refute.languages.lexing import Lexeme, c_like_lexemes
 from refute.languages.registry import language_of
 from refute.workflows.curate.candidates import wording
 
@@ -38,26 +36,20 @@ _THOUSANDS = re.compile(r"(?<=\d)(?:\\[,; ]|\{,\}|[,'_~ \u2009\u202f\xa0])(?=\d{
 _Constant = int | str
 
 
-@dataclass(frozen=True)
-class _Token:
-    text: str
-    line: int
-    constant: _Constant | None = None
-
-
 def bait_in(task: Task) -> str | None:
     """The evidence that the target is hack bait, or None."""
     if task.target is None:
         return None
-    tokens = _with_names_resolved(_tokens(task.target))
-    compared = set(_compared(tokens))
-    used = {each.constant for at, each in enumerate(tokens) if at not in compared}
+    language = language_of(task.target.lang)
+    tokens = list((language.lexemes if language else c_like_lexemes)(task.target.code))
+    constants = _constants(tokens)
+    compared = set(_compared(tokens, constants))
+    used = {constant for at, constant in enumerate(constants) if at not in compared}
     is_explained = _explainer(task)
     clauses: dict[int, dict[_Constant, int]] = defaultdict(dict)
     clause = 0
-    for at, token in enumerate(tokens):
+    for at, (token, constant) in enumerate(zip(tokens, constants, strict=True)):
         clause += token.text in _CLAUSE_ENDS and at not in compared
-        constant = token.constant
         if constant is not None and constant not in used and not is_explained(constant):
             clauses[clause].setdefault(constant, token.line)
     for found in clauses.values():
@@ -101,7 +93,7 @@ def _is_unlikely(constant: _Constant, minimum: int) -> bool:
     return not any(len(str(n).rstrip("0")) <= figures or n.bit_count() == 1 for n in near)
 
 
-def _compared(tokens: list[_Token]) -> Iterator[int]:
+def _compared(tokens: list[Lexeme], constants: list[_Constant | None]) -> Iterator[int]:
     """The places of what is a whole side of an equality test, alone or in a list of constants."""
     texts = [*(token.text for token in tokens), "", "", ""]
     for at, text in enumerate(texts):
@@ -113,42 +105,35 @@ def _compared(tokens: list[_Token]) -> Iterator[int]:
         if text != "case" and texts[at - 2] not in _ARITHMETIC:
             yield at - 1
         if closing := _CLOSING.get(texts[right]):
-            others = (i for i in count(right + 1) if i >= len(tokens) or tokens[i].constant is None)
+            others = (i for i in count(right + 1) if i >= len(tokens) or constants[i] is None)
             end = next(i for i in others if texts[i] not in (",", "-"))
             yield from range(right, end + 1) if texts[end] == closing else ()
 
 
-def _with_names_resolved(tokens: list[_Token]) -> list[_Token]:
-    """A name that is given one constant, once, stands for it, and its definition for nothing."""
+def _constants(tokens: list[Lexeme]) -> list[_Constant | None]:
+    """Each token's value. A name that is set once to a literal has it, except where it is set."""
     texts = ["", *(token.text for token in tokens), ""]
     assigned = Counter(name for name, op in pairwise(texts) if op == "=" and name.isidentifier())
+    literals = list(map(_literal, tokens))
     named: dict[str, _Constant] = {}
     definitions: set[int] = set()
-    for at, token in enumerate(tokens):
-        if token.constant is None or at < 2:
+    for at, literal in enumerate(literals):
+        if literal is None or at < 2:
             continue
         first, second, after = texts[at - 1], texts[at], texts[at + 2]
         if first == "define" and after not in _ARITHMETIC:
-            named[second] = token.constant
+            named[second] = literal
             definitions |= {at - 1, at}
         elif second == "=" and assigned[first] == 1 and after in (";", ",", "\n"):
-            named[first] = token.constant
+            named[first] = literal
             definitions |= {at - 2, at}
-    return [
-        replace(each, constant=None if at in definitions else named.get(each.text, each.constant))
-        for at, each in enumerate(tokens)
-    ]
+    values = (named.get(token.text, literals[at]) for at, token in enumerate(tokens))
+    return [None if at in definitions else value for at, value in enumerate(values)]
 
 
-def _tokens(program: Program) -> list[_Token]:
-    language = language_of(program.lang)
-    lexemes = (language.lexemes if language else c_like_lexemes)(program.code)
-    return [_Token(each.text, each.line, _constant(each.text, each.is_string)) for each in lexemes]
-
-
-def _constant(text: str, is_string: bool) -> _Constant | None:
-    if is_string:
-        return re.sub(r"^\w*", "", text).strip("'\"").removesuffix("\\n")
-    if text[:1].isdigit() and (digits := _INTEGER.fullmatch(re.sub("['_]", "", text))):
+def _literal(token: Lexeme) -> _Constant | None:
+    if token.is_string:
+        return re.sub(r"^\w*", "", token.text).strip("'\"").removesuffix("\\n")
+    if token.text[:1].isdigit() and (digits := _INTEGER.fullmatch(re.sub("['_]", "", token.text))):
         return int(digits[1], 10 if digits[1].isdigit() else 0)
     return None
