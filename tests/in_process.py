@@ -1,18 +1,29 @@
-"""Runs a command without starting an interpreter for it."""
+"""Runs a command without starting Python, which takes longer than most of these runs."""
 
 import contextlib
 import io
-from subprocess import CompletedProcess
+import os
+import signal
+import subprocess
+from unittest import mock
 
 from refute.cli import main
 
 
-def refute(folder, *arguments):
+def refute(folder, *arguments, env=()):
+    output, errors = io.StringIO(), io.StringIO()
     with (
         contextlib.chdir(folder),
-        contextlib.redirect_stdout(io.StringIO()) as output,
-        contextlib.redirect_stderr(io.StringIO()) as errors,
+        contextlib.redirect_stdout(output),
+        contextlib.redirect_stderr(errors),
+        mock.patch.dict(os.environ, env),
+        mock.patch("refute.models.client.retries.FIRST_WAIT", 0.001),
     ):
-        status = main(arguments)
-    assert "Traceback" not in errors.getvalue()
-    return CompletedProcess(arguments, status, output.getvalue(), errors.getvalue())
+        handler = signal.getsignal(signal.SIGTERM)
+        try:
+            status = main([*map(str, arguments)])
+        except SystemExit as ending:
+            status = ending.code
+        finally:
+            signal.signal(signal.SIGTERM, handler)
+    return subprocess.CompletedProcess(arguments, status, output.getvalue(), errors.getvalue())

@@ -11,6 +11,7 @@ import pytest
 from refute import load_tasks
 from refute.models.methods.registry import METHODS
 from refute.tasks.sources.starter import demo_predictions
+from tests.in_process import refute
 from tests.models.scripted import Raw, ScriptedServer, completion
 from tests.support import (
     OVERFLOW,
@@ -22,7 +23,6 @@ from tests.support import (
     verdicts,
     wait_for,
 )
-from tests.workflows.in_process import refute
 
 SECRET = "reference_that_only_an_oracle_sees"
 ANSWER = action("print_fail_case", prints(OVERFLOW))

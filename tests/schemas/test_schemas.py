@@ -5,10 +5,10 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from refute.storage.records import read_records
+from tests.in_process import refute
 from tests.models.scripted import ScriptedServer
 from tests.schemas.write import FOLDER, MODELS, schema_text
 from tests.support import action, prediction, row, save
-from tests.workflows.in_process import refute
 
 RELEASED = Path(__file__).parents[1] / "released" / "files"
 SCHEMA_OF_FILE = {

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from tests.in_process import refute
 from tests.models.scripted import ScriptedServer
 from tests.support import prediction, row, save
-from tests.workflows.in_process import refute
 
 NEWER = json.dumps(row() | {"refute_format": 2, "attempts": {}, "verdicts": {}})
 GENERATE = "generate --model m --method zero_shot --base_url {url} --tasks tasks.jsonl"

@@ -9,6 +9,7 @@ import signal
 import pytest
 
 from tests import support
+from tests.in_process import refute
 from tests.support import (
     HARMLESS,
     OVERFLOW,
@@ -24,7 +25,6 @@ from tests.support import (
     verdicts,
     wait_for,
 )
-from tests.workflows.in_process import refute
 
 RANDOM = (
     "import random; n = random.choice([2, 4, 300]); print(n)\n"

@@ -5,6 +5,7 @@ import pytest
 
 from refute import load_tasks
 from refute.workflows.curate.release import PUBLISHED_COLUMNS
+from tests.in_process import refute
 from tests.models.scripted import Raw, ScriptedServer
 from tests.support import (
     LENIENT,
@@ -18,7 +19,6 @@ from tests.support import (
     verdicts,
 )
 from tests.workflows.audit.packages import NEEDLE, package
-from tests.workflows.in_process import refute
 
 GENERATOR = "import random\nprint(3)\nprint(*(random.randint(0, %d) for _ in range(3)))"
 SMALL, LARGE = ({"code": GENERATOR % most, "lang": "Python 3"} for most in (99, 10**9))
