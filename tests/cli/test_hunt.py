@@ -91,6 +91,7 @@ def test_an_example_that_fails_by_its_answer_file_is_the_find(tmp_path):
         ((), {"a_py": "1 / 0"}, "Unconfirmed finding"),
         ((), {"a_py": "1 / 0", "1_ans": "6"}, "Counterexample"),
         ((), {"a_py": "print(1)", "1_in": "caf\xe9\n", "1_ans": "4"}, "Counterexample"),
+        ((), {"a_py": "print(1)", "1_in": "2\u20092\n", "1_ans": "4"}, "Unconfirmed finding"),
         (WHOLE[:2], {"a_py": "print(1)"}, "Unconfirmed finding"),
         (WHOLE[:4], {"a_py": "print(1)"}, "Counterexample"),
     ],

@@ -88,12 +88,11 @@ def _failure_on(checks: FileChecks, example: ExampleFile) -> Verdict | Finding |
     if checks.passes_quickly(example):
         return None
     if example.answer is None:  # only a crash can show, and nothing says that it can be avoided
-        run = checks.run(solution, given)
-        info = f"The solution {run.describe()}"
-        crash = Finding(Reason.CRASH, info, given.decode(), actual=cut(run.output))
-        return None if run.ok else crash
+        return _unconfirmed_failure(checks, example)
     with blaming_stalls_on(solution):
         verdict = judge_input(checks.uncalibrated_task, given, example.answer)
+    if verdict.reason is Reason.INVALID_INPUT:  # no validator objects, but it has an odd character
+        return _unconfirmed_failure(checks, example)
     if verdict.outcome is Outcome.UNJUDGED:
         checks.run(solution, given)  # if this machine cannot run it, the error names the file
         raise InputError(verdict.info)
@@ -103,3 +102,14 @@ def _failure_on(checks: FileChecks, example: ExampleFile) -> Verdict | Finding |
         for _ in range(checks.evaluator.settings.runs_per_eval):
             checks.answered_by(reference, example, "changes from run to run on")
     return verdict
+
+
+def _unconfirmed_failure(checks: FileChecks, example: ExampleFile) -> Finding | None:
+    run = checks.run(checks.files.solution, example.given)
+    if not (fault := checks.fault(example, run)):
+        return None
+    reason = Reason.WRONG_ANSWER if run.ok else Reason.CRASH
+    expected = None if example.answer is None else cut(example.answer)
+    return Finding(
+        reason, f"The solution {fault}", example.given.decode(), expected, cut(run.output)
+    )
