@@ -102,10 +102,8 @@ def calibrate(
             info = f"The reference fails example {case.number} here, and the target passes: {fault}"
             raise Unjudged(Reason.REFERENCE_FAILED, info)
         if reference_run.ok and not run.ok:
-            info = (
-                f"On example {case.number}, which the reference runs, the target {run.describe()}"
-            )
-            raise Unjudged(Reason.TARGET_UNUSABLE, info)
+            info = f"On example {case.number}, which the reference runs, the target"
+            raise Unjudged(Reason.TARGET_UNUSABLE, f"{info} {run.describe()}")
 
     inputs = [case.given.decode() for case in cases]
     return Calibration(target_at, reference_at, inputs, len(sound), _is_loose(cases, validators))

@@ -53,9 +53,8 @@ def _judge_valid_input(task: PreparedTask, given: bytes, answer: bytes | None = 
 
 def _compare(task: PreparedTask, given: bytes, answer: bytes | None) -> Verdict:
     """Raises Unjudged if the reference, the checker or the machine's tools are at fault."""
-    expected = (
-        _reference_output(task, given, task.reference_runs(given)) if answer is None else answer
-    )
+    if (expected := answer) is None:
+        expected = _reference_output(task, given, task.reference_runs(given))
     task.comparison.require_accepted(given, expected)
     actual, failure = _first_failure(task, task.target, given, expected)
     shown = Verdict(Reason.AGREE, AGREE, expected=cut(expected), actual=cut(actual.output))

@@ -41,9 +41,10 @@ class _Size:
 
 _ONE = _Size(1)
 _Block = tuple[_Size, _Size]
+_Blocks = tuple[_Block, ...]
 _Lines = list[list[bytes]]
 # The blocks, and whether they are done once for each test.
-_Shape = tuple[tuple[_Block, ...], bool]
+_Shape = tuple[_Blocks, bool]
 
 
 def layouts(given: bytes, examples: Sequence[bytes]) -> list[bytes]:
@@ -70,7 +71,7 @@ def _common_shapes() -> Iterator[_Shape]:
     """A line of numbers, and after it arrays, rows, a tree, edges, a grid or nothing."""
     n, m = _Size(0, 0), _Size(0, 1)
     for tests, head in product((False, True), (1, 2, 3, 4)):
-        bodies: list[tuple[_Block, ...]] = [(), ((_ONE, n),), ((_Size(2), n),), ((_ONE, _ONE),)]
+        bodies: list[_Blocks] = [(), ((_ONE, n),), ((_Size(2), n),), ((_ONE, _ONE),)]
         bodies += [((n, width),) for width in (_ONE, _Size(2), _Size(3), n)]
         bodies += [((_Size(-1, 0), _Size(width)),) for width in (2, 3)]
         if head > 1:
@@ -98,13 +99,8 @@ def _fitting_shapes(examples: tuple[bytes, ...]) -> tuple[_Shape, ...]:
 
 
 def _shapes(
-    lines: _Lines,
-    so_far: tuple[_Block, ...],
-    values: list[bytes],
-    budget: Iterator[int],
-    *,
-    whole: bool,
-) -> Iterator[tuple[_Block, ...]]:
+    lines: _Lines, so_far: _Blocks, values: list[bytes], budget: Iterator[int], whole: bool
+) -> Iterator[_Blocks]:
     """Shapes that account for all of `lines`, or without `whole` for their beginning.
 
     Each call takes one item from `budget`, since dead ends yield nothing that could be counted.
@@ -127,9 +123,8 @@ def _shapes(
         for width in [*sizes, _Size(len(block[0])), _Size(1, _OWN_FIRST_TOKEN)]:
             if all(width.of(values, line[0]) == len(line) for line in block):
                 known = values + block[0] if _holds_sizes((count, width)) else values
-                yield from _shapes(
-                    lines[len(block) :], (*so_far, (count, width)), known, budget, whole=whole
-                )
+                longer = (*so_far, (count, width))
+                yield from _shapes(lines[len(block) :], longer, known, budget, whole)
 
 
 def _holds_sizes(block: _Block) -> bool:

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from refute.core.digest import digest
@@ -113,11 +114,8 @@ def _first_to_pass(runtime: Runtime, problem: Candidates) -> Reference | str:
     task, faults = problem.task, []
     known = (fingerprint(runtime), task.examples, task.checker, task.custom_checker)
     for program in problem.programs:
-
-        def make(program: Program = program) -> Entry:
-            return Entry(notes=_run_examples(runtime, program, problem))
-
         key = digest("reference", *known, problem.unanswered, program)
+        make = partial(_run_examples, runtime, program, problem)
         found = runtime.cache.get_or_make(key, make).notes
         if isinstance(found, list):
             return Reference(program, tuple(found))
@@ -125,8 +123,8 @@ def _first_to_pass(runtime: Runtime, problem: Candidates) -> Reference | str:
     return cut(faults[0], _MAX_REASON_CHARACTERS)
 
 
-def _run_examples(runtime: Runtime, program: Program, problem: Candidates) -> list[str] | str:
-    """The outputs that the examples lack, or what went wrong."""
+def _run_examples(runtime: Runtime, program: Program, problem: Candidates) -> Entry:
+    """Its notes are the outputs that the examples lack, or what went wrong."""
     outputs = []
     try:
         comparison = Comparison.of(runtime, problem.task, Settings())
@@ -135,13 +133,13 @@ def _run_examples(runtime: Runtime, program: Program, problem: Candidates) -> li
             given = unix_lines(example.input.encode())
             run = runtime.run_solution(build, given, Limits())
             if not run.ok:
-                return f"it {run.describe()}"
+                return Entry(notes=f"it {run.describe()}")
             if problem.unanswered:
                 outputs.append(run.output.decode(errors="replace"))
             elif at := comparison.difference(given, example.output.encode(), run.output):
-                return f"it is wrong at {at}"
+                return Entry(notes=f"it is wrong at {at}")
     except (BuildFailed, Stalled) as error:
-        return str(error)
-    except Unjudged as problem_of_checker:
-        return problem_of_checker.verdict.info
-    return outputs
+        return Entry(notes=str(error))
+    except Unjudged as fault:
+        return Entry(notes=fault.verdict.info)
+    return Entry(notes=outputs)

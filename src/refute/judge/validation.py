@@ -50,9 +50,8 @@ class Validators:
         try:
             builds = tuple(runtime.build(each.program, Role.VALIDATOR) for each in task.validators)
         except BuildFailed as error:
-            raise Unjudged(
-                Reason.VALIDATOR_FAILED, f"The validator does not build: {error}"
-            ) from None
+            info = f"The validator does not build: {error}"
+            raise Unjudged(Reason.VALIDATOR_FAILED, info) from None
         return cls(repeater, task, builds, limits)
 
     def objection(self, given: bytes) -> str | None:
@@ -115,9 +114,8 @@ def not_text(given: bytes) -> str | None:
 
 
 def _message(run: Run, given: bytes, *, can_run: bool) -> str:
-    words = (
-        run.errors.strip() or run.output[-_MAX_MESSAGE_CHARACTERS:].decode(errors="replace").strip()
-    )
+    printed = run.output[-_MAX_MESSAGE_CHARACTERS:].decode(errors="replace")
+    words = run.errors.strip() or printed.strip()
     traceback = 'File "' in words
     last = words.rpartition("\n")[2] if traceback else words
     # An error inside eval() is about the text that it was given.

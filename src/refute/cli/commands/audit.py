@@ -14,25 +14,14 @@ def register(commands: shared.Commands) -> None:
     parser = shared.add_command(commands, "audit", summary, run)
     parser.epilog = "The package is never changed. The exit status is 1 if something is found."
     add = parser.add_argument
-    add(
-        "package",
-        type=Path,
-        metavar="PACKAGE",
-        help="a Kattis, Polygon or Library Checker package, as a folder or .zip",
-    )
+    formats = "a Kattis, Polygon or Library Checker package, as a folder or .zip"
+    add("package", type=Path, metavar="PACKAGE", help=formats)
     add("--output_dir", type=Path, metavar="DIR", help="save new tests here, as .in and .ans")
     add_budget_flags(parser)
-    add(
-        "--time_limit",
-        type=shared.seconds,
-        metavar="SECONDS",
-        help="for the solutions that should be too slow (default: the package's)",
-    )
-    add(
-        "--shared_files",
-        action="store_true",
-        help="follow links to programs and headers in the checkout or contest around the package",
-    )
+    slow = "for the solutions that should be too slow (default: the package's)"
+    add("--time_limit", type=shared.seconds, metavar="SECONDS", help=slow)
+    links = "follow links to programs and headers in the checkout or contest around the package"
+    add("--shared_files", action="store_true", help=links)
     shared.add_machine_flags(parser)
 
 

@@ -14,6 +14,7 @@ from refute.core.settings import Settings
 
 _FOR_ONE = ("reference", "validator", "example", "generator", "statement", "model", "tolerance")
 _FOR_TASKS = ("pred_path", "only", "limit", "since", "until", "fresh", "cluster")
+_SETTINGS = ("max_rounds", "seed", "checker", "limits")
 
 
 def register(commands: shared.Commands) -> None:
@@ -55,20 +56,13 @@ def add_budget_flags(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     if (options.solution is None) == (options.tasks is None):
-        raise InputError(
-            "give either --tasks or one solution, as in: "
-            "refute hunt wrong.cpp --reference brute.py --example 1.in"
-        )
+        usage = "refute hunt wrong.cpp --reference brute.py --example 1.in"
+        raise InputError(f"give either --tasks or one solution, as in: {usage}")
     others, other = (_FOR_TASKS, "--tasks") if options.solution else (_FOR_ONE, "one solution")
     for flag in others:
         if getattr(options, flag) not in (None, False):
             raise InputError(f"--{flag} is for a hunt on {other}")
-    settings = Settings(
-        max_rounds=options.max_rounds,
-        seed=options.seed,
-        checker=options.checker,
-        limits=options.limits,
-    )
+    settings = Settings(**{name: getattr(options, name) for name in _SETTINGS})
     if options.tasks is not None:
         return _hunt_tasks(options, settings)
     from refute.cli.commands.hunt_one import hunt_solution
@@ -78,7 +72,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _hunt_tasks(options: argparse.Namespace, settings: Settings) -> int:
     from refute.storage.atomic import is_stream
-    from refute.workflows.hunt.task_set import hunt_tasks, write_predictions
+    from refute.workflows.hunt.task_set import check_predictions_path, hunt_tasks, write_predictions
 
     options.if_interrupted = "The same command goes on where it stopped."
     output = options.output_path or Path("results.json")
@@ -87,7 +81,7 @@ def _hunt_tasks(options: argparse.Namespace, settings: Settings) -> int:
         if is_stream(output) or options.pred_path.resolve() == output.resolve():
             raise InputError("--pred_path needs the results in a file of their own")
         shared.check_output(options.pred_path, "--pred_path", tasks=options.tasks)
-        _refuse_to_overwrite_predictions(options.pred_path)
+        check_predictions_path(options.pred_path)
     machine = shared.machine_of(options)
     with shared.session_of(options, machine, settings) as session:
         tasks = shared.tasks_of(options, machine)
@@ -100,15 +94,3 @@ def _hunt_tasks(options: argparse.Namespace, settings: Settings) -> int:
         write_predictions(output, options.pred_path)
         say(f"Predictions are in {options.pred_path}")
     return 0
-
-
-def _refuse_to_overwrite_predictions(path: Path) -> None:
-    from refute.workflows.evaluate.predictions import read_predictions
-    from refute.workflows.hunt.task_set import GENERATED
-
-    if (
-        path.is_file()
-        and path.stat().st_size
-        and any(each.generated != GENERATED for each in read_predictions(path))
-    ):
-        raise InputError(f"{path}: it holds predictions that no hunt made; name another file")

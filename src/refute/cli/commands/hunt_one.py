@@ -19,13 +19,8 @@ from refute.models.chat import Unanswered
 from refute.sandbox.faults import stopping_on_fault
 from refute.search.hunt.options import Progress
 from refute.storage.atomic import check_writable, is_free, replace_file
-from refute.tasks.sources.user_files import (
-    UserFiles,
-    answer_file,
-    read_examples,
-    read_source,
-    read_text,
-)
+from refute.tasks.sources import user_files
+from refute.tasks.sources.user_files import UserFiles, answer_file
 from refute.workers.evaluator import Evaluator
 from refute.workflows.hunt.check_user_files import FileChecks
 from refute.workflows.hunt.model_written_tools import write_missing_tools
@@ -87,14 +82,13 @@ def _read(options: argparse.Namespace) -> UserFiles:
         raise InputError("--model needs --statement, and an --example to try its programs on")
     if not (options.example or options.generator or options.validator):
         raise InputError("give an --example, so that the hunt knows what an input looks like")
-    solution = read_source(options.solution)
+    solution = user_files.read_source(options.solution)
     paths = (getattr(options, name) for name in _SOURCES[1:])
-    reference, validator, generator = (read_source(path) if path else None for path in paths)
-    examples = read_examples(options.example or ())
-    statement = read_text(options.statement) if options.statement else ""
-    return UserFiles(
-        solution, reference, validator, generator, examples, statement, options.tolerance
-    )
+    reference, validator, generator = (path and user_files.read_source(path) for path in paths)
+    examples = user_files.read_examples(options.example or ())
+    statement = user_files.read_text(options.statement) if options.statement else ""
+    tolerance = options.tolerance
+    return UserFiles(solution, reference, validator, generator, examples, statement, tolerance)
 
 
 def _with_model_tools(

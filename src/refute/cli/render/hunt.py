@@ -18,12 +18,10 @@ from refute.workflows.hunt.one_solution import HuntResult
 _MAX_LINES = 20
 _WIDTH = 96
 _MAX_UNDERLINE = 40
+# How a tactic's inputs are described, where its name is not enough.
 _TACTICS = {
     "generator": "from the generator",
     "tiny": "tiny, one by one",
-    "small": "small",
-    "medium": "medium",
-    "long": "long",
     "largest": "the largest",
     "bounds": "at the bounds",
     "changed": "changed from promising ones",
@@ -81,7 +79,7 @@ def show_nothing(found: Progress, used: UserFiles) -> None:
     what = "counterexample" if used.reference else "crash or undefined behaviour"
     tried = f"{count(found.rounds, 'input')} and {found.seconds:.0f} s"
     say(f"No {what} found in {tried}. That does not prove the solution right.", "bold")
-    if rows := [(_TACTICS[each.name], each.valid) for each in found.tactics if each.valid]:
+    if rows := [(_TACTICS.get(t.name, t.name), t.valid) for t in found.tactics if t.valid]:
         say()
         table(["inputs", "tried"], rows)
         say()

@@ -1,7 +1,7 @@
 """An audit from start to end: build, try every test, and hunt what survives them."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from itertools import islice
@@ -20,12 +20,10 @@ from refute.workflows.audit import worker_jobs
 from refute.workflows.audit.package import Package
 from refute.workflows.audit.report import AuditReport, NewTest
 from refute.workflows.audit.saving import save_test
-from refute.workflows.audit.worker_jobs import BuiltSolution, TestResult
+from refute.workflows.audit.worker_jobs import BuiltSolution, Pair, TestResult
 
 K = TypeVar("K")
 T = TypeVar("T")
-# A reference and a target.
-_Pair = tuple[BuiltSolution, BuiltSolution]
 
 _UNCONFIRMED = "The hunt's find did not hold when all solutions were run on it"
 
@@ -43,7 +41,8 @@ def audit(
         problem = session.call(worker_jobs.with_reference, package.problem, accepted)
         if isinstance(problem, str):
             raise InputError(f"{package.problem.problem_id}: cannot be audited: {problem}")
-        run = _Audit(session, problem, show, *_build_all(session, problem, package, show))
+        run = _Audit(session, problem, show, AuditReport([], list(package.left_out)))
+        run.build_all(package)
         run.try_tests(package)
     try:
         with stopping_on_fault():
@@ -53,34 +52,29 @@ def audit(
     return run.report
 
 
-def _build_all(
-    session: Session, problem: Task, package: Package, show: OnProgress
-) -> tuple[list[BuiltSolution], AuditReport]:
-    solutions, built, left_out = package.solutions, [], list(package.left_out)
-    futures = [session.pool.submit(worker_jobs.build_solution, problem, each) for each in solutions]
-    show("Building", 0, len(solutions))
-    for done, (solution, future) in enumerate(zip(solutions, futures, strict=True), 1):
-        if isinstance(result := future.result(), str):
-            left_out.append(Skipped(solution.name, result))
-        else:
-            built.append(result)
-        show("Building", done, len(solutions))
-    return built, AuditReport([each.solution for each in built], left_out)
-
-
 @dataclass(frozen=True)
 class _Audit:
     session: Session
     problem: Task
     show: OnProgress
-    built: Sequence[BuiltSolution]
     report: AuditReport
+
+    def build_all(self, package: Package) -> None:
+        submit, solutions = self.session.pool.submit, package.solutions
+        futures = [submit(worker_jobs.build_solution, self.problem, each) for each in solutions]
+        self.show("Building", 0, len(solutions))
+        for done, (solution, future) in enumerate(zip(solutions, futures, strict=True), 1):
+            if isinstance(result := future.result(), str):
+                self.report.left_out.append(Skipped(solution.name, result))
+            else:
+                self.report.solutions.append(result)
+            self.show("Building", done, len(solutions))
 
     def try_tests(self, package: Package) -> None:
         # Test groups share tests through links, so each distinct content is run only once.
         keys: dict[str, object] = {}
         results: dict[object, TestResult] = {}
-        pool = self.session.pool
+        pool, built = self.session.pool, self.report.solutions
 
         def calls() -> Iterator[tuple[object, Future[TestResult]]]:
             seen = set()
@@ -94,7 +88,7 @@ class _Audit:
                 keys[test.name] = key = tuple(t and hashlib.sha256(t).digest() for t in texts)
                 if key not in seen:
                     seen.add(key)
-                    yield key, pool.submit(worker_jobs.try_test, self.problem, self.built, *texts)
+                    yield key, pool.submit(worker_jobs.try_test, self.problem, built, *texts)
 
         self.show("Testing", 0, len(package.tests))
         for key, result in _finished(calls(), pool.window):
@@ -105,22 +99,21 @@ class _Audit:
     def hunt_survivors(self, timeout: float, folder: Path | None) -> None:
         """If a find shows that the reference is wrong, its target is hunted with the next best."""
         report, pool, survivors = self.report, self.session.pool, self.report.survivors
-        accepted = [each for each in self.built if each.solution.is_accepted]
-        to_hunt = [each for each in self.built if each.name in survivors]
+        to_hunt = [each for each in report.solutions if each.name in survivors]
 
-        def calls(targets: list[BuiltSolution]) -> Iterator[tuple[_Pair, Future[Verdict]]]:
+        def calls(targets: list[BuiltSolution]) -> Iterator[tuple[Pair, Future[Verdict]]]:
             for target in targets:
                 faults = report.disagreements
-                pair = min(accepted, key=lambda each: len(faults.get(each.name, ()))), target
+                pair = min(report.accepted, key=lambda each: len(faults.get(each.name, ()))), target
                 if not report.new_test_for(target.name):  # else an earlier find catches it
-                    yield pair, pool.submit(worker_jobs.hunt, self.problem, *pair, timeout)
+                    yield pair, pool.submit(worker_jobs.hunt, self.problem, pair, timeout)
 
         def show() -> None:
             done = sum(n in report.missed or bool(report.new_test_for(n)) for n in survivors)
             self.show("Hunting", done, len(survivors))
 
         show()
-        for _ in accepted:
+        for _ in report.accepted:
             targets, to_hunt = to_hunt, []
             for (reference, target), verdict in _finished(calls(targets), pool.size):
                 report.missed[target.name] = _UNCONFIRMED if verdict.success else verdict.info
@@ -131,16 +124,15 @@ class _Audit:
 
     def _add_test(self, name: str, given: bytes, folder: Path | None) -> set[str]:
         """Runs every solution on a find, keeps it if it is useful, and returns those that fail."""
-        result = self.session.call(
-            worker_jobs.try_test, self.problem, self.built, given, None, True
-        )
+        report, call = self.report, self.session.call
+        result = call(worker_jobs.try_test, self.problem, report.solutions, given, None, True)
         # A find is also useful if it is the first to break an accepted solution.
-        accepted = {each.name for each in self.built if each.solution.is_accepted}
-        newly_broken = result.caught & (accepted - self.report.disagreements.keys())
+        unbroken = {each.name for each in report.accepted} - report.disagreements.keys()
+        newly_broken = result.caught & unbroken
         if result.answer is not None and (name in result.caught or newly_broken):
             name = name if name in result.caught else min(newly_broken)
             path = folder and save_test(folder, name, given, result.answer)
-            self.report.new_tests.append(NewTest(given, result.answer, result, path))
+            report.new_tests.append(NewTest(given, result.answer, result, path))
         return result.caught
 
 

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from refute.core.verdict import Outcome, Verdict
 from refute.tasks import Skipped
-from refute.workflows.audit.package import Solution
-from refute.workflows.audit.worker_jobs import TestResult
+from refute.workflows.audit.worker_jobs import BuiltSolution, TestResult
 
 
 @dataclass(frozen=True)
@@ -27,12 +26,16 @@ class AuditReport:
     `stopped_by` is what cut the hunts short, to be raised once the rest is reported.
     """
 
-    solutions: list[Solution]
+    solutions: list[BuiltSolution]
     left_out: list[Skipped]
     tests: dict[str, TestResult] = field(default_factory=dict)
     new_tests: list[NewTest] = field(default_factory=list)
     missed: dict[str, str] = field(default_factory=dict)
     stopped_by: BaseException | None = None
+
+    @property
+    def accepted(self) -> list[BuiltSolution]:
+        return [each for each in self.solutions if each.is_accepted]
 
     @property
     def wrong(self) -> list[str]:
@@ -57,8 +60,7 @@ class AuditReport:
     @property
     def disagreements(self) -> dict[str, dict[str, Verdict]]:
         """Where each accepted solution fails, on the new tests too."""
-        accepted = [each.name for each in self.solutions if each.is_accepted]
-        found = {name: self.verdicts(name) for name in accepted}
+        found = {each.name: self.verdicts(each.name) for each in self.accepted}
         for new_test in self.new_tests:
             for name in new_test.result.caught & found.keys():
                 found[name][self.name_of(new_test)] = new_test.result.verdicts[name]

@@ -15,9 +15,7 @@ _MAX_NAME_CHARACTERS = 80
 def check_folder(folder: Path, package: Path) -> None:
     """Raises InputError unless tests can be saved there. Makes the folder."""
     if Path(os.path.realpath(folder)).is_relative_to(os.path.realpath(package)):
-        raise InputError(
-            f"{folder}: --output_dir lies in the package, which an audit never changes"
-        )
+        raise InputError(f"{folder}: --output_dir lies in the package, which is never changed")
     if os.path.lexists(folder) and not os.path.isdir(folder):
         raise InputError(f"{folder}: --output_dir must be a folder, and this is a file")
     check_writable(folder / ".test")

@@ -4,7 +4,7 @@ A run that fails is only a candidate. A solution fails a test once the judge has
 """
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from refute.core.settings import MIB, Limits
@@ -25,14 +25,13 @@ from refute.workflows.audit.package import Solution
 
 
 @dataclass(frozen=True)
-class BuiltSolution:
-    solution: Solution
+class BuiltSolution(Solution):
     build: Build
     limits: Limits
 
-    @property
-    def name(self) -> str:
-        return self.solution.name
+
+# A reference and a target.
+Pair = tuple[BuiltSolution, BuiltSolution]
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ def build_solution(evaluator: Evaluator, problem: Task, solution: Solution) -> B
         return f"it does not build: {error}"
     except Stalled as stall:
         return f"it stalls: {stall}"
-    return BuiltSolution(solution, build, limits)
+    return BuiltSolution(solution.name, solution.expected, solution.program, build, limits)
 
 
 def try_test(
@@ -103,7 +102,7 @@ def try_test(
             return TestResult({}, invalid=objection)
     except Unjudged as fault:
         return TestResult({}, invalid=fault.verdict.info)
-    runs = {each: _run(base, each, given) for each in solutions if each.solution.is_accepted}
+    runs = {each: _run(base, each, given) for each in solutions if each.is_accepted}
     outputs = {each: run.output for each, run in runs.items() if run and run.ok}
     if not outputs:
         return TestResult({}, flaw="no accepted solution runs to its end on it")
@@ -124,32 +123,21 @@ def try_test(
     return TestResult(verdicts, flaw=flaw, answer=outputs[reference] if wants_answer else None)
 
 
-def hunt(
-    evaluator: Evaluator,
-    problem: Task,
-    reference: BuiltSolution,
-    survivor: BuiltSolution,
-    timeout: float,
-) -> Verdict:
-    task = _paired(evaluator.prepared(problem), reference, survivor)
-    settings, is_timed = evaluator.settings, survivor.solution.expected.has_own_limits
+def hunt(evaluator: Evaluator, problem: Task, pair: Pair, timeout: float) -> Verdict:
+    reference, target = pair
+    task = _paired(evaluator.prepared(problem), reference, target)
+    settings, is_timed = evaluator.settings, target.expected.has_own_limits
     options = HuntOptions(timeout, settings.seed, settings.max_rounds, seeks_slowness=is_timed)
-    try:
-        return Hunter(task, options).hunt()
-    except Unjudged as fault:
-        return fault.verdict
-    except Stalled as stall:
-        return _stalled(stall)
+    return _verdict_of(lambda: Hunter(task, options).hunt())
 
 
 def _paired(base: PreparedTask, reference: BuiltSolution, target: BuiltSolution) -> PreparedTask:
-    program = target.solution.program
     return replace(
         base,
-        task=replace(base.task, target=program, reference=reference.solution.program),
+        task=replace(base.task, target=target.program, reference=reference.program),
         reference=reference.build,
         target=target.build,
-        target_program=program,
+        target_program=target.program,
         target_limits=target.limits,
     )
 
@@ -170,14 +158,16 @@ def _answer_flaw(base: PreparedTask, given: bytes, stored: bytes, output: bytes)
 
 
 def _confirmed(task: PreparedTask, given: bytes) -> Verdict:
-    try:
-        verdict = judge_input(task, given)
-    except Stalled as stall:
-        return _stalled(stall)
+    verdict = _verdict_of(lambda: judge_input(task, given))
     if verdict.reason is Reason.AGREE:
         return Verdict(Reason.TARGET_UNUSABLE, "It failed once, but not when the judge ran it")
     return replace(verdict, input=None, expected=None, actual=None)  # a test may be megabytes
 
 
-def _stalled(stall: Stalled) -> Verdict:
-    return Verdict(Reason.HARNESS_ERROR, f"A program stalled: {stall}")
+def _verdict_of(decide: Callable[[], Verdict]) -> Verdict:
+    try:
+        return decide()
+    except Unjudged as fault:
+        return fault.verdict
+    except Stalled as stall:
+        return Verdict(Reason.HARNESS_ERROR, f"A program stalled: {stall}")

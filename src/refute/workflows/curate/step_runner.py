@@ -19,18 +19,12 @@ from refute.workflows.curate import candidates, worker_jobs
 from refute.workflows.curate.bait import bait_in
 from refute.workflows.curate.candidates import Candidate
 from refute.workflows.curate.journaled_calls import JournaledCalls
-from refute.workflows.curate.steps import (
-    PASSED,
-    UNTESTED,
-    Rules,
-    Ruling,
-    Step,
-    StepOutcome,
-    dropped,
-)
-from refute.workflows.curate.validators import DRAFTS, write_validator
+from refute.workflows.curate.steps import PASSED, Rules, Ruling, Step, StepOutcome, dropped
+from refute.workflows.curate.validators import score_validator
 from refute.workflows.tool_trials import try_generator
 
+# A model's validators differ in how much they check, and each is a paid conversation.
+_DRAFTS = 3
 # Enough runs to see that a generator's inputs vary. Stored conversations depend on the number.
 _TRIAL_SEEDS = 6
 
@@ -77,48 +71,49 @@ class StepRunner:
             return PASSED
         if model is None:
             return _untested("it has no validator, and --model would write one")
-        examples = [
-            StoredTest.of_texts("", e.input.replace("\xa0", " "), "") for e in task.examples
-        ]
+        inputs = (example.input.replace("\xa0", " ") for example in task.examples)
+        examples = [StoredTest.of_texts("", text, "") for text in inputs]
         known = [given for _, given, _ in _contents([*examples, *self._stored(candidate)])]
         if not known or not candidates.wording(task).strip():
             return dropped("writing a validator takes a statement, and a test to try it on")
-        written = await write_validator(self.calls, task, known)
-        if isinstance(written, str):
-            return dropped(
-                f"none of the model's {DRAFTS} validators holds up. The first: {written}"
-            )
-        candidate.task = replace(
-            task,
-            validators=(Validator(written),),
-            validator_flags=((),),
-            row={**task.row, "validator_written_by": model.name},
-        )
+        strictness: dict[Program, int] = {}
+
+        async def trial(program: Program) -> str | None:
+            tried = _with_validator(_without_solutions(task), program)
+            if isinstance(result := await self.calls.run(score_validator, tried, known), str):
+                return result
+            strictness[program] = result
+            return None
+
+        problem, askers = describe_problem(task), map(self.calls.asker, range(_DRAFTS))
+        drafts = [await write_program("validator", problem, ask, trial) for ask in askers]
+        if not strictness:
+            first = f"The first: {drafts[0]}"
+            return dropped(f"none of the model's {_DRAFTS} validators holds up. {first}")
+        task = _with_validator(task, max(strictness, key=strictness.__getitem__))
+        candidate.task = replace(task, row={**task.row, "validator_written_by": model.name})
         return _passed(f"{model.name} wrote it, and it accepts every known test")
 
     async def _blind(self, candidate: Candidate) -> Ruling:
-        task, ruling = candidate.task, UNTESTED
+        task, ruling = candidate.task, _untested()
         if candidate.generator:
             ruling = await self._search(task, candidate.generator)
         has_parts = task.validators and candidates.wording(task).strip()
         if ruling.outcome is not StepOutcome.UNTESTED or not self.calls.model or not has_parts:
             return ruling
-        problem = replace(task.without_reference(), problem_id="", target=None)
+        problem, ask = _without_solutions(task), self.calls.asker()
 
         async def trial(program: Program) -> str | None:
             return await self.calls.run(try_generator, problem, program, _TRIAL_SEEDS)
 
-        written = await write_program(
-            "generator", describe_problem(task), self.calls.asker(), trial
-        )
+        written = await write_program("generator", describe_problem(task), ask, trial)
         if isinstance(written, str):
             return _untested(f"the model wrote no generator that works: {written}")
         return await self._search(task, written)
 
     async def _search(self, task: Task, generator: Program) -> Ruling:
-        return await self._on_worker(
-            worker_jobs.search_blindly, task, generator, self.rules.timeout
-        )
+        timeout = self.rules.timeout
+        return await self._on_worker(worker_jobs.search_blindly, task, generator, timeout)
 
     async def _on_worker(self, job: Callable[..., list[str]], task: Task, *rest: object) -> Ruling:
         outcome, reason = await self.calls.run(job, task, *rest)
@@ -158,6 +153,15 @@ class StepRunner:
             with suppress(Unusable):
                 return reader.tests()
         return row_tests(candidate.task.row)
+
+
+def _without_solutions(task: Task) -> Task:
+    """What all the candidates of a problem share, so that they share the stored calls too."""
+    return replace(task.without_reference(), problem_id="", target=None)
+
+
+def _with_validator(task: Task, program: Program) -> Task:
+    return replace(task, validators=(Validator(program),), validator_flags=((),))
 
 
 def _contents(tests: list[StoredTest]) -> Iterator[tuple[str, bytes, bytes | None]]:

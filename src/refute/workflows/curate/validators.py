@@ -1,26 +1,16 @@
-"""Has a model write the validator that a task lacks, and keeps the strictest sound draft."""
+"""Scores a model-written validator on a worker, by changing tests that are known to be valid."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING
 
-from refute.core.description import describe_problem
-from refute.core.program import Program
-from refute.core.task import Task, Validator
-from refute.models.methods.tool_writer import write_program
+from refute.core.task import Task
 from refute.workers.evaluator import Evaluator
 from refute.workflows.check import near_misses
 from refute.workflows.curate.candidates import wording
 from refute.workflows.tool_trials import try_validator
 
-if TYPE_CHECKING:  # workers import this module, and must not load pydantic
-    from refute.workflows.curate.journaled_calls import JournaledCalls
-
-# Drafts differ in how much they check, and each is a paid conversation.
-DRAFTS = 3
 # Each change of a test costs a run of the validator.
 _MAX_CHANGED_TESTS = 2
 _MAX_CHANGED_NUMBERS = 4
@@ -32,30 +22,8 @@ _HUGE = b"9" * 30
 _LONG_NUMBERS = re.compile(r"(?i)digit|string|10\s*\^\s*\{?\s*(?:19|[2-9]\d|\d{3}|10\s*\^)")
 
 
-async def write_validator(
-    calls: "JournaledCalls", task: Task, known: Sequence[bytes]
-) -> Program | str:
-    """The strictest of several drafts that pass their trial, or why there is none."""
-    problem = replace(task.without_reference(), problem_id="", target=None)
-    rejections: dict[Program, int] = {}
-
-    async def trial(program: Program) -> str | None:
-        tried = replace(problem, validators=(Validator(program),), validator_flags=((),))
-        result = await calls.run(score_validator, tried, known)
-        if isinstance(result, str):
-            return result
-        rejections[program] = result
-        return None
-
-    drafts = [
-        await write_program("validator", describe_problem(task), calls.asker(draft), trial)
-        for draft in range(DRAFTS)
-    ]
-    sound = [draft for draft in drafts if isinstance(draft, Program)]
-    return max(sound, key=rejections.__getitem__) if sound else drafts[0]
-
-
 def score_validator(evaluator: Evaluator, task: Task, known: Sequence[bytes]) -> int | str:
+    """The objection to the task's validator, or else how strict it is."""
     return try_validator(evaluator, task, known, partial(_invalid, task), _doubtful)
 
 

@@ -75,15 +75,13 @@ class FileChecks:
     def task(self, examples: tuple[ExampleFile, ...]) -> Task:
         """A part that is missing has a stand-in, which does nothing."""
         files = self.files
+        texts = ((e.given.decode(), (e.answer or b"").decode(errors="replace")) for e in examples)
         task = Task(
             problem_id=files.solution.name,
             target=files.solution.program,
             reference=files.reference.program if files.reference else _NOTHING,
             validators=(self._validator,),
-            examples=tuple(
-                Example(e.given.decode(), (e.answer or b"").decode(errors="replace"))
-                for e in examples
-            ),
+            examples=tuple(Example(*pair) for pair in texts),
             output_format=files.statement,
         )
         if files.tolerance is None and checker_for(task, "fair").tolerant:

@@ -7,13 +7,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from refute.core.attempt import Hunt, Method
+from refute.core.errors import InputError
 from refute.storage.atomic import replace_file
 from refute.tasks import TaskSet
 from refute.workers.session import Session
 from refute.workflows.evaluate.judge_predictions import Summary, evaluate_predictions
-from refute.workflows.evaluate.predictions import Prediction
+from refute.workflows.evaluate.predictions import Prediction, read_predictions
 
-GENERATED = {"model": "hunt", "asked_by": "hunt"}
+_GENERATED = {"model": "hunt", "asked_by": "hunt"}
 # A source may have at most 4 MiB, and a test of the largest size often has more.
 _MIN_COMPRESSED_BYTES = 100_000
 
@@ -34,6 +35,13 @@ def hunt_tasks(
     )
 
 
+def check_predictions_path(path: Path) -> None:
+    """Raises InputError if `write_predictions` would overwrite what a model wrote."""
+    held = read_predictions(path) if path.is_file() and path.stat().st_size else []
+    if any(each.generated != _GENERATED for each in held):
+        raise InputError(f"{path}: it holds predictions that no hunt made; name another file")
+
+
 def write_predictions(results: Path, path: Path) -> None:
     """A `standard` attempt that prints each counterexample in a hunt's results."""
     entries = []
@@ -45,7 +53,7 @@ def write_predictions(results: Path, path: Path) -> None:
             given = Path(whole).read_bytes() if whole else verdict["input"].encode()
             attempt = {"generate_inp": {"code": _printer(given), "lang": "Python 3"}}
         entry = {"problem_id": result["problem_id"], "method": Method.STANDARD}
-        entries.append(entry | {"attempts": [attempt], "generated": GENERATED})
+        entries.append(entry | {"attempts": [attempt], "generated": _GENERATED})
     with replace_file(path) as file:
         file.write(("[\n" + ",\n".join(map(json.dumps, entries)) + "\n]\n").encode())
 
