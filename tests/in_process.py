@@ -3,7 +3,6 @@
 import contextlib
 import io
 import os
-import signal
 import subprocess
 from unittest import mock
 
@@ -19,11 +18,8 @@ def refute(folder, *arguments, env=()):
         mock.patch.dict(os.environ, env),
         mock.patch("refute.models.client.retries.FIRST_WAIT", 0.001),
     ):
-        handler = signal.getsignal(signal.SIGTERM)
         try:
             status = main([*map(str, arguments)])
         except SystemExit as ending:
             status = ending.code
-        finally:
-            signal.signal(signal.SIGTERM, handler)
     return subprocess.CompletedProcess(arguments, status, output.getvalue(), errors.getvalue())

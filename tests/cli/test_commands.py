@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from refute.cli import main
+from tests import in_process
 from tests.support import (
     HARMLESS,
     LENIENT,
@@ -171,3 +172,9 @@ def test_check_names_obstacles_and_lenient_validators(tmp_path, run):
     assert "target_unusable" in lines["broken"] and "broken elsewhere" in lines["loose"]
     assert all(flaw in lines["careless"] for flaw in ("too few", "too many", "trailing junk"))
     assert run("tasks", "check", "--tasks", "tasks.jsonl", "--limit", "1").returncode == 0
+
+
+def test_a_program_that_calls_main_keeps_its_own_handler_of_sigterm(tmp_path):
+    before = signal.getsignal(signal.SIGTERM)
+    assert in_process.refute(tmp_path, "tasks", "list", "--tasks", "starter").returncode == 0
+    assert signal.getsignal(signal.SIGTERM) is before

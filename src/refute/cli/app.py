@@ -1,12 +1,13 @@
 """Parses the command line, runs the command, and turns errors into exit statuses."""
 
 import argparse
+import contextlib
 import os
 import re
 import signal
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from refute.cli.commands import audit, demo, doctor, evaluate, export, generate, hunt, report, tasks
 from refute.cli.render.terminal import warn
@@ -21,10 +22,9 @@ INTERRUPTED = 128 + signal.SIGINT
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parse(sys.argv[1:] if arguments is None else arguments)
-    if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        status: int = options.run(options)
+        with _sigterm_as_interrupt():
+            status: int = options.run(options)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, closed the pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -36,6 +36,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         warn(f"refute: interrupted. {getattr(options, 'if_interrupted', '')}".strip())
         return INTERRUPTED
     return status
+
+
+@contextlib.contextmanager
+def _sigterm_as_interrupt() -> Iterator[None]:
+    """A program that calls main() gets its own handler back, and so do its later forks."""
+    with contextlib.ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            stack.callback(signal.signal, signal.SIGTERM, previous)
+        yield
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
