@@ -147,6 +147,8 @@ def _parse(file: BinaryIO, path: Path | None, model: type[M]) -> Iterator[tuple[
     end = 0
     for number, line in enumerate(file, start=1):
         end += len(line)
+        if model is Header and b'"journal"' not in line:  # few lines are headers
+            continue
         try:
             value = json.loads(line)
         except (ValueError, RecursionError):

@@ -24,7 +24,7 @@ def decode_value(text: str, start: int) -> tuple[object, int]:
     decoder = json.JSONDecoder(object_pairs_hook=_object, parse_int=_number, parse_float=_number)
     try:
         value, end = decoder.raw_decode(text, start)
-        return _clean(value, 0), end
+        return value if _is_plain(text[start:end]) else _clean(value, 0), end
     except (_Refused, RecursionError):
         cause, index = _find_fault(text, start)
         raise json.JSONDecodeError(cause, text, index) from None
@@ -44,6 +44,12 @@ def _number(text: str) -> int | float:
 
 def _is_too_large(number: str) -> bool:
     return len(number) > MAX_NUMBER_CHARACTERS or math.isinf(float(number))
+
+
+def _is_plain(source: str) -> bool:
+    """Whether the value surely needs no cleaning, which is far quicker to see from its text."""
+    is_shallow = source.count("[") + source.count("{") <= MAX_DEPTH
+    return is_shallow and source.isascii() and "\\ud" not in source and "\\uD" not in source
 
 
 def _clean(value: object, depth: int) -> object:
