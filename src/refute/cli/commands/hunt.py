@@ -12,7 +12,10 @@ from refute.core.attempt import Hunt
 from refute.core.errors import InputError
 from refute.core.settings import Settings
 
-_FOR_ONE = ("reference", "validator", "example", "generator", "statement", "model", "tolerance")
+_FOR_ONE = (
+    *("reference", "validator", "example", "generator", "statement", "model", "tolerance"),
+    *("spec", "no_shrink"),
+)
 _FOR_TASKS = ("pred_path", "only", "limit", "since", "until", "fresh", "cluster")
 _SETTINGS = ("max_rounds", "seed", "checker", "limits")
 
@@ -33,6 +36,8 @@ def register(commands: shared.Commands) -> None:
     add_file("--example", nargs="+", action="extend", help="an input; X.ans or X.out is its answer")
     add_file("--generator", help="prints an input for the seed in argv[1]")
     add_file("--statement", help="with --model, missing programs are written")
+    add_file("--spec", help="says which inputs are valid; `refute spec` derives one")
+    add("--no_shrink", action="store_true", help="report an input as it was found")
     error = partial(shared.amount, unit="absolute or relative error", zero=True)
     add("--tolerance", type=error, metavar="E", help="for reals (default: as stated, or 1e-6)")
 

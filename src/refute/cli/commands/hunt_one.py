@@ -68,7 +68,7 @@ def _replay_flags(options: argparse.Namespace) -> list[str]:
 
 def _check_outputs(options: argparse.Namespace) -> None:
     output, examples = options.output_path, options.example or ()
-    sources = (getattr(options, name) for name in (*_SOURCES, "statement"))
+    sources = (getattr(options, name) for name in (*_SOURCES, "statement", "spec"))
     for path in filter(None, (*sources, *examples, *map(answer_file, examples))):
         if output and os.path.isfile(output) and output.samefile(path):
             raise InputError(f"{output}: --output_path would overwrite a file that the hunt reads")
@@ -80,15 +80,28 @@ def _check_outputs(options: argparse.Namespace) -> None:
 def _read(options: argparse.Namespace) -> UserFiles:
     if options.model and not (options.statement and options.example):
         raise InputError("--model needs --statement, and an --example to try its programs on")
-    if not (options.example or options.generator or options.validator):
+    if not (options.example or options.generator or options.validator or options.spec):
         raise InputError("give an --example, so that the hunt knows what an input looks like")
     solution = user_files.read_source(options.solution)
     paths = (getattr(options, name) for name in _SOURCES[1:])
     reference, validator, generator = (path and user_files.read_source(path) for path in paths)
     examples = user_files.read_examples(options.example or ())
     statement = user_files.read_text(options.statement) if options.statement else ""
-    tolerance = options.tolerance
-    return UserFiles(solution, reference, validator, generator, examples, statement, tolerance)
+    spec = user_files.read_text(options.spec) if options.spec else ""
+    if options.spec and not spec.strip():
+        raise InputError(f"{options.spec}: the spec is empty")
+    return UserFiles(
+        solution,
+        reference,
+        validator,
+        generator,
+        examples,
+        statement,
+        options.tolerance,
+        spec=spec,
+        spec_name=str(options.spec or ""),
+        shrinks=not options.no_shrink,
+    )
 
 
 def _with_model_tools(

@@ -37,6 +37,9 @@ class UserFiles:
     examples: tuple[ExampleFile, ...] = ()
     statement: str = ""
     tolerance: float | None = None
+    spec: str = ""
+    spec_name: str = ""
+    shrinks: bool = True
 
 
 def read_source(path: Path) -> Source:
