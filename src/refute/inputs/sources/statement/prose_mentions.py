@@ -1,0 +1,239 @@
+"""Lists the names and counts that an Input section mentions, in order.
+
+The formulas give the mentions. The words around them only set costs, so that a section in a
+language that is not listed here is still read.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from refute.inputs.spec.expressions import Expr, Number, Variable, parse_expression, variables
+from refute.inputs.spec.scanner import SpecError
+
+# Several times the longest real Input section.
+MAX_SECTION = 8000
+SYMBOL = r"[A-Za-z][A-Za-z0-9]{0,19}'?(?:_(?:\{[^{}]{1,20}\}|[A-Za-z0-9]{1,9}))?(?:\[\w{1,9}\])*"
+_PART = re.compile(r'\$[^$]{1,300}\$|"[^"\n]{1,80}"|\n *- |\n\n|[.!?](?=\s)|[。；，（）(),:;]|\w+')
+_RELATION = re.compile(r"<=|>=|!=|[<>=]| in ")
+_DOTS = r"\.{2,}"
+_INDEXES = ("i", "j", "k")
+_FUNCTIONS = ("min", "max", "abs", "len", "sum", "and", "or", "for", "each", "all", "in")
+_LINE = re.compile(r"line|row|ligne|строк[аеи]|rad(en)?|zeile|l[ií]nea|linha|.*行.*")
+_LINES = re.compile(
+    r"lines|rows|lignes|строк(ах|и)?|rader(na)?|zeilen|l[ií]neas|linhas|行.*|组.*|blocks|tests?"
+    r"|(test)?cases|descriptions|queries|scenarios|datasets|наборов"
+)
+_NUMBERS = r"integers?|numbers?|values?|reals?|entiers?|nombres?|чис[ел]\w*|(hel)?tal(en|et)?|.*数"
+_STRINGS = r"strings?|words?|chaînes?|mots?|слов[оа]?|sträng(en|ar)?|.*字符串.*"
+_VALUES = re.compile(rf"{_NUMBERS}|{_STRINGS}|pairs|elements|个.*")
+_LETTERS = re.compile(
+    r"characters?|letters?|digits|symbols?|bits|squares|caractères?|lettres?|символ\w*|букв\w*"
+    r"|tecken|个?字[符母]"
+)
+_LENGTH = re.compile(r"length|longueur|длин\w+|längd|.*长度?为")
+_NUMBER_WORDS = {
+    word: count
+    for words in (
+        "two three four five six seven eight nine ten",
+        "deux trois quatre cinq six sept huit neuf dix",
+        "два три четыре пять шесть",
+    )
+    for count, word in enumerate(words.split(), 2)
+}
+# As in "$n$ distinct space-separated positive integers".
+_MAX_WORDS_TO_UNIT = 5
+_NOT_ADJECTIVES = ("the", "of", "is", "and", "a", "in", "on", "le", "la", "de", "et", "each")
+
+
+class Unit(Enum):
+    """What a count counts."""
+
+    LINES = auto()
+    VALUES = auto()
+    LETTERS = auto()
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A value's `name`, a `count`, both, or with neither the word "line" or a list's bullet.
+
+    `weight` is the cost of a layout that leaves it out, and `doubt` of one that takes the name.
+    A `segment` is the text from one mention of a line to the next.
+    """
+
+    start: int
+    sentence: int
+    segment: int = 0
+    name: str = ""
+    count: Expr | None = None
+    unit: Unit | None = None
+    length: Expr | None = None
+    indexed: bool = False
+    is_string: bool = False
+    is_number: bool = False
+    in_comparison: bool = False
+    weight: float = 0
+    doubt: float = 0
+
+
+def plain_name(symbol: str) -> str:
+    """`a_i` is `a`, and `x_1` is `x1`."""
+    base, _, subscript = symbol.split("[")[0].replace("'", "p").partition("_")
+    fixed = [part for part in subscript.strip("{}").split(",") if not _is_index(part)]
+    return re.sub(r"[^A-Za-z0-9]", "", base + "".join(fixed))
+
+
+def _is_index(subscript: str) -> bool:
+    return bool(re.fullmatch(r"[-+*\d ]*[ijk]{1,2}[-+\d ]*", subscript))
+
+
+def join_lists(text: str) -> str:
+    """Makes one formula of a list that is written as several, such as `$a_1$, ..., $a_n$`."""
+    text = re.sub(rf"\$[, ]{{0,3}}\$?{_DOTS}\$?[, ]{{0,3}}(?:and )?\$", ", ..., ", text)
+    return re.sub(r"(\b\w{1,9}_1)\$,? \$(?=\w{1,9}_2,)", r"\1, ", text)
+
+
+def read_mentions(text: str, constraints: str) -> list[Mention]:
+    found = list(_scan(text))
+    formulas = re.findall(r"\$([^$]{1,300})\$", f"{text}\n{constraints[:MAX_SECTION]}")
+    bounded = {name for formula in formulas for name in _bounded_names(formula)}
+    mentions: list[Mention] = []
+    seen: dict[str, int] = {}
+    segment = 0
+    for each in found:
+        segment += each.unit is Unit.LINES or not (each.name or each.count)
+        weight, doubt = _costs(each, seen.get(each.name), each.name in bounded)
+        if each.name and (doubt < 1 or each.name not in seen):
+            seen[each.name] = each.sentence
+        is_number = each.name in bounded and not each.is_string
+        mentions.append(
+            replace(each, segment=segment, weight=weight, doubt=doubt, is_number=is_number)
+        )
+    return mentions
+
+
+def _costs(mention: Mention, last_sentence: int | None, bounded: bool) -> tuple[float, float]:
+    """Its weight and its doubt. A mention arrives with a weight if a noun announces it."""
+    announced = mention.weight > 0
+    if not mention.name and not mention.count:
+        return 0.3, 0
+    if not mention.name and isinstance(mention.count, Number):
+        return (1 if mention.unit is Unit.LINES else 0), 0
+    if mention.name and last_sentence is None and not (mention.unit and not bounded):
+        if mention.name in _INDEXES and not announced and (mention.in_comparison or not bounded):
+            return 0, 1.5
+        weight = 1 + 1.5 * bounded + (announced or mention.length is not None)
+        return weight, 0.3 * mention.in_comparison
+    if mention.unit:
+        return {Unit.LINES: 3, Unit.VALUES: 2, Unit.LETTERS: 0.5}[mention.unit], 3
+    if mention.name and last_sentence != mention.sentence and (announced or mention.length):
+        return 1.5, 0
+    return 0, 0.9 if last_sentence != mention.sentence and not mention.in_comparison else 1.5
+
+
+def _scan(text: str) -> Iterator[Mention]:
+    parts = list(_PART.finditer(text))
+    words = [part[0].lower() for part in parts]
+    sentence, noun = 0, ""
+    for i, part in enumerate(parts):
+        word, here = words[i], Mention(part.start(), sentence)
+        unit = _unit(words[i + 1 : i + 1 + _MAX_WORDS_TO_UNIT])
+        if word[0] == "$":
+            if re.match(r"[-:']?(th|st|nd|й|ой|ème|e)\b", text[part.end() : part.end() + 5]):
+                continue
+            if i and _LENGTH.fullmatch(words[i - 1]):
+                unit = unit or Unit.LETTERS
+            is_string = bool(re.fullmatch(_STRINGS, noun))
+            here = replace(here, weight=bool(noun), is_string=is_string)
+            yield from _read_formula(part[0][1:-1].strip(), here, unit)
+        elif word[0] in "\n.!?。":
+            sentence, noun = sentence + 1, ""
+            if "-" in word:
+                yield Mention(part.start(), sentence)
+        elif unit and (word in _NUMBER_WORDS or re.fullmatch("[0-9]{1,4}", word)):
+            yield replace(here, count=Number(str(_NUMBER_WORDS.get(word, word))), unit=unit)
+        elif re.fullmatch(rf"{_NUMBERS}|{_STRINGS}", word) or _LETTERS.fullmatch(word):
+            noun = word
+            if "行" in word[1:]:
+                yield here
+        elif word not in (",", ":", "and", "et", "и", "och", "和"):
+            noun = ""
+            if _LINE.fullmatch(word) and not word.startswith("行"):
+                yield here
+
+
+def _unit(words: list[str]) -> Unit | None:
+    for i, word in enumerate(words):
+        if not word[0].isalnum() or word in _NOT_ADJECTIVES:
+            break
+        if _LINES.fullmatch(word):
+            return Unit.LINES
+        if _LETTERS.fullmatch(word):
+            return Unit.LETTERS
+        if _VALUES.fullmatch(word):
+            return Unit.VALUES
+        if i and _LINE.fullmatch(word):
+            break
+    return None
+
+
+def _read_formula(formula: str, here: Mention, unit: Unit | None) -> Iterator[Mention]:
+    if re.search(_DOTS, formula) and (lists := list(_read_lists(formula, here))):
+        yield from lists
+    elif _RELATION.search(formula):
+        for symbol in _compared_symbols(formula):
+            yield replace(_named(symbol, here), in_comparison=True)
+    elif re.fullmatch(SYMBOL, formula):
+        count = Variable(plain_name(formula))
+        yield replace(_named(formula, here), count=_count(formula) or count, unit=unit)
+    elif re.fullmatch(rf"\(?{SYMBOL}(?:[, ]+{SYMBOL})*[),]?", formula):
+        yield from (_named(symbol, here) for symbol in re.findall(SYMBOL, formula))
+    elif (expr := _count(formula)) and (unit or any(variables(expr))):
+        yield replace(here, count=expr, unit=unit)
+
+
+def _named(symbol: str, here: Mention) -> Mention:
+    subscripts = re.findall(r"[^,{}\[\]]+", re.sub(r"^[^_\[]*_?", "", symbol))
+    return replace(here, name=plain_name(symbol), indexed=any(map(_is_index, subscripts)))
+
+
+def _read_lists(formula: str, here: Mention) -> Iterator[Mention]:
+    """The lists of `a_1, ..., a_n` or `x_1, y_1, ..., x_n, y_n`."""
+    before, *_, after = re.split(_DOTS, formula)
+    element = r"([A-Za-z][A-Za-z0-9]{0,19})(?:_\{(?:[^{}]*,)?([^{},]+)\}|_(\w+)|\[([^\[\]]+)\])"
+    firsts = {name: "".join(rest) for name, *rest in reversed(re.findall(element, before))}
+    lasts = {name: "".join(rest) for name, *rest in re.findall(element, after)}
+    for name, last in lasts.items():
+        if name in firsts:
+            first = firsts[name].strip()
+            if re.fullmatch("i[01]", first):
+                first, last = first[1:], last[1:]
+            last = last.replace(" ", "")
+            if first == "0":
+                last = last[:-2] if last.endswith("-1") else f"{last}+1"
+            length = _count(f"{last}-1" if first == "2" else last)
+            yield replace(here, name=name, length=length, indexed=True)
+
+
+def _compared_symbols(formula: str) -> list[str]:
+    """The symbols that stand alone between the signs and commas of a comparison."""
+    formula = re.sub(r"\{[^{}]*\}", lambda found: found[0].replace(",", ";"), formula)
+    terms = re.split(rf"{_RELATION.pattern}|,| and ", formula)
+    symbols = [term.strip(" ()|").replace(";", ",") for term in terms]
+    return [each for each in symbols if re.fullmatch(SYMBOL, each) and each not in _FUNCTIONS]
+
+
+def _bounded_names(formula: str) -> list[str]:
+    if not re.search("[<>]| in ", formula):
+        return []
+    return [plain_name(symbol) for symbol in _compared_symbols(formula)]
+
+
+def _count(formula: str) -> Expr | None:
+    formula = re.sub(r"(?<=[0-9])(?=[A-Za-z(])", "*", formula) if "_" not in formula else formula
+    try:
+        return parse_expression(re.sub(SYMBOL, lambda found: plain_name(found[0]), formula))
+    except SpecError:
+        return None
