@@ -88,7 +88,9 @@ def _with_forms(
     if not reader.queries:
         return layout
     forms = build_forms(stated, reader.queries)
-    return forms and _map(layout, lambda node: forms if isinstance(node, Forms) else node)
+    if forms is None:
+        return None
+    return _map(layout, lambda node: forms if isinstance(node, Forms) else node)
 
 
 def _map(nodes: Layout, change: Callable[[Node], Node]) -> Layout:

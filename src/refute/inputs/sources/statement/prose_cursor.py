@@ -64,11 +64,10 @@ class Reader:
             elif isinstance(node, Forms) and row:
                 self.queries.append(row)
                 at += 1
-            elif not isinstance(node, Block):
-                return None
-            elif (end := self._read_block(node, rows, at, numbers)) is None:
-                return None
             else:
+                end = self._read_block(node, rows, at, numbers) if isinstance(node, Block) else None
+                if end is None:
+                    return None
                 at = end
         return at
 

@@ -36,13 +36,13 @@ def stated_forms(text: str, mentions: Sequence[Mention], keys: set[str]) -> list
     for match in _PATTERN.finditer(text):
         key, *symbols = re.sub(r'["$]', " ", match[0]).split() or [""]
         is_literal = not key.isalpha() or key in keys or re.match(rf'"{key}\b', match[0])
-        if is_literal and re.fullmatch(_KEY, key):
-            if all(re.fullmatch(SYMBOL, symbol) for symbol in symbols):
-                form = StatedForm(key, tuple(map(plain_name, symbols)), *match.span(), True)
-                if symbols:
-                    found.setdefault(key, form)
-                elif re.search(r"\n *- $", text[max(match.start() - 12, 0) : match.start()]):
-                    lone.setdefault(key, form)
+        are_names = all(re.fullmatch(SYMBOL, symbol) for symbol in symbols)
+        if is_literal and are_names and re.fullmatch(_KEY, key):
+            form = StatedForm(key, tuple(map(plain_name, symbols)), *match.span(), True)
+            if symbols:
+                found.setdefault(key, form)
+            elif text.endswith("- ", 0, match.start()):
+                lone.setdefault(key, form)
     if found and len(lone | found) > 1 and keys & found.keys():
         return sorted((lone | found).values(), key=lambda form: form.start)
     cases = list(_CASE.finditer(text))

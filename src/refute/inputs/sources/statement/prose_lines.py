@@ -19,6 +19,7 @@ _MAX_GROUP = 3
 # How many of the next mentions may name a value, and how many namings of a line are kept.
 _MENTIONS_TRIED = 4
 _NAMINGS_KEPT = 3
+_STEPS_PER_NAMING = 10
 # The weight of about three values: more is never passed over at once.
 _MAX_SKIPPED = 9
 # Costs, on the scale of the mentions' weights.
@@ -27,8 +28,12 @@ _FURTHER_UNNAMED = 0.5
 _UNSTATED_COUNT = 2.5
 _DERIVED_COUNT = 1.5
 _WRONG_UNIT = 1.5
+_NO_UNIT = 0.7
+_CONSTANT_LIST = 1.6
+_CONSTANT_BLOCK = 0.4
 _WRONG_TYPE = 2.0
 _WRONG_SEGMENT = 1.2
+_SLIGHT_DOUBT = 0.5
 _OPEN_LIST = 6.0
 _FREE_TEXT = 3.0
 
@@ -72,11 +77,14 @@ class Section:
         """Counts that the next mentions give, and then those that the earlier values could."""
         found = set()
         for i, mention, cost in self.ahead(start):
-            if (expr := mention.count) and (expr, mention.unit) not in found:
-                if all(name in scope for name in variables(expr)):
-                    found.add((expr, mention.unit))
-                    doubt = 0 if mention.unit is unit else _WRONG_UNIT if mention.unit else 0.7
-                    yield Reading(cost + doubt + 0.4 * isinstance(expr, Number), i + 1, count=expr)
+            expr = mention.count
+            if expr and (expr, mention.unit) not in found and set(variables(expr)) <= set(scope):
+                found.add((expr, mention.unit))
+                if mention.unit is not unit:
+                    cost += _WRONG_UNIT if mention.unit else _NO_UNIT
+                if isinstance(expr, Number):
+                    cost += _CONSTANT_LIST if unit is Unit.VALUES else _CONSTANT_BLOCK
+                yield Reading(cost, i + 1, count=expr)
         for age, name in enumerate(reversed(scope)):
             cost, value = _UNSTATED_COUNT + 0.02 * age, Variable(name)
             yield Reading(cost, start, count=value)
@@ -162,6 +170,7 @@ class Section:
         def add(name: str, cost: float, end: int, last: Mention | None) -> Reading:
             return Reading(reading.cost + cost, end, (*reading.values, Value(name)), last=last)
 
+        self.steps += _STEPS_PER_NAMING
         names = [value.name for value in reading.values]
         fresh = self.fresh_name("x" if is_number else "s", [*taken, *names])
         unnamed = _FURTHER_UNNAMED if names and not reading.last else _UNNAMED
@@ -171,6 +180,8 @@ class Section:
             if not (mention.name or mention.count or names):
                 yield add(fresh, cost + unnamed - 0.5, i + 1, None)
             if not mention.name or mention.name in names:
+                continue
+            if mention.doubt > _SLIGHT_DOUBT and mention.name in taken and not mention.indexed:
                 continue
             cost += mention.doubt + _WRONG_TYPE * (mention.is_number and not is_number)
             if mention.length and mention.length != length:

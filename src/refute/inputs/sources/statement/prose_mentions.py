@@ -4,6 +4,8 @@ The formulas give the mentions. The words around them only set costs, so that a 
 language that is not listed here is still read.
 """
 
+# ruff: noqa: RUF001 (Russian words and Chinese punctuation)
+
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

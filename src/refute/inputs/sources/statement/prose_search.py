@@ -17,7 +17,7 @@ from refute.inputs.spec.expressions import Number, Variable
 from refute.inputs.spec.syntax import Block, Forms, Line, Node, Range, Value
 
 # Steps of reading lines and mentions: about a third of a second.
-_MAX_STEPS = 150_000
+_MAX_STEPS = 60_000
 # Test cases, their parts, and the rows of each part.
 _MAX_DEPTH = 3
 # How many layouts that have reached the same place in the examples are carried on.
@@ -148,7 +148,9 @@ class _Steps:
             self.reader.steps += len(state.cursors)
             inside = []
             for cursor in state.cursors:
-                size = 1 if isinstance(block.count, Range) else count_of(block.count, cursor.numbers)
+                size = (
+                    1 if isinstance(block.count, Range) else count_of(block.count, cursor.numbers)
+                )
                 if size is None or size > cursor.rows_left:
                     break
                 if size:
