@@ -25,6 +25,8 @@ def with_the_rule(monkeypatch):
     class InStep(Rule):
         field: int
 
+        phrases = {"plus i squared is a multiple of 5": {}}
+
         @classmethod
         def candidates(cls, sample):
             return (cls(field.id) for field in sample.loose)
@@ -35,9 +37,6 @@ def with_the_rule(monkeypatch):
         def impose(self, rows, rng):
             column = rows.columns[self.field]
             column[:] = [x - (x + i * i) % 5 + 5 * (x < 5) for i, x in enumerate(column)]
-
-        def describe(self, names):
-            return f"{names[self.field]} plus i squared is a multiple of 5"
 
 
 def test_the_hunt_misses_a_bug_behind_a_rule_that_it_does_not_know(evaluator):

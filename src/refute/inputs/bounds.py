@@ -5,7 +5,10 @@ input can only widen what is known.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
 
 from refute.inputs.case import ABSENT_NAMES, Case
 from refute.inputs.grammar import Grammar, Kind, Scope
@@ -20,12 +23,18 @@ _MAX_REMEMBERED = 100
 _VALUES_FOR_A_STEP = 6
 _SIZES_FOR_A_STEP = 4
 
+# Conditions such as "is even" or "differs from" are met within this distance of any value.
+_MAX_NUDGE = 3
+
 Links = tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True)
 class Domain:
-    """`above` and `below` are (id, offset) of the values that bound it. `choices` are letters."""
+    """`above` and `below` are (id, offset) of the values that bound it. `choices` are letters.
+
+    A spec may add `lows`, `highs` and `conditions`, which are functions of the fields in `uses`.
+    """
 
     low: int
     high: int
@@ -34,6 +43,14 @@ class Domain:
     step: int = 1
     rest: int = 0
     choices: tuple[int, ...] = ()
+    lows: tuple[Callable[[Scope], int | Fraction], ...] = ()
+    highs: tuple[Callable[[Scope], int | Fraction], ...] = ()
+    conditions: tuple[Callable[[Scope], bool], ...] = ()
+    uses: frozenset[int] = frozenset()
+
+    @cached_property
+    def depends_on(self) -> frozenset[int]:
+        return self.uses | {i for i, _ in self.above + self.below}
 
     def within(self, scope: Scope, *, links_only: bool = False) -> tuple[int, int]:
         low, high = (-FAR, FAR) if links_only else (self.low, self.high)
@@ -41,7 +58,30 @@ class Domain:
             low = max(low, scope[other] + offset)
         for other, offset in self.below:
             high = min(high, scope[other] + offset)
+        for bound in self.lows:
+            low = max(low, math.ceil(bound(scope)))
+        for bound in self.highs:
+            high = min(high, math.floor(bound(scope)))
         return low, max(low, high)
+
+    def nearest_allowed(self, i: int, value: int, scope: Scope) -> int:
+        """`value` for the field `i` if that keeps the conditions, or else another that does."""
+
+        def keeps(other: int) -> bool:
+            scope[i] = other
+            return all(holds(scope) for holds in self.conditions)
+
+        if keeps(value):
+            return value
+        low, high = self.within(scope)
+        near = (value + sign * step for step in range(1, _MAX_NUDGE + 1) for sign in (-1, 1))
+        for good in (*near, low, high):
+            if low <= good <= high and keeps(good):
+                while abs(good - value) > _MAX_NUDGE:  # bisect towards the edge of what is allowed
+                    middle = (good + value) // 2
+                    good, value = (middle, value) if keeps(middle) else (good, middle)
+                return good
+        return value
 
     def stepped(self, value: int, low: int) -> int:
         value -= (value - self.rest) % self.step

@@ -137,7 +137,10 @@ class _Filler:
     def fill(self, body: Body) -> None:
         for node in body:
             if isinstance(node, Field):
-                value = self._scope[node.id] = self._value(node.id)
+                value, domain = self._value(node.id), self._domains[node.id]
+                if domain.conditions:
+                    value = domain.nearest_allowed(node.id, value, self._scope)
+                self._scope[node.id] = value
                 self.columns[node.id].append(value)
             elif isinstance(node, Repeat):
                 self._repeat(node)
@@ -155,7 +158,7 @@ class _Filler:
         plan, domain = self._plan, self._domains[i]
         old, at = self._old.get(i, ()), len(self.columns[i])
         if at < len(old):
-            if not (domain.above or domain.below) or i in plan.unbounded:
+            if not domain.depends_on or i in plan.unbounded:
                 return old[at]
             low, high = domain.within(self._scope, links_only=True)
             return min(max(old[at], low), high)
@@ -186,7 +189,7 @@ class _Filler:
         starts = {f.id: len(self.columns[f.id]) for f in repeat.fields} if is_ruled else {}
         inner = {repeat.id, *(each.id for each in repeat.own)}
         domains = [self._domains[each.id] for each in repeat.own]
-        if repeat.flat and not any(i in inner for d in domains for i, _ in d.above + d.below):
+        if repeat.flat and all(inner.isdisjoint(d.depends_on) for d in domains):
             for each in repeat.own:
                 self.columns[each.id] += self._column(each.id, count)
         else:
@@ -202,7 +205,7 @@ class _Filler:
     def _column(self, i: int, count: int) -> list[int]:
         domain, at = self._domains[i], len(self.columns[i])
         column = self._old[i][at : at + count] if i in self._old else []
-        if column and (domain.above or domain.below):
+        if column and domain.depends_on:
             low, high = domain.within(self._scope, links_only=True)
             column = [low if value < low else high if value > high else value for value in column]
         if len(column) == count:

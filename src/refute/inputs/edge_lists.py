@@ -18,8 +18,9 @@ class EdgeList:
     other: int
 
     def vertices(self, rows: Rows) -> range:
-        (low, high), (other_low, other_high) = rows.limits(self.one), rows.limits(self.other)
-        return range(min(low, other_low), min(max(high, other_high), MAX_LABEL) + 1)
+        (low, high), (other_low, other_high) = rows.bounds(self.one), rows.bounds(self.other)
+        first = max(min(low, other_low), -MAX_LABEL)
+        return range(first, max(first, min(max(high, other_high), MAX_LABEL)) + 1)
 
     def edges(self, rows: Rows) -> list[Edge]:
         return list(zip(rows.columns[self.one], rows.columns[self.other], strict=True))

@@ -83,7 +83,7 @@ class Count:
     form: str = "a"
     b: int | None = None
 
-    def of(self, scope: Mapping[int, int]) -> int:
+    def of(self, scope: Scope) -> int:
         if self.a is None:
             return self.offset
         if self.form == "a":

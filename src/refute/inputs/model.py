@@ -1,7 +1,7 @@
 """All that is known of a task's inputs, from the valid ones seen so far."""
 
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
@@ -17,6 +17,9 @@ _MAX_CHANCE = 0.05
 # Enough scrambles to measure that share, of enough lists to make chance unlikely.
 _SCRAMBLES = 60
 _MAX_SCRAMBLED_LISTS = 8
+# Whatever a spec allows, no list is made longer than this, and no label larger.
+_MAX_SIZE = 10**6
+_MAX_LABEL = 10**18
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,10 @@ class Model:
                 yield count, GraphSize(vertices, is_connected, is_simple)
 
     def refresh(self) -> None:
-        domains = self.domains = self.bounds.domains()
+        self._use(self.bounds.domains())
+
+    def _use(self, domains: dict[int, Domain]) -> None:
+        self.domains = domains
         pairs = {each.id: edge_fields(each, domains) for each in self.grammar.repeats}
         edges = {i: pair for i, pair in pairs.items() if pair}
         upper = {i for domain in domains.values() for i, _ in domain.below}
@@ -120,7 +126,8 @@ class Model:
         """The fields are called a, b, c and so on, in the order in which they are read."""
         fields = enumerate(self.grammar.fields)
         names = {i: chr(ord("a") + n % 26) + "'" * (n // 26) for n, i in fields}
-        return [rule.describe(names) for rule in self.all_rules()]
+        letters = {i for i, domain in self.domains.items() if domain.choices}
+        return [rule.describe(names, letters) for rule in self.all_rules()]
 
     def doubtful_rules(self) -> list[frozenset[Rule]]:
         """Ever larger sets: the uncommon rules, all but the likely ones, and all."""
@@ -160,3 +167,33 @@ class Model:
                 for rule in [rule for rule in standing if not rule.holds(rows)]:
                     standing.remove(rule)
                     self._broken.add((span.repeat.id, rule))
+
+
+class FixedModel(Model):
+    """A model whose bounds and rules are given, by a spec. It learns nothing from inputs."""
+
+    def __init__(
+        self,
+        grammar: Grammar,
+        samples: Iterable[Case],
+        domains: dict[int, Domain],
+        rules: Mapping[int, list[Rule]],
+    ) -> None:
+        self._given_domains, self._given_rules = domains, rules
+        super().__init__(grammar, samples)
+
+    def see(self, valid: Iterable[Case]) -> None:
+        self._use(self._given_domains)
+        self.test_rules(())
+
+    def largest(self, field: int) -> int:
+        most = _MAX_SIZE if field in self.sizes else _MAX_LABEL
+        return max(min(self.domains[field].high, most), 0)
+
+    def _guess_rules(self) -> None:
+        for repeat in self.grammar.repeats:
+            rules = self._given_rules.get(repeat.id, [])
+            self._standing[repeat.id] = sorted(rules, key=lambda rule: rule.stage)
+
+    def _test_rules(self, case: Case) -> None:
+        pass

@@ -9,19 +9,28 @@ from refute.inputs.grammar import GAP, Body, Choice, Columns, Field, Grammar, Ki
 
 # Python converts no longer text to an integer by default.
 MAX_DIGITS = 4000
+# A character belongs to one row of each list around it, and empty last lines may be missing.
+_MAX_ROWS_PER_CHARACTER = 4
+_SPARE_ROWS = 1000
 
 
-class _Mismatch(Exception):
-    pass
+class Mismatch(Exception):
+    """At the offset `at`, the field's value should stand, or what is `wanted` after it."""
+
+    def __init__(self, at: int, field: int, wanted: str = "") -> None:
+        self.at, self.field, self.wanted = at, field, wanted
 
 
 def parse(grammar: Grammar, given: bytes) -> Case | None:
-    reader = _Reader(grammar, given.decode(errors="replace"))
     try:
-        reader.read(grammar.body)
-    except _Mismatch:
+        return _Reader(grammar, given.decode(errors="replace")).case()
+    except Mismatch:
         return None
-    return Case(grammar, reader.columns) if reader.at == len(reader.text) else None
+
+
+def read(grammar: Grammar, text: str, places: dict[int, list[int]] | None = None) -> Case:
+    """Raises Mismatch. Empty lines at the end may be missing. `places` gets each value's offset."""
+    return _Reader(grammar, text, places, may_end_early=True).case()
 
 
 @cache
@@ -32,7 +41,8 @@ def _pattern(field: Field) -> re.Pattern[str]:
         token = field.notation.pattern
     elif field.kind is Kind.NUMBER:
         fraction = rf"(?:\.[0-9]{{1,{field.decimals}}})?" if field.decimals else ""
-        token = rf"-?[0-9]{{1,{MAX_DIGITS}}}{fraction}"
+        unpadded = "" if field.digits else "(?!0[0-9])"
+        token = rf"-?{unpadded}[0-9]{{1,{MAX_DIGITS}}}{fraction}"
     elif field.kind is Kind.WORD:
         token = "|".join(map(re.escape, sorted(field.words, key=len, reverse=True)))
     else:
@@ -50,56 +60,81 @@ def _read(field: Field, token: str) -> int:
 
 
 class _Reader:
-    def __init__(self, grammar: Grammar, text: str) -> None:
+    def __init__(
+        self,
+        grammar: Grammar,
+        text: str,
+        places: dict[int, list[int]] | None = None,
+        *,
+        may_end_early: bool = False,
+    ) -> None:
         self.text, self.at = text, 0
         self.columns: Columns = {field: [] for field in grammar.fields}
+        self._grammar, self._places, self._may_end_early = grammar, places, may_end_early
         self._patterns = {i: _pattern(field) for i, field in grammar.fields.items()}
         self._scope: dict[int, int] = {}
         self._sources = grammar.sources
         self._rows: dict[int, dict[int, int]] = {}
+        self._last = next(iter(grammar.fields), 0)
+        # Rows that take no text could otherwise go on for as long as nested counts say.
+        self._rows_left = _MAX_ROWS_PER_CHARACTER * (len(text) + _SPARE_ROWS)
+
+    def case(self) -> Case:
+        self.read(self._grammar.body)
+        if self.at < len(self.text):
+            raise Mismatch(self.at, self._last, "the end of the input")
+        return Case(self._grammar, self.columns)
 
     def read(self, body: Body) -> None:
         for node in body:
             if isinstance(node, Field):
                 if node.kind is not Kind.LENGTH:
-                    self._keep(node.id, self._value(node))
+                    self._keep(node.id, self.at, self._value(node))
             elif isinstance(node, Repeat):
                 self._repeat(node)
             elif isinstance(node, Choice):
                 self.read(node.forms[self._scope[node.key]])
             elif self.text.startswith("\n", self.at):
                 self.at += 1
-            else:
-                raise _Mismatch
+            elif self.at < len(self.text) or not self._may_end_early:
+                raise Mismatch(self.at, self._last, "the end of the line")
 
-    def _keep(self, field: int, value: int) -> None:
-        self._scope[field] = value
+    def _keep(self, field: int, start: int, value: int) -> None:
+        self._scope[field], self._last = value, field
         self.columns[field].append(value)
+        if self._places is not None:
+            self._places.setdefault(field, []).append(start)
 
     def _value(self, field: Field) -> int:
         if not (found := self._patterns[field.id].match(self.text, self.at)):
-            raise _Mismatch
-        self.at = found.end()
+            raise Mismatch(self.at, field.id)
         if not field.source:
-            return _read(field, found[1])
-        if not (row := self._rows.get(field.source.id, {}).get(_read(field.source, found[1]))):
-            raise _Mismatch
-        return row
+            value = _read(field, found[1])
+        elif not (
+            value := self._rows.get(field.source.id, {}).get(_read(field.source, found[1]), 0)
+        ):
+            raise Mismatch(self.at, field.id, "a value that its list holds")
+        self.at = found.end()
+        return value
 
     def _repeat(self, repeat: Repeat) -> None:
         ends = re.compile(repeat.until) if repeat.until else None
         count = len(self.text) if ends else repeat.count.of(self._scope)
-        if not 0 <= count <= len(self.text):
-            raise _Mismatch
-        row = 0
+        if count < 0:
+            raise Mismatch(self.at, self._last, "a count that is not negative before this")
+        row, start = 0, self.at
         while row < count and not (ends and ends.match(self.text, self.at)):
             self._scope[repeat.id] = row
             self.read(repeat.body)
-            row += 1
+            row, self._rows_left = row + 1, self._rows_left - 1
+            if self._rows_left < 0:
+                raise Mismatch(self.at, self._last, "fewer rows")
         for i in (i for i, declaring in self._sources.items() if declaring is repeat):
             column = self.columns[i]
             self._rows[i] = {value: at + 1 for at, value in enumerate(column[len(column) - row :])}
         if ends:
-            self._keep(repeat.count.ids[0], row)
+            self._keep(repeat.count.ids[0], start, row)
         if repeat.after and self.text.startswith(" ", self.at):
             self.at += 1
+        elif repeat.after and not self.text.startswith("\n", self.at) and self.at < len(self.text):
+            raise Mismatch(self.at, repeat.fields[-1].id, "the end of the word")

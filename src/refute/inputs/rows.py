@@ -1,5 +1,6 @@
 """One list of an input, as a rule sees it."""
 
+import math
 import random
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -38,14 +39,21 @@ class Rows:
         return Rows(length, columns, self.scope, self.domains)
 
     def limits(self, field: int) -> tuple[int, int]:
+        """As `bounds`, but never an empty range."""
+        low, high = self.bounds(field)
+        return low, max(low, high)
+
+    def bounds(self, field: int) -> tuple[int, int]:
         """The widest bounds, leaving out those by values in the same list."""
         domain = self.domains[field]
         if domain.choices:
             return domain.choices[0], domain.choices[-1]
         lows = [self.scope[i] + gap for i, gap in domain.above if self._is_outside(i)]
         highs = [self.scope[i] + gap for i, gap in domain.below if self._is_outside(i)]
-        low = max([domain.low, *lows])
-        return low, max(low, min([domain.high, *highs]))
+        if domain.uses and all(map(self._is_outside, domain.uses)):
+            lows += (math.ceil(bound(self.scope)) for bound in domain.lows)
+            highs += (math.floor(bound(self.scope)) for bound in domain.highs)
+        return max([domain.low, *lows]), min([domain.high, *highs])
 
     def _is_outside(self, i: int) -> bool:
         return i in self.scope and i in self.domains and i not in self.columns

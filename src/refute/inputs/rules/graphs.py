@@ -7,10 +7,11 @@ from graphlib import CycleError, TopologicalSorter
 from refute.inputs import graph_shapes
 from refute.inputs.edge_lists import EdgeList
 from refute.inputs.rows import Rows
-from refute.inputs.rules.rule import MAX_PAIRED_FIELDS, ListSample, Names, Prior, Rule, Stage
+from refute.inputs.rules.rule import MAX_PAIRED_FIELDS, ListSample, Prior, Rule, Stage
 
 
 class _GraphRule(EdgeList, Rule):
+    arity = 2
     stage = Stage.GRAPH
 
     @classmethod
@@ -20,18 +21,19 @@ class _GraphRule(EdgeList, Rule):
 
 
 class Connected(_GraphRule):
-    """With one edge fewer than vertices, that makes a tree."""
+    is_tree: bool = False
 
     usual_prior = Prior.LIKELY
+    phrases = {"form a connected graph": {"is_tree": False}, "form a tree": {"is_tree": True}}
+    needs_rows = True
 
     def holds(self, rows: Rows) -> bool:
-        return graph_shapes.is_connected(self.edges(rows), len(self.vertices(rows)))
+        vertices = len(self.vertices(rows))
+        has_too_many = self.is_tree and rows.length >= vertices
+        return not has_too_many and graph_shapes.is_connected(self.edges(rows), vertices)
 
     def impose(self, rows: Rows, rng: random.Random) -> None:
         self.fill(rows, rng, connected=True)
-
-    def describe(self, names: Names) -> str:
-        return f"{names[self.one]}, {names[self.other]} form a connected graph"
 
     def connects(self, edge: tuple[int, int]) -> bool:
         return edge == (self.one, self.other)
@@ -41,6 +43,7 @@ class Acyclic(_GraphRule):
     """Edges that lead from `one` to `other`, and never in a cycle."""
 
     usual_prior = Prior.UNCOMMON
+    phrases = {"form a directed acyclic graph": {}}
 
     def holds(self, rows: Rows) -> bool:
         order = TopologicalSorter[int]()
@@ -57,12 +60,11 @@ class Acyclic(_GraphRule):
         ranks = {vertex: rng.random() for edge in edges for vertex in edge}
         self.store(rows, [(u, v) if ranks[u] < ranks[v] else (v, u) for u, v in edges])
 
-    def describe(self, names: Names) -> str:
-        return f"{names[self.one]}, {names[self.other]} form a directed acyclic graph"
-
 
 class StronglyConnected(_GraphRule):
     usual_prior = Prior.UNCOMMON
+    phrases = {"form a strongly connected graph": {}}
+    needs_rows = True
 
     def holds(self, rows: Rows) -> bool:
         vertices, edges = self.vertices(rows), self.edges(rows)
@@ -71,9 +73,6 @@ class StronglyConnected(_GraphRule):
 
     def impose(self, rows: Rows, rng: random.Random) -> None:
         self.store(rows, graph_shapes.with_tour(self.edges(rows), self.vertices(rows), rng))
-
-    def describe(self, names: Names) -> str:
-        return f"{names[self.one]}, {names[self.other]} form a strongly connected graph"
 
 
 class Parents(Rule):
@@ -89,6 +88,10 @@ class Parents(Rule):
 
     stage = Stage.GRAPH
     usual_prior = Prior.UNCOMMON
+    phrases = {
+        "are parents from {first} under {top}": {"one_root": False},
+        "are parents from {first} under one {top}": {"one_root": True},
+    }
 
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
@@ -120,7 +123,3 @@ class Parents(Rule):
             stays = column[vertex - self.first] == self.top and not self.one_root
             column[vertex - self.first] = self.top if stays or not rooted else rng.choice(rooted)
             rooted += members[parts.leader(vertex)]
-
-    def describe(self, names: Names) -> str:
-        shape = "a tree" if self.one_root else "a forest"
-        return f"{names[self.field]} are the parents in {shape} from {self.first} under {self.top}"

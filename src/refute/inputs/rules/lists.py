@@ -1,7 +1,7 @@
 """Rules on the order, the repeats and the sum of one field's values."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from refute.inputs.case import Case
@@ -27,6 +27,9 @@ def made_distinct(values: list[int], low: int, high: int) -> list[int]:
 class Distinct(Rule):
     field: int
 
+    phrases = {"is distinct": {}}
+    allows_inner_lists = True
+
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
         return (cls(field.id) for field in sample.loose if field.kind is not Kind.WORD)
@@ -40,9 +43,6 @@ class Distinct(Rule):
             column[: len(letters)] = rng.sample(letters, min(len(letters), len(column)))
         else:
             column[:] = made_distinct(column, *rows.limits(self.field))
-
-    def describe(self, names: Names) -> str:
-        return f"{names[self.field]} is distinct"
 
     def prior(self, grammar: Grammar) -> Prior:
         return Prior.LIKELY if self.field in grammar.sources else Prior.COMMON
@@ -60,6 +60,7 @@ class Changing(Rule):
     field: int
 
     usual_prior = Prior.UNCOMMON
+    phrases = {"has no equal neighbours": {}}
 
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
@@ -76,33 +77,34 @@ class Changing(Rule):
                 near = letters or range(max(low, value - 2), min(high, value + 2) + 1)
                 column[i] = rng.choice([each for each in near if each != value] or [value])
 
-    def describe(self, names: Names) -> str:
-        return f"{names[self.field]} has no equal neighbours"
-
 
 class Sorted(Rule):
-    """By the first of the fields. The others move with it."""
+    """The `others` fields of a row move with the one that is sorted."""
 
-    fields: tuple[int, ...]
+    field: int
     descending: bool
+    others: tuple[int, ...] = ()
+
+    phrases = {"is sorted": {"descending": False}, "is sorted descending": {"descending": True}}
 
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
         for key in sample.loose:
-            fields = (key.id, *(other.id for other in sample.loose if other is not key))
-            yield from (cls(fields, descending) for descending in (False, True))
+            for descending in (False, True):
+                yield cls(key.id, descending).among([each.id for each in sample.loose])
+
+    def among(self, fields: Sequence[int]) -> Rule:
+        return Sorted(self.field, self.descending, tuple(i for i in fields if i != self.field))
 
     def holds(self, rows: Rows) -> bool:
-        column = rows.columns[self.fields[0]]
+        column = rows.columns[self.field]
         return column == sorted(column, reverse=self.descending)
 
     def impose(self, rows: Rows, rng: random.Random) -> None:
-        ordered = sorted(zip(*(rows.columns[i] for i in self.fields), strict=True))
+        fields = (self.field, *self.others)
+        ordered = sorted(zip(*(rows.columns[i] for i in fields), strict=True))
         columns = zip(*ordered[:: -1 if self.descending else 1], strict=True)
-        rows.columns.update(zip(self.fields, map(list, columns), strict=True))
-
-    def describe(self, names: Names) -> str:
-        return f"{names[self.fields[0]]} is sorted" + " descending" * self.descending
+        rows.columns.update(zip(fields, map(list, columns), strict=True))
 
 
 class Total(Rule):
@@ -146,7 +148,7 @@ class Total(Rule):
             cuts = [mark * spare // marks[-1] for mark in marks]
             column[:] = [low + end - start for start, end in pairwise(cuts)]
 
-    def describe(self, names: Names) -> str:
+    def describe(self, names: Names, letters: Collection[int] = ()) -> str:
         amount = self.amount if self.stated is None else names[self.stated]
         return f"sum({names[self.field]}) {'<=' if self.at_most else '='} {amount}"
 
@@ -176,6 +178,12 @@ class Ranks(Rule):
 
     stage = Stage.CELLS
     usual_prior = Prior.UNCOMMON
+    phrases = {
+        "is a permutation from {first}": {"times": 1},
+        "is a permutation": {"first": 1, "times": 1},
+        "has each number from {first} just {times} times": {},
+    }
+    allows_inner_lists = True
 
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
@@ -188,16 +196,12 @@ class Ranks(Rule):
 
     def holds(self, rows: Rows) -> bool:
         ordered = enumerate(sorted(rows.columns[self.field]))
-        return all(value == self.first + rank // self.times for rank, value in ordered)
+        return all(value == self.first + rank // max(self.times, 1) for rank, value in ordered)
 
     def impose(self, rows: Rows, rng: random.Random) -> None:
         column = rows.columns[self.field]
         for rank, i in enumerate(sorted(range(len(column)), key=column.__getitem__)):
-            column[i] = self.first + rank // self.times
-
-    def describe(self, names: Names) -> str:
-        times = f", {self.times} times each" * (self.times > 1)
-        return f"{names[self.field]} is a permutation from {self.first}{times}"
+            column[i] = self.first + rank // max(self.times, 1)
 
     def makes_distinct(self, field: int) -> bool:
         return field == self.field
@@ -209,6 +213,10 @@ class Balanced(Rule):
     closing: int
 
     stage = Stage.CELLS
+    phrases = {
+        'has balanced "()"': {"opening": ord("("), "closing": ord(")")},
+        "has balanced {opening:c} and {closing:c}": {},
+    }
 
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
@@ -229,6 +237,3 @@ class Balanced(Rule):
         for left, i in zip(range(len(places), 0, -1), places, strict=True):
             opens = depth == 0 or (depth < left and column[i] == self.opening)
             column[i], depth = (self.opening, depth + 1) if opens else (self.closing, depth - 1)
-
-    def describe(self, names: Names) -> str:
-        return f'{names[self.field]} has balanced "{chr(self.opening)}{chr(self.closing)}"'

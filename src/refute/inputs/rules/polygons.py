@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, combinations
 
 from refute.inputs.rows import Rows
-from refute.inputs.rules.rule import ListSample, Names, Prior, Rule, Stage
+from refute.inputs.rules.rule import ListSample, Prior, Rule, Stage
 
 Point = tuple[int, int]
 
@@ -50,6 +50,7 @@ class _OnPoints(Rule):
     x: int
     y: int
 
+    arity = 2
     stage = Stage.POINTS
     usual_prior = Prior.UNCOMMON
 
@@ -67,6 +68,8 @@ class _OnPoints(Rule):
 
 class Convex(_OnPoints):
     """It turns the same way at every corner, and goes round once."""
+
+    phrases = {"form a convex polygon": {}}
 
     def holds(self, rows: Rows) -> bool:
         points = self._points(rows)
@@ -104,12 +107,11 @@ class Convex(_OnPoints):
         halves = rng.sample(free, pairs)
         return _by_angle([*triangle, *halves, *((-x, -y) for x, y in halves)])
 
-    def describe(self, names: Names) -> str:
-        return f"{names[self.x]}, {names[self.y]} form a convex polygon"
-
 
 class Simple(_OnPoints):
     """It neither crosses nor touches itself."""
+
+    phrases = {"form a simple polygon": {}}
 
     def holds(self, rows: Rows) -> bool:
         return not any(_crossings(self._points(rows)))
@@ -122,12 +124,11 @@ class Simple(_OnPoints):
             points[slice(*crossing)] = points[slice(*crossing)][::-1]
         return self._store(rows, _by_angle(points))
 
-    def describe(self, names: Names) -> str:
-        return f"{names[self.x]}, {names[self.y]} form a simple polygon"
-
 
 class Oriented(_OnPoints):
     clockwise: bool
+
+    phrases = {"go clockwise": {"clockwise": True}, "go counter-clockwise": {"clockwise": False}}
 
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
@@ -142,7 +143,3 @@ class Oriented(_OnPoints):
 
     def impose(self, rows: Rows, rng: random.Random) -> None:
         self._store(rows, self._points(rows)[::-1])
-
-    def describe(self, names: Names) -> str:
-        way = "clockwise" if self.clockwise else "counter-clockwise"
-        return f"{names[self.x]}, {names[self.y]} go {way}"

@@ -1,11 +1,14 @@
 """The base class of the rules."""
 
+import dataclasses
+import json
 import random
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cached_property
-from typing import ClassVar, dataclass_transform
+from typing import Any, ClassVar, dataclass_transform
 
 from refute.inputs.case import Case
 from refute.inputs.edge_lists import edge_fields
@@ -14,6 +17,9 @@ from refute.inputs.rows import Rows
 
 # Rules on pairs of fields are proposed only among this many, since the pairs grow quadratically.
 MAX_PAIRED_FIELDS = 5
+
+# In a phrase: {number}, {letter_or_number:c} or {letters:s}.
+PLACEHOLDER = re.compile(r"\{(\w+):?([cs]?)\}")
 
 # The name of each field, by its id.
 Names = Mapping[int, str]
@@ -79,10 +85,17 @@ class ListSample:
 class Rule:
     """A relation between the values of one list. Each subclass becomes a frozen dataclass.
 
-    It must define the first four methods. The others have defaults that suit most rules.
+    It must define `phrases` and the first three methods. The rest suits most rules as it is.
     """
 
     kinds: ClassVar[list[type["Rule"]]] = []
+    # How a spec says it, after the names of its fields, with the attributes that each phrase fixes.
+    phrases: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    # Its first so many attributes are the fields that it is about. With 0, the first lists them.
+    arity: ClassVar[int] = 1
+    # Whether it can be about the cells of a table, and whether an empty list can break it.
+    allows_inner_lists: ClassVar[bool] = False
+    needs_rows: ClassVar[bool] = False
     stage: ClassVar[Stage] = Stage.VALUES
     usual_prior: ClassVar[Prior] = Prior.COMMON
 
@@ -103,8 +116,28 @@ class Rule:
         """Changes the rows so that the rule holds, and as little as it can."""
         raise NotImplementedError
 
-    def describe(self, names: Names) -> str:
-        raise NotImplementedError
+    @property
+    def subject(self) -> tuple[int, ...]:
+        values = [getattr(self, each.name) for each in dataclasses.fields(self)]  # type: ignore[arg-type]
+        return tuple(values[: self.arity] or values[0])
+
+    def describe(self, names: Names, letters: Collection[int] = ()) -> str:
+        """Its line in a spec. `letters` are the fields whose values are letters."""
+
+        def shown(slot: re.Match[str]) -> str:
+            value = getattr(self, slot[1])
+            if not slot[2] or self.subject[0] not in letters:
+                return str(value)
+            codes = sorted(value) if slot[2] == "s" else [value]
+            return json.dumps("".join(map(chr, codes)), ensure_ascii=False)
+
+        phrases = self.phrases.items()
+        phrase = next(p for p, fixed in phrases if fixed.items() <= vars(self).items())
+        return f"{', '.join(names[i] for i in self.subject)} {PLACEHOLDER.sub(shown, phrase)}"
+
+    def among(self, fields: Sequence[int]) -> "Rule":
+        """The rule for a list whose rows have these fields."""
+        return self
 
     def prior(self, grammar: Grammar) -> Prior:
         return self.usual_prior

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from refute.inputs.grammar import Kind
 from refute.inputs.rows import Rows
-from refute.inputs.rules.rule import ListSample, Names, Prior, Rule, Stage
+from refute.inputs.rules.rule import ListSample, Prior, Rule, Stage
 
 # A line that is still a repeat after this many changes is left for the validator to refuse.
 _MAX_CHANGES = 20
@@ -24,27 +24,38 @@ def _width(rows: Rows, field: int) -> int:
 class Symmetric(Rule):
     """A square table. `diagonal` is the value on its diagonal, if that is fixed.
 
-    The two values in `opposites` mirror each other, as a win does a loss.
+    The values `win` and `loss` mirror each other.
     """
 
     field: int
     diagonal: int | None
-    opposites: tuple[int, ...] = ()
+    win: int | None = None
+    loss: int | None = None
 
     stage = Stage.TABLE
+    phrases = {
+        "is symmetric": {"diagonal": None},
+        "is symmetric with {diagonal:c} on its diagonal": {"win": None},
+        "is a tournament of {win:c} and {loss:c} with {diagonal:c} on its diagonal": {},
+    }
+    allows_inner_lists = True
 
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
         for field, cells in sample.tables.items():
             yield from (cls(field.id, cells[0]), cls(field.id, None))
             if (n := math.isqrt(len(cells))) > 1 and cells[1] != cells[n]:
-                yield cls(field.id, cells[0], (cells[1], cells[n]))
+                yield cls(field.id, cells[0], cells[1], cells[n])
 
     def _mirrored(self, rows: Rows) -> list[int]:
         n, cells = rows.length, rows.columns[self.field]
         if len(cells) != n * n:
             return []
-        mirror = dict(zip(self.opposites, self.opposites[::-1], strict=True))
+        mirror = (
+            {}
+            if self.win is None or self.loss is None
+            else {self.win: self.loss, self.loss: self.win}
+        )
         mirrored = cells[:]
         for i in range(n):
             mirrored[i * n : i * n + i] = [mirror.get(c, c) for c in cells[i : i * n : n]]
@@ -58,17 +69,14 @@ class Symmetric(Rule):
     def impose(self, rows: Rows, rng: random.Random) -> None:
         rows.columns[self.field] = self._mirrored(rows) or rows.columns[self.field]
 
-    def describe(self, names: Names) -> str:
-        diagonal = " with a fixed diagonal" * (self.diagonal is not None)
-        shape = "a tournament" if self.opposites else "symmetric"
-        return f"{names[self.field]} is {shape}{diagonal}"
-
 
 class Border(Rule):
     field: int
     wall: int
 
     stage = Stage.TABLE
+    phrases = {"has a border of {wall:c}": {}}
+    allows_inner_lists = True
 
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
@@ -87,9 +95,6 @@ class Border(Rule):
         for i in self._places(rows):
             rows.columns[self.field][i] = self.wall
 
-    def describe(self, names: Names) -> str:
-        return f"{names[self.field]} has one value all along its border"
-
 
 class Once(Rule):
     """Letters that occur exactly once, such as the start and the goal in a maze."""
@@ -99,6 +104,9 @@ class Once(Rule):
 
     stage = Stage.MARKS
     usual_prior = Prior.LIKELY
+    phrases = {"has each of {letters:s} once": {}}
+    allows_inner_lists = True
+    needs_rows = True
 
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
@@ -122,9 +130,6 @@ class Once(Rule):
         for i, letter in zip(chosen, letters, strict=False):
             column[i] = letter
 
-    def describe(self, names: Names) -> str:
-        return f'{names[self.field]} has each of "{"".join(map(chr, sorted(self.letters)))}" once'
-
     def merged_with(self, other: Rule) -> Rule | None:
         if isinstance(other, Once) and other.field == self.field:
             return Once(self.field, self.letters | other.letters)
@@ -136,6 +141,8 @@ class DistinctLines(Rule):
 
     stage = Stage.TABLE
     usual_prior = Prior.UNCOMMON
+    phrases = {"has distinct lines": {}}
+    allows_inner_lists = True
 
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
@@ -159,9 +166,6 @@ class DistinctLines(Rule):
                 cells[at + rng.randrange(width)] = other
             seen.add(line)
 
-    def describe(self, names: Names) -> str:
-        return f"{names[self.field]} has distinct lines"
-
 
 class Region(Rule):
     """The cells that hold `letter` touch, side to side. With `is_wall`, all the others do."""
@@ -172,6 +176,11 @@ class Region(Rule):
 
     stage = Stage.TABLE
     usual_prior = Prior.UNCOMMON
+    phrases = {
+        "has one region of {letter:c}": {"is_wall": False},
+        "has one region without {letter:c}": {"is_wall": True},
+    }
+    allows_inner_lists = True
 
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
@@ -217,7 +226,3 @@ class Region(Rule):
                 is_vertical = rng.random() * (abs(down) + abs(right)) < abs(down)
                 at += (width if down > 0 else -width) if is_vertical else (1 if right > 0 else -1)
             joined.update(way, part)
-
-    def describe(self, names: Names) -> str:
-        which = "without" if self.is_wall else "of"
-        return f'{names[self.field]} has one region {which} "{chr(self.letter)}"'

@@ -1,7 +1,7 @@
 """Rules on several fields of each row, taken together."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, pairwise
 
 from refute.inputs.rows import Rows
@@ -18,6 +18,11 @@ class DistinctRows(Rule):
 
     stage = Stage.ROWS
     usual_prior = Prior.LIKELY
+    phrases = {
+        "are distinct": {"in_any_order": False},
+        "are distinct in any order": {"in_any_order": True},
+    }
+    arity = 0
 
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
@@ -45,10 +50,6 @@ class DistinctRows(Rule):
                 columns[moved][i] = rng.randint(max(low, value - reach), min(high, value + reach))
             seen.add(key)
 
-    def describe(self, names: Names) -> str:
-        listed = ", ".join(names[i] for i in self.fields)
-        return f"{listed} are distinct" + " in any order" * self.in_any_order
-
     def forbids_parallel(self, edge: tuple[int, int]) -> bool:
         return self.in_any_order and self.fields == edge
 
@@ -57,6 +58,7 @@ class Unequal(Rule):
     one: int
     other: int
 
+    arity = 2
     stage = Stage.ROWS
     usual_prior = Prior.LIKELY
 
@@ -73,7 +75,7 @@ class Unequal(Rule):
             if column[i] == value:
                 column[i] += 1 if value == low else -1 if value == high else rng.choice((1, -1))
 
-    def describe(self, names: Names) -> str:
+    def describe(self, names: Names, letters: Collection[int] = ()) -> str:
         return f"{names[self.one]} != {names[self.other]}"
 
 
@@ -86,6 +88,11 @@ class Apart(Rule):
 
     stage = Stage.ROWS
     usual_prior = Prior.UNCOMMON
+    phrases = {
+        "form disjoint intervals": {"strictly": True},
+        "form non-overlapping intervals": {"strictly": False},
+    }
+    arity = 2
 
     @classmethod
     def candidates(cls, sample: ListSample) -> Iterator[Rule]:
@@ -106,7 +113,3 @@ class Apart(Rule):
         for rank, i in enumerate(sorted(range(rows.length), key=starts.__getitem__)):
             starts[i] = marks[2 * rank - (rank > 0 and rng.random() < touches)]
             ends[i] = marks[2 * rank + 1]
-
-    def describe(self, names: Names) -> str:
-        how = "disjoint" if self.strictly else "non-overlapping"
-        return f"{names[self.start]}, {names[self.end]} form {how} intervals"

@@ -131,8 +131,8 @@ def _divide(one: Amount, other: Amount) -> Amount:
 def _power(base: Amount, exponent: Amount) -> Amount:
     """One that would take long to compute is past every bound."""
     size = max(abs(base.numerator), base.denominator).bit_length() - 1
-    if size * abs(exponent) > FAR.bit_length():
-        return FAR if (abs(base) > 1) == (exponent > 0) else 0
+    if size * abs(int(exponent)) > FAR.bit_length():
+        return FAR if (not -1 <= base <= 1) == (exponent > 0) else 0
     whole = int(exponent)
     power: Amount = base**whole if whole >= 0 else Fraction(base) ** whole if base else 0
     return power

@@ -1,0 +1,90 @@
+"""What the names in a spec stand for, at each point of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, NoReturn
+
+from refute.inputs.bounds import FAR
+from refute.inputs.grammar import Field, Repeat
+from refute.inputs.spec import checks
+from refute.inputs.spec.expressions import Expr, Number, Variable, is_aggregate
+from refute.inputs.spec.formulas import Formula, apply
+from refute.inputs.spec.scanner import SpecError
+from refute.inputs.spec.syntax import Line, TextLine
+
+_AGGREGATES: dict[str, Callable[[list[int]], Any]] = {"sum": sum, "min": min, "max": max}
+
+
+@dataclass(frozen=True)
+class Declared:
+    """A named value. `value` is None unless it is a number, and `length` unless it has one."""
+
+    field: Field
+    value: Formula | None = None
+    length: Formula | None = None
+
+
+@dataclass
+class Names:
+    """`node` is the line that is being compiled, which an error names."""
+
+    node: TextLine = field(default_factory=lambda: Line(()))
+    declared: dict[str, Declared] = field(default_factory=dict)
+    blocks: dict[str, Repeat] = field(default_factory=dict)
+    # The lists that are being read, outermost first, each with its greatest length.
+    open: dict[int, int] = field(default_factory=dict)
+    # For each field, the lists that hold it, outermost first.
+    holders: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    new_id: Callable[[], int] = field(default_factory=lambda: count(1).__next__)
+
+    def fail(self, cause: str) -> NoReturn:
+        raise SpecError(cause, self.node.number)
+
+    def find(self, name: str) -> Declared:
+        return self.declared.get(name) or self.fail(f"{name} is not declared before this point")
+
+    def ended_list(self, i: int) -> int | None:
+        """The outermost list that holds the field and has ended, if any."""
+        return next((each for each in self.holders.get(i, ()) if each not in self.open), None)
+
+    def lists_of(self, ids: frozenset[int]) -> dict[int, int]:
+        """The fields that have many values by now, each with its list."""
+        lists = {i: ended for i in sorted(ids) if (ended := self.ended_list(i))}
+        if len({len(self.holders[i]) for i in lists}) > 1:
+            self.fail("this combines the values of lists that are nested to different depths")
+        return lists
+
+    def single(self, expr: Expr) -> Formula:
+        """For a bound or a count, which must have just one value."""
+        formula = self.formula(expr, None)
+        for name, each in self.declared.items():
+            if each.field.id in self.lists_of(formula.ids):
+                self.fail(f"{name} has many values here, and a bound or a count needs one")
+        if self.lists_of(formula.ids):
+            self.fail("this length has many values here, and a bound or a count needs one")
+        return formula
+
+    def formula(self, expr: Expr, steps: list[checks.Step] | None) -> Formula:
+        """`steps` gets what must be computed first. With none, no sums are allowed."""
+        if isinstance(expr, Number):
+            return Formula.constant(expr.value)
+        if isinstance(expr, Variable):
+            if expr.name == "row" and "row" not in self.declared and self.open:
+                i = next(reversed(self.open))
+                return Formula.field(i, 1, self.open[i], offset=1)
+            return self.find(expr.name).value or self.fail(f"{expr.name} is not a number")
+        if expr.operator == "len":
+            [named] = expr.operands
+            length = self.find(named.name).length if isinstance(named, Variable) else None
+            return length or self.fail("len() takes the name of a word or of a list")
+        operands = [self.formula(each, steps) for each in expr.operands]
+        if not is_aggregate(expr):
+            return apply(expr.operator, operands)
+        if steps is None:
+            self.fail(f"{expr.operator}() of a list can stand only in a condition")
+        if not (lists := self.lists_of(operands[0].ids)):
+            self.fail(f"{expr.operator}() needs a list that has ended before this line")
+        result = self.new_id()
+        steps.append(checks.aggregate_step(result, _AGGREGATES[expr.operator], operands[0], lists))
+        return Formula(lambda scope: scope[result], -FAR, FAR, frozenset([result]))
