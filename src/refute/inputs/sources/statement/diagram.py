@@ -10,7 +10,7 @@ query_Q
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import count, islice, product, takewhile
 from typing import TypeVar
 
 from refute.inputs.sources.statement.diagram_cells import Cell
@@ -58,6 +58,8 @@ def layouts(page: Page, examples: Sequence[bytes]) -> Iterator[Layout]:
         if shapes := fold([_with_keywords(diagram[0], headers), *diagram[1:]]):
             context = _Context(page.whole, words, diagrams[start + 1 :], _counts(shapes))
             yield from _readings(shapes, context)
+            for completed in _completions(shapes, context):
+                yield from _readings(*completed)
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,20 @@ class _Context:
     counts: frozenset[str]
     declared: tuple[str, ...] = ()
     varying: frozenset[tuple[str, int]] = frozenset()
+    in_case: bool = False
+
+
+def _completions(
+    shapes: Sequence[Shape], context: _Context
+) -> Iterator[tuple[Sequence[Shape], _Context]]:
+    """For a diagram of part of the input: cases, queries or more lines follow, or it is a case."""
+    if context.later:
+        for name in ("case", "query"):
+            yield (*shapes, Repeat((Row((Cell(name),)),), "")), context
+        if more := fold(context.later[0]):
+            yield (*shapes, *more), replace(context, later=context.later[1:])
+    if "T" not in (cell.text for cell in cells_of(shapes)) and _CASE.search(context.text):
+        yield (Row((Cell("T"),)), Repeat(tuple(shapes), "T", cells_of(shapes))), context
 
 
 def _with_keywords(line: Sequence[Cell], headers: Sequence[list[str]]) -> tuple[Cell, ...]:
@@ -132,18 +148,20 @@ def _blocks(repeat: Repeat, context: _Context) -> list[Block]:
         if last.get(cell.text, ())[at : at + 1] != (index,)
     }
     inner = replace(context, varying=context.varying | varying, declared=(*context.declared, "row"))
-    bodies = []
-    if len(first) == 1 and _PLACEHOLDER.match(first[0].text):
-        bodies = list(_described_elsewhere(first[0].text, inner))
-    bodies += _readings(repeat.body, inner)
+    name = first[0].text
+    is_placeholder = len(first) == 1 and bool(_PLACEHOLDER.match(name))
+    # A row such as `q_i` is a single value, unless the examples say otherwise.
+    bodies = [] if is_placeholder else _readings(repeat.body, inner)
+    if is_placeholder or repeat.body == (Row(first[:1]),):
+        bodies += _described_elsewhere(name, inner)
     pairs = product(_block_counts(repeat, context), bodies)
-    return [Block(count, body) for count, body in islice(pairs, _MAX_READINGS)]
+    return [Block(length, body) for length, body in islice(pairs, _MAX_READINGS)]
 
 
 def _block_counts(repeat: Repeat, context: _Context) -> list[Length]:
     """With no subscript to say, it is an earlier value, and likely one that counts nothing else."""
-    if count := count_expression(repeat.count, context.declared):
-        return [count]
+    if length := count_expression(repeat.count, context.declared):
+        return [length]
     names = [name for name in reversed(context.declared) if name != "row"]
     names.sort(key=lambda name: (name in context.counts, name.upper() not in ("T", "Q")))
     return [*map(Variable, names), _OPEN_LENGTH]
@@ -153,14 +171,14 @@ def _described_elsewhere(placeholder: str, context: _Context) -> Iterator[Layout
     """What a row such as `case_i` or `query_i` stands for."""
     rest = replace(context, later=context.later[1:], varying=frozenset())
     drawn = fold(context.later[0]) if context.later else None
-    if drawn and _CASE.match(placeholder):
-        yield from _readings(drawn, replace(rest, counts=_counts(drawn)))
+    if drawn and _CASE.match(placeholder) and not context.in_case:
+        yield from _readings(drawn, replace(rest, counts=_counts(drawn), in_case=True))
     # A form has no placeholder of its own, which keeps the search finite.
     rest = replace(rest, later=(), text="")
     found = list(find_forms(context.later, context.text))
     for diagrams in found:
         yield from ((Forms(forms),) for forms in _forms(diagrams, rest))
-    for diagrams in found:
+    for diagrams in (context.later, found[1]):
         unkeyed = (d for d in diagrams if len(d[0]) > 1 and not d[0][0].literal)
         if shapes := fold(next(unkeyed, [])):
             yield from _readings(shapes, rest)
@@ -176,10 +194,10 @@ def _forms(diagrams: Sequence[Diagram], context: _Context) -> list[tuple[Form, .
         for line, *body in _readings(shapes, context)[:1]:
             if isinstance(line, Line) and isinstance(line.items[0], Literal):
                 forms[key.text] = Form(key.text, line.items[1:], tuple(body))
-    numbered = [form for key, form in forms.items() if re.fullmatch("[0-9]{1,2}", key)]
+    numbers = map(str, count(0 if "0" in forms else 1))
+    numbered = [forms[key] for key in takewhile(forms.__contains__, numbers)]
     seen = [key for key in forms if key in context.first_words and not key.isdigit()]
     worded = [f for key, f in forms.items() if any(_are_alike(key, other) for other in seen)]
-    numbered.sort(key=lambda form: int(form.key))
     return [tuple(each) for each in (worded, numbered) if len(each) > 1]
 
 
@@ -208,13 +226,13 @@ def _item(cell: Cell, context: _Context, joined: bool = False) -> Item:
 
 def _lists(run: Run, context: _Context) -> list[Item]:
     """A list of single values may also be a word, since diagrams space the letters of a grid."""
-    count = count_expression(run.count, context.declared) or _OPEN_LENGTH
+    length = count_expression(run.count, context.declared) or _OPEN_LENGTH
     texts = [cell.text for cell in run.cells]
     cells = [replace(c, indices=c.indices[-1:] * (texts.count(c.text) > 1)) for c in run.cells]
     spaced = Items(
-        tuple(_item(cell, replace(context, varying=frozenset())) for cell in cells), count
+        tuple(_item(cell, replace(context, varying=frozenset())) for cell in cells), length
     )
-    if len(cells) > 1 or isinstance(count, Range):
+    if len(cells) > 1 or isinstance(length, Range):
         return [spaced]
-    word = Value(cells[0].text, Word(frozenset(), count))
+    word = Value(cells[0].text, Word(frozenset(), length))
     return [word, spaced] if run.unspaced else [spaced, word]

@@ -13,7 +13,7 @@ _BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _SUBSCRIPT = rf"{_BRACES}|[A-Za-z0-9]+?(?=[A-Za-z]_)|[A-Za-z0-9]+(?:[-+][0-9]+)?"
 _CELL = re.compile(
     rf"(?P<space>[\s,]*)(?:(?P<name>[A-Za-z][A-Za-z0-9]*)'*(?P<indices>(?:_(?:{_SUBSCRIPT})"
-    r"|\[[^\[\]]+\]|\([^()]+\))*)|(?P<literal>\.\.\.|-?[0-9]+|[-+*/?!#@=<>:.&|]))"
+    r"|\[[^\[\]]+\]|\*?\([^()]+\))*)'*|(?P<literal>\.\.\.|-?[0-9]+|[-+*/?!#@=<>:.&|]))"
 )
 _INDEX = re.compile(rf"_({_SUBSCRIPT})|[\[(]([^\[\]()]+)[\])]")
 _OUTER_COMMA = re.compile(r",(?![^{]*\})")
@@ -61,10 +61,12 @@ def restore_indices(lines: Sequence[Cells]) -> list[Cells]:
     """Reads `A1 ... AN` as `A_1 ... A_N`, and `a_{11} ... a_{1N}` as `a_{1,1} ... a_{1,N}`."""
     cells = [cell for line in lines for cell in line]
     if any(cell.text == DOTS for cell in cells) and not any(cell.indices for cell in cells):
-        stems = {m[1] for c in cells if (m := re.fullmatch("([A-Za-z]+)[01]{1,2}", c.text))}
+        stems = {m[1] for c in cells if (m := re.fullmatch("([A-Za-z]+)[012]{1,2}", c.text))}
         lines = [_with_subscripts(line, sorted(stems, key=len, reverse=True)) for line in lines]
     first = {c.text: c.indices for line in lines[::-1] for c in line[::-1] if c.indices}
-    matrices = {name for name, indices in first.items() if indices in (("11",), ("00",))}
+    matrices = {
+        name for name, indices in first.items() if indices in (("11",), ("00",), ("12",), ("01",))
+    }
     return [tuple(_split(c) if c.text in matrices else c for c in line) for line in lines]
 
 

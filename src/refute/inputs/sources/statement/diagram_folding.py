@@ -1,6 +1,6 @@
 """Folds what the dots of a format diagram repeat: cells within a line, and then lines."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from refute.inputs.sources.statement.diagram_cells import DOTS, Cell, Cells, restore_indices
@@ -37,6 +37,9 @@ class Repeat:
 
 Shape = Row | Repeat
 _DOTS_ROW = Row(())
+# Fewer numbered names, as in `x_1 x_2 x_3`, often have a bound each.
+_MIN_LIST_LENGTH = 4
+_MIN_MATRIX_WIDTH = 3
 
 
 def fold(lines: Sequence[Cells]) -> tuple[Shape, ...] | None:
@@ -45,7 +48,7 @@ def fold(lines: Sequence[Cells]) -> tuple[Shape, ...] | None:
     for line in restore_indices(lines):
         if all(cell.text in (DOTS, ":") for cell in line):
             shapes += [] if shapes[-1:] == [_DOTS_ROW] else [_DOTS_ROW]
-        elif row := _fold_line(line):
+        elif row := _fold_line(_with_dots(line)):
             shapes.append(row)
         else:
             return None
@@ -53,7 +56,28 @@ def fold(lines: Sequence[Cells]) -> tuple[Shape, ...] | None:
         if not (folded := _fold_between(shapes) or _fold_before(shapes)):
             return None
         shapes = folded
-    return tuple(shapes)
+    return tuple(_fold_matrices(shapes))
+
+
+def _with_dots(line: Cells) -> Cells:
+    """Puts dots into a list that is drawn in full, as in `a_1 a_2 a_3 a_4`."""
+    shortest = _MIN_MATRIX_WIDTH if len(line[0].indices) > 1 else _MIN_LIST_LENGTH
+    if len(line) < shortest or not line[0].indices or len(set(line)) < len(line):
+        return line
+    return (*line[:-1], Cell(DOTS), line[-1]) if _extent(line, 1) == len(line) else line
+
+
+def _fold_matrices(shapes: Sequence[Shape]) -> Iterator[Shape]:
+    """Folds the rows of a matrix that are all drawn."""
+    while shapes:
+        first, rows = shapes[0], [group[0] for group in _groups(shapes, 1)]
+        cells, last = cells_of([first]), cells_of(rows[-1:])
+        if len(cells) == 1 and len(cells[0].indices) > 1 and cells != last:
+            yield Repeat((_common_shape(rows),), str(len(rows)), last)
+            shapes = shapes[len(rows) :]
+        else:
+            yield first
+            shapes = shapes[1:]
 
 
 def cells_of(shapes: Sequence[Shape]) -> Cells:

@@ -15,7 +15,7 @@ _MAX_PHRASES = 500
 _MAX_BARE_NAME = 2
 _PHRASE = r'"[^"\n]{1,200}"|(?:[0-9]{1,2} )?\$[^$\n]{1,200}\$(?: \$[^$\n]{1,200}\$){0,12}'
 _LABEL = r"(?i:(?:query|type|operation)(?: of type)? ?(?:\$?[0-9]{1,2}\$? ?[:.] ?)?)"
-_BARE_FORM = r"[0-9]{1,2}(?: [A-Za-z][\w{}]{0,8}){0,12}(?= ?:| - |$)"
+_BARE_FORM = r"[0-9]{1,2}(?:(?: [A-Za-z][\w{}]{0,8}){1,12}(?= ?:| - |$)|(?= ?:))"
 _LEADING = re.compile(rf"^ {{0,8}}(?:[-*] )?{_LABEL}?({_PHRASE}|{_BARE_FORM})", re.MULTILINE)
 
 Diagram = list[Cells]
@@ -28,15 +28,18 @@ def find_diagrams(text: str) -> list[Diagram]:
 
 def _blocks(text: str) -> Iterator[list[str]]:
     block: list[str] = []
-    fenced = False
+    fenced = after_fence = False
     for line in filter(None, map(str.strip, text.split("\n"))):
         is_fence = line.startswith(("```", "~~~"))
         fenced ^= is_fence
-        if not is_fence and (fenced or _is_bare_row(line)):
+        is_row = not is_fence and (fenced or _is_bare_row(line))
+        # A page may fence only those lines of a pasted diagram that it can tell from prose.
+        if is_row:
             block.append(line)
-        elif block:
+        elif block and (after_fence or not is_fence):
             yield block
             block = []
+        after_fence = is_fence
     yield block
 
 
