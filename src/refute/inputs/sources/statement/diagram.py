@@ -148,12 +148,11 @@ def _blocks(repeat: Repeat, context: _Context) -> list[Block]:
         if last.get(cell.text, ())[at : at + 1] != (index,)
     }
     inner = replace(context, varying=context.varying | varying, declared=(*context.declared, "row"))
-    name = first[0].text
-    is_placeholder = len(first) == 1 and bool(_PLACEHOLDER.match(name))
-    # A row such as `q_i` is a single value, unless the examples say otherwise.
-    bodies = [] if is_placeholder else _readings(repeat.body, inner)
-    if is_placeholder or repeat.body == (Row(first[:1]),):
-        bodies += _described_elsewhere(name, inner)
+    bodies = _readings(repeat.body, inner)
+    if repeat.body == (Row(first[:1]),):
+        name = first[0].text
+        described = list(_described_elsewhere(name, inner))
+        bodies = described + bodies if _PLACEHOLDER.match(name) else bodies + described
     pairs = product(_block_counts(repeat, context), bodies)
     return [Block(length, body) for length, body in islice(pairs, _MAX_READINGS)]
 
@@ -178,8 +177,8 @@ def _described_elsewhere(placeholder: str, context: _Context) -> Iterator[Layout
     found = list(find_forms(context.later, context.text))
     for diagrams in found:
         yield from ((Forms(forms),) for forms in _forms(diagrams, rest))
-    for diagrams in (context.later, found[1]):
-        unkeyed = (d for d in diagrams if len(d[0]) > 1 and not d[0][0].literal)
+    for candidates in (context.later, found[1]):
+        unkeyed = (d for d in candidates if len(d[0]) > 1 and not d[0][0].literal)
         if shapes := fold(next(unkeyed, [])):
             yield from _readings(shapes, rest)
 
