@@ -3,6 +3,7 @@
 # ruff: noqa: RUF001
 
 import re
+from functools import cache
 
 _GREEK = "α-ωℓ"
 _SCRIPT = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵏᵐ₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₗₘₙ"
@@ -20,11 +21,13 @@ _TOKEN = re.compile(
 _FUNCTIONS = frozenset(("min", "max", "abs", "gcd", "len", "sum", "log", "sqrt"))
 # After these, "a" and "I" cannot be the article or the pronoun.
 _AFTER_NAME = re.compile(
-    r"\s*(?:$|[^\w\s\"$\0\ue000-\uf8ff]|(?:and|or|is|are|of|to|in|with|has|[b-z])\b(?!-)"
+    r"\s*(?:$|[^A-Za-z\d\s\"$]|(?:and|or|is|are|of|to|in|with|has|[b-z])\b(?!-)"
     r"|(?:consist|contain|denot|describ|represent)(?:s|es|ing)\b)"
 )
 # Formulas nest far less than this, and the limit keeps the search linear.
 _MAX_DEPTH = 4
+# Tokens of a list such as `a, b, c` to pass in search of its bound, for the same reason.
+_MAX_LOOKAHEAD = 24
 # Names such as `len` or `type` are taken from bounds. Longer words there are prose.
 _NAME_IN_BOUND = re.compile(r"[<≤⩽]=?\s*([A-Za-z]{2,8})\s*[<≤⩽]")
 
@@ -45,6 +48,7 @@ class _Finder:
     def __init__(self, line: str, names: frozenset[str]) -> None:
         self.line, self.names = line, names
         self.tokens = list(_TOKEN.finditer(line))
+        self._group = cache(self._read_group)
 
     def spans(self) -> list[tuple[int, int]]:
         found, at = [], 0
@@ -69,14 +73,14 @@ class _Finder:
 
     def _is_formula(self, start: int, end: int) -> bool:
         text = self.line[self.tokens[start].start() : self.tokens[end - 1].end()]
-        if self._kind(start) == "open" and self._group(start, 0) == end:
-            return text[0] != "(" or (not re.search(f"[{_RELATIONS}]", text) and "," in text)
-        return not re.fullmatch(rf"[-−–\d.,' …]+|(?:{_DOTS})", text)
+        if text[0] == "(" and self._group(start, 0) == end:
+            return "," in text
+        return not re.fullmatch(rf"[-−–\d.,' …]+|{_DOTS}|a-z|A-Z", text)
 
     def _is_name(self, at: int) -> bool:
-        word, rest = self._text(at), self.line[self.tokens[at].end() :][:20]
+        word, rest = self._text(at), self.line[self.tokens[at].end() : self.tokens[at].end() + 20]
         before = self.line[max(0, self.tokens[at].start() - 2) : self.tokens[at].start()]
-        if re.match(r"\.[a-z]\.", rest) or re.fullmatch(r"[a-z]\.|[\ue000-\uf8ff)]['’]", before):
+        if re.match(r"\.[a-z]\.", rest) or re.fullmatch(r"[a-z]\.|\)['’]", before):
             return False  # i.e.
         if "relation" in (self._kind(at - 1), self._kind(at + 1)):
             touches = self._touches(at) if self._kind(at - 1) == "relation" else False
@@ -89,20 +93,21 @@ class _Finder:
 
     def _formula(self, at: int, depth: int) -> int:
         """Sums joined by relations and commas. A comma joins only what belongs together."""
-        end = first = self._sum(at, depth)
+        end = self._sum(at, depth)
         if end == at:
             return at
-        kept, has_relation, has_dots = first, False, False
+        kept = end
         while (kind := self._kind(end)) in ("relation", "comma", "dots"):
+            if end - kept > _MAX_LOOKAHEAD:
+                break
             after = self._sum(end + (kind != "dots"), depth)
             if after == end + 1 and kind != "dots":
                 break
-            has_dots |= "dots" in (kind, self._kind(end + 1))
-            has_relation |= kind == "relation"
+            has_dots = "dots" in (self._kind(end - 1), self._kind(end + 1))
             if kind != "comma" or has_dots or depth or self._touches(end + 1):
                 kept = after
             end = max(after, end + 1)
-        return end if has_relation and depth else kept
+        return kept
 
     def _sum(self, at: int, depth: int) -> int:
         start = at + (self._text(at) in ("-", "−", "–", "+") and self._touches(at + 1))
@@ -122,13 +127,9 @@ class _Finder:
             else:
                 return end
             after = self._operand(start, depth)
-            if after == start or (start == end and self._is_remark(start, after)):
+            if after == start:
                 return end
             end = after
-
-    def _is_remark(self, start: int, end: int) -> bool:
-        """Whether these tokens are the bounds in `n(1 <= n <= 9)`."""
-        return any(self._kind(at) == "relation" for at in range(start, end))
 
     def _operand(self, at: int, depth: int) -> int:
         kind = self._kind(at)
@@ -143,9 +144,11 @@ class _Finder:
             return self._operand(at + 1, depth + 1)
         return self._group(at, depth)
 
-    def _group(self, at: int, depth: int) -> int:
+    def _read_group(self, at: int, depth: int) -> int:
         closing = {"open": "close", "bar": "bar"}.get(self._kind(at) or "")
         if closing is None or depth >= _MAX_DEPTH:
             return at
         end = (self._sum if closing == "bar" else self._formula)(at + 1, depth + 1)
-        return end + 1 if end > at + 1 and self._kind(end) == closing else at
+        # Bounds in parentheses are a formula of their own.
+        is_remark = any(self._kind(inner) == "relation" for inner in range(at, end))
+        return end + 1 if end > at + 1 and self._kind(end) == closing and not is_remark else at

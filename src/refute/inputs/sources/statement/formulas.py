@@ -7,6 +7,8 @@ import unicodedata
 
 # Commands with arguments are resolved from the inside out, one level in each pass.
 _MAX_NESTING = 6
+# Characters after a parenthesis that show whether it holds a factor, arguments or a remark.
+_LOOKAHEAD = 40
 
 _SPELLINGS = {
     "<=": r"\le \leq \leqslant \leqq ≤ ⩽ ≦",
@@ -45,7 +47,7 @@ _SPELLINGS = {
     "": r"\! \left \right \big \Big \bigl \bigr \Bigl \Bigr \bigg \displaystyle \textstyle \limits "
     r"\nolimits \rm \bf \it \tt \mathrm \mathit \mathbf \mathsf \mathcal \mathbb \boldsymbol \bm "
     r"\operatorname \text \textrm \textit \textbf \textsf \textnormal \mbox \emph \num \numprint "
-    r"\overline \underline \bar \hat \vec \tilde \small \nonumber \allowbreak \$",
+    r"\circ \degree \overline \underline \bar \hat \vec \tilde \small \nonumber \allowbreak \$",
 }
 _PLAIN = {each: plain for plain, spellings in _SPELLINGS.items() for each in spellings.split()}
 _SCRIPTS = {"^": "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵏᵐ", "_": "₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₗₘₙ"}
@@ -54,18 +56,18 @@ _LITERAL = re.compile(
     r"\\(?:texttt|mathtt|t)\s*\{((?:\\.|[^{}\\])*)\}|\{\\tt\s([^{}]*)\}|\"([^\"]*)\""
 )
 _THOUSANDS = re.compile(
-    r"(?<![\d.^_])\d{1,3}(?:(?:\\[,;: !]\s?|\{,\}|,\\[,!]|[~'\s])\d{3})+(?!\d)"
+    r"(?<![\d.^_])\d{1,3}(?:(?:\s?\\[,;: !]\s?|\{,\}|,\\[,!]|[~']|\s{1,3})\d{3})+(?!\d)"
     r"|(?<![\d.^_,])[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)"
 )
 _TOKEN = re.compile(
     r"\"[^\"]*\"|\d+(?:\.\d+)?|[A-Za-z][A-Za-z0-9]*|\.{2,}|<=|>=|!=|==|->|\s+|.", re.DOTALL
 )
 _SPACED = frozenset(("<", "<=", ">", ">=", "=", "!=", "->", "in", "mod", "and", "or", "xor"))
-RELATION = re.compile(r"[<>=]| in ")
 
 
 def plain_formula(source: str) -> str:
     """The formula in ASCII, with one way to space it. An unknown command becomes its name."""
+    source = re.sub(r"`(\\texttt\{[^{}]*\})'|`([^`'{}]{1,30})[`']", _unquoted, source)
     pieces = _LITERAL.sub(_quoted, source).split('"')
     literals = pieces[1::2]
     text = without_separators("\0".join(pieces[::2]))
@@ -77,7 +79,10 @@ def plain_formula(source: str) -> str:
     # In LaTeX an index is one letter, but plain text has `a_max` and `10^18`.
     text = re.sub(r"\^(-\d+)", r"^{\1}", text)
     text = re.sub(r"(?s)\\[A-Za-z]+|\\.|[^\0 -}]|&", lambda found: _symbol(found[0]), text)
+    text = re.sub(r"\^(?:\{\})?(?=\s*(?:$|[<>=,)]))", "", text)  # What is left of a degree sign.
     text = _spaced(_without_groups(text)).replace("⦃", "{").replace("⦄", "}")
+    text = re.sub(r"\b(min|max) ?\{+([^{}]*)\}+", r"\1(\2)", text)
+    text = re.sub(r" ?\( = [^()]*\)", "", text)  # The value of what stands before it.
     quoted = iter(literals)
     return re.sub("\0", lambda _: f'"{next(quoted, "")}"', text)
 
@@ -85,6 +90,10 @@ def plain_formula(source: str) -> str:
 def without_separators(text: str) -> str:
     """`100\\,000` and `100,000` as `100000`."""
     return _THOUSANDS.sub(lambda number: re.sub(r"\D", "", number[0]), text)
+
+
+def _unquoted(quotation: re.Match[str]) -> str:
+    return quotation[1] or f'"{quotation[2]}"'
 
 
 def _quoted(literal: re.Match[str]) -> str:
@@ -160,8 +169,9 @@ def _spaced(text: str) -> str:
             gap = True
             continue
         if previous and not in_index:
+            ahead = text[found.end() : found.end() + _LOOKAHEAD]
             is_index = written[-2:-1] == ["_"]
-            written += _joint(previous, token, text[found.end() :][:40], gap=gap, is_index=is_index)
+            written += _joint(previous, token, ahead, gap=gap, is_index=is_index)
         in_index += token == "⦃" and (previous == "_" or in_index > 0)
         in_index -= token == "⦄" and in_index > 0
         written.append(token)
@@ -181,13 +191,13 @@ def _joint(left: str, right: str, ahead: str, *, gap: bool, is_index: bool) -> s
         return "" if left in "+*" or right in "+*" else " "
     ends_operand = left[-1].isalnum() or left in ")]⦄\0'"
     if not ends_operand:
-        return " " if left == "|" and gap and right.isalnum() and not ahead.startswith("|") else ""
+        return " " * (left == "|" and gap and right.isalnum() and "|" not in ahead)
     if right == "(":
-        if len(left) > 1 and left.isalpha():
+        if left.isalpha() and (len(left) > 1 or left in "fg"):
             return ""
         inside = ahead.partition(")")[0]
         if re.search("[<>=,]| in ", inside):
-            return " " * (gap or bool(RELATION.search(inside)))
+            return " " * (gap or bool(re.search("[<>=]", inside)))
         return "*" if left.isdigit() or re.search("[-+]", inside) else " " * gap
     if right[0].isalnum() or right == "\0":
         is_factor = not gap and not is_index and right[0].isalpha() and right != "th"

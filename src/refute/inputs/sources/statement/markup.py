@@ -12,7 +12,7 @@ from refute.inputs.sources.statement.sections import FENCE
 
 _FORMULA = r"(?<!\\)\$(?P<formula>(?:\\.|[^$\\]){1,1000})\$"
 _INLINE = re.compile(
-    rf"(?:[\"“‘'«]|``)?(?:`+(?P<code>[^`]{{1,200}})`+|\\texttt\{{(?P<typed>[^{{}}]{{1,200}})\}})"
+    rf"(?:[\"“‘'«]|``)?(?:`{{1,3}}(?P<code>[^`]{{1,200}})`{{1,3}}|\\texttt\{{(?P<typed>[^{{}}]{{1,200}})\}})"
     r"(?:''|[\"”’'»](?![a-z]))?"
     rf"|{_FORMULA}"
     r"|[\"“«](?P<quoted>[^\"“”«»]{0,200})[\"”»]"
@@ -21,6 +21,14 @@ _INLINE = re.compile(
 _BULLET = re.compile(r"(\s*)(?:[-*+•◦▪‣]|\d{1,2}[.)])\s+(?=\S)")
 _RULE = re.compile(r"[-=*_|: ]{3,}")
 _DOTS = re.compile(r"\.{2,}|(?:\. ){2,}\.|[…⋯⋮︙⋱]+|\\[lcvd]?dots\b|^\s*:\s*$")
+_CONNECTIVE = re.compile(r"(,? (?:and|where|for(?: each| all| every)?)(?: |$))")
+_NAME_AND_BOUNDS = re.compile(r"([A-Za-z][\w{}, .]*?)(, (?=-?\d[\d^*]* <)| (?=\())(.*<.*)")
+# A copy from a browser loses the font that tells these letters from names.
+_ALPHABET = re.compile(
+    r"(?:\bstrings?\b[^.]{0,60}? consist\w* (?:only )?of|\b(?:characters|letters))(?: only)? "
+    r"(\S(?:, \S){0,20},? (?:and|or) \S)(?=[.,]?(?:$| \()|[.,] )"
+)
+_FACTORS = re.compile(r"(?<![\w{\"])(?!min|max|sum|len)[A-Za-z]{2,3}(?= <|/|\$)")
 _DIAGRAM_ITEM = re.compile(r"\$[^$<>=]+\$|\.\.\.|\d+")
 
 
@@ -107,13 +115,24 @@ def _continues(before: str, line: str, style: Style) -> bool:
 
 
 def _prose_line(line: str, style: Style) -> str:
+    if not style.has_dollars:
+        line = _ALPHABET.sub(_with_quotes, line).replace("$", "\\$")
     indent = re.match(r"(?: *- )?", line)
     start = indent.end() if indent else 0
     pieces = [line[:start]]
     for found in _INLINE.finditer(line, start):
         pieces += [_between(line[start : found.start()], style), _marked(found)]
         start = found.end()
-    return "".join([*pieces, _between(line[start:], style)])
+    return (
+        "".join([*pieces, _between(line[start:], style)])
+        .replace("$,$", "$, $")
+        .replace("$($", "$ ($")
+    )
+
+
+def _with_quotes(alphabet: re.Match[str]) -> str:
+    letters = re.sub(r"(?<!\S)\S(?=,? |$)", r'"\g<0>"', alphabet[1])
+    return alphabet[0].removesuffix(alphabet[1]) + letters
 
 
 def _marked(found: re.Match[str]) -> str:
@@ -130,9 +149,30 @@ def _formula(source: str) -> str:
     text = plain if plain.endswith("...") else plain.rstrip(".,;: ")
     if re.fullmatch(r'"[^"]*"|\.\.\.|', text):
         return plain
-    if re.fullmatch(r"\([^()]*[<>=](?:[^()]|\([^()]*\))*\)", text):
-        return f"(${text[1:-1]}$){plain[len(text) :]}"
-    return f"${text}${plain[len(text) :]}"
+    if named := _NAME_AND_BOUNDS.fullmatch(text):
+        return f"${named[1]}${named[2]}{_formula(named[3])}{plain[len(text) :]}"
+    before, after = "", plain[len(text) :]
+    depth = text.count("(") + text.count("[") - text.count(")") - text.count("]")
+    is_remark = re.fullmatch(r"\([^()]*[<>=](?:[^()]|\([^()]*\))*\)", text)
+    if text.startswith("(") and (is_remark or depth > 0):
+        before, text = "(", text[1:]
+    if text.endswith(")") and (is_remark or depth < 0):
+        after, text = ")" + after, text[:-1]
+    # Words between two bounds, or after the last one, are prose too.
+    parts = _CONNECTIVE.split(text) if re.search("[<>=]", text) and '"' not in text else [text]
+    parts[::2] = [f"${part}$" if part else "" for part in parts[::2]]
+    return before + "".join(parts) + after
+
+
+def with_products(text: str, page: str) -> str:
+    """`nm` as `n*m` in the text's bounds, if the page names n and m but never nm alone."""
+    names = set(re.findall(r"\$([A-Za-z]+)\$", page))
+
+    def product(word: re.Match[str]) -> str:
+        is_product = word[0] not in names and len(set(word[0]) & names) == len(word[0])
+        return "*".join(word[0]) if is_product else word[0]
+
+    return re.sub(r"\$[^$\n]*\$", lambda m: _FACTORS.sub(product, m[0]), text)
 
 
 def _between(text: str, style: Style) -> str:

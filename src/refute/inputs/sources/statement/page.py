@@ -6,16 +6,36 @@ diagram keeps its lines in a ``` fence, with each name between its own dollars a
 """
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from refute.inputs.sources.statement.bare_formulas import names_in_bounds
-from refute.inputs.sources.statement.markup import Style, normalise, with_single_dollars
-from refute.inputs.sources.statement.sections import Part, find_examples, split_sections
+from refute.inputs.sources.statement.copied_text import (
+    with_scripts,
+    without_line_breaks,
+    without_repeats,
+)
+from refute.inputs.sources.statement.markup import (
+    Style,
+    normalise,
+    with_products,
+    with_single_dollars,
+)
+from refute.inputs.sources.statement.sections import (
+    Part,
+    find_examples,
+    first_problem,
+    split_sections,
+)
 
 # Statements have a few thousand characters. The rest of a longer text is left unread.
-MAX_CHARACTERS = 100_000
+MAX_CHARACTERS = 50_000
 
-_EXAMPLE_PARTS = (Part.EXAMPLE_INPUT, Part.EXAMPLE_OUTPUT)
+# The zero-width space is not among them, since it marks the subscripts in a copy from KaTeX.
+_INVISIBLE = re.compile("[\0\u00ad\u200c-\u200f\u2060-\u2064\ufeff]")
+# Ligatures, full-width forms and the letters of mathematical fonts.
+_STYLED = re.compile("[\ufb00-\ufb06\uff01-\uff5e\u210e\U0001d400-\U0001d7ff]")
+_EXAMPLE_PARTS = (Part.EXAMPLES, Part.EXAMPLE_INPUT, Part.EXAMPLE_OUTPUT)
 
 
 @dataclass(frozen=True)
@@ -31,11 +51,15 @@ class Page:
 
 def read_page(text: str) -> Page:
     """The page that `text` holds. With no Input heading, all of it counts as the Input section."""
-    sections = split_sections(_cleaned(text[:MAX_CHARACTERS]))
+    found = split_sections(_cleaned(text[:MAX_CHARACTERS]))
+    sections = first_problem(found)
     prose = [section for section in sections if section.part not in _EXAMPLE_PARTS]
-    texts = [with_single_dollars("\n".join(section.lines)) for section in prose]
-    everything = "\n".join(texts)
-    style = Style(bool(re.search(r"\$[^$\n]+\$(?!\d)", everything)), names_in_bounds(everything))
+    texts, assumptions = _repaired(["\n".join(section.lines) for section in prose])
+    if len(sections) < len(found):
+        assumptions += ("The statement seems to hold several problems, so refute read the first.",)
+    if len(text) > MAX_CHARACTERS:
+        assumptions += (f"Only the statement's first {MAX_CHARACTERS:,} characters were read.",)
+    style = Style(_has_dollars(texts), names_in_bounds("\n".join(texts)))
     has_input = any(section.part is Part.INPUT for section in prose)
     parts: dict[Part, list[str]] = {part: [] for part in Part}
     whole = []
@@ -44,18 +68,35 @@ def read_page(text: str) -> Page:
         written = normalise(body.split("\n"), style, find_diagrams=part is Part.INPUT)
         parts[part].append(written)
         whole += [section.heading.replace("$", ""), written]
+    page = _joined(whole)
     return Page(
-        _joined(parts[Part.INPUT]),
-        _joined(parts[Part.CONSTRAINTS]),
-        _joined(whole),
+        with_products(_joined(parts[Part.INPUT]), page),
+        with_products(_joined(parts[Part.CONSTRAINTS]), page),
+        with_products(page, page),
         find_examples(sections),
+        assumptions,
     )
 
 
 def _cleaned(text: str) -> str:
-    """The text with one kind of line break and of space, and no invisible characters."""
-    text = re.sub("[\0\u00ad\u200b-\u200f\u2060-\u2064\ufeff]", "", "\n".join(text.splitlines()))
+    """The text with one kind of line break and of space, and plain letters."""
+    text = _INVISIBLE.sub("", "\n".join(text.splitlines()))
+    text = _STYLED.sub(lambda letter: unicodedata.normalize("NFKC", letter[0]), text)
     return re.sub(r"[^\S\n\t]", " ", text)
+
+
+def _repaired(texts: list[str]) -> tuple[list[str], tuple[str, ...]]:
+    """The sections' texts without the damage of copying, and what the repair assumed."""
+    texts = [with_single_dollars(text) for text in texts]
+    if not _has_dollars(texts):
+        texts = without_repeats([without_line_breaks(text) for text in texts])
+    texts = [text.replace("\u200b", "") for text in texts]
+    return (texts, ()) if _has_dollars(texts) else with_scripts(texts)
+
+
+def _has_dollars(texts: list[str]) -> bool:
+    """Whether dollars mark formulas. In "from $5 to $7" they do not."""
+    return any(re.search(r"\$(?![\"'\u2019”.,)])[^$\n]+\$(?!\d)", text) for text in texts)
 
 
 def _joined(texts: list[str]) -> str:

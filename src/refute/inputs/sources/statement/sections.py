@@ -5,6 +5,7 @@
 import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import pairwise, takewhile
 
 FENCE = re.compile(r"\s*(?:```+|~~~+)[\w+-]*\s*")
 
@@ -51,19 +52,22 @@ _HEADINGS = {
     "|contraintes|restricciones|restrições|rajat|ograniczenia|ограничения|制約|数据范围|제한",
     Part.EXAMPLE_INPUT: _OF_EXAMPLE.format(_INPUT, _EXAMPLE),
     Part.EXAMPLE_OUTPUT: _OF_EXAMPLE.format(_OUTPUT, _EXAMPLE),
-    Part.EXAMPLES: f"(?:{_EXAMPLE})(?: tests?| cases?)?|输入输出样例",
+    Part.EXAMPLES: f"(?:{_EXAMPLE})(?: tests?| cases?)?|输入输出样例|sample input sample output",
     Part.OTHER: "(?:problem )?(?:statement|description)|notes?|(?:sample )?explanations?|hints?"
-    "|scoring|subtasks?|interaction|примечание|問題文|题目描述|提示",
+    "|scoring|subtasks?|interaction(?: protocol)?|примечание|問題文|题目描述|提示",
 }
 # A heading is a few words, so a longer line need not be tried.
 _MAX_HEADING = 60
 _MARKED = re.compile(r"#{1,6}\s+\S.*")
+# Codeforces names the streams under the title, with the words of its headings.
+_STREAMS = re.compile(r"(?im)^(?:(?:in|out)put|ввод|вывод)\n(?:standard |std|стандартный )\w+$")
+_SENTENCE = re.compile(r"(?:[^\W\d]{2,},? ){3}.*[.:]$|[≤⩽]|\\le")
 _RUN_IN = re.compile(r"\W{0,2}(Input|Output|Constraints)(?: [Ff]ormat)?\W{0,2}:\**\s+(\S.*)")
 
 
 def split_sections(text: str) -> list[Section]:
     sections, fenced = [Section(Part.OTHER)], False
-    for line in text.split("\n"):
+    for line in _STREAMS.sub("", text).split("\n"):
         fenced ^= bool(FENCE.fullmatch(line))
         run_in = None if fenced else _RUN_IN.fullmatch(line)
         heading = run_in[1] if run_in else line.strip()
@@ -72,12 +76,38 @@ def split_sections(text: str) -> list[Section]:
             sections[-1].lines.append(line)
         else:
             sections.append(Section(part, heading.strip("#*_: "), [run_in[2]] if run_in else []))
+    _mark_examples(sections)
     return sections
+
+
+def first_problem(sections: list[Section]) -> list[Section]:
+    """The sections before the input of a second problem, as a contest's booklet has them."""
+    has_input = has_output = False
+    for at, section in enumerate(sections):
+        if section.part is Part.INPUT and has_output:
+            return sections[:at]
+        has_input |= section.part is Part.INPUT
+        has_output |= section.part is Part.OUTPUT and has_input
+    return sections
+
+
+def _mark_examples(sections: list[Section]) -> None:
+    """Under a second Input heading, text with no sentence is an example."""
+    has_input = False
+    for section, following in pairwise(sections):
+        is_data = not any("$" in line or _is_sentence(line) for line in section.lines)
+        if section.part is Part.INPUT and following.part is Part.OUTPUT and has_input and is_data:
+            section.part, following.part = Part.EXAMPLE_INPUT, Part.EXAMPLE_OUTPUT
+        has_input |= section.part is Part.INPUT
+
+
+def _is_sentence(line: str) -> bool:
+    return bool(_SENTENCE.search(line[-_MAX_HEADING:]))
 
 
 def _part(line: str, before: list[Section]) -> Part | None:
     """What the line begins, if it is a heading."""
-    if len(line) > _MAX_HEADING:
+    if len(line) > _MAX_HEADING or line.startswith("* "):
         return None
     name = re.sub(r"\s?copy$|\((?:std|standard |file).*\)", "", line.lower())
     name = re.sub(r"скопировать$|복사$|复制$", "", name)
@@ -115,5 +145,9 @@ def _example_text(lines: list[str], *, is_input: bool) -> str:
     else:
         text = "\n".join(line.rstrip() for line in lines if line.strip() != "Copy").strip("\n")
         # An explanation may follow the output with no heading.
-        text = text if is_input else text.partition("\n\n")[0]
+        if not is_input:
+            first, *rest = text.split("\n")
+            text = "\n".join(
+                [first, *takewhile(lambda line: line and not _is_sentence(line), rest)]
+            )
     return text.rstrip() + "\n" if text.strip() else ""
