@@ -90,6 +90,12 @@ def test_cases_are_drawn_apart(section):
     assert read(section, "2/1/5/2/6 7") == "T/repeat T:/>N/>a[N]"
 
 
+@pytest.mark.parametrize(("end", "until"), [("/0", ' until "0"'), ("", "")])
+def test_cases_with_no_count_go_on_to_an_end_mark_or_the_end(end, until):
+    section = "There are several datasets:" + fenced("N/a_1 ... a_N")
+    assert read(section, f"3/5 6 7/1/8{end}") == f"repeat 1..100{until}:/>N/>a[N]"
+
+
 QUERIES = fenced(r"Q/\text{query}_1/\vdots/\text{query}_Q")
 
 

@@ -8,44 +8,29 @@ query_Q
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import count, islice, product, takewhile
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
 
 from refute.inputs.sources.statement.diagram_cells import Cell
-from refute.inputs.sources.statement.diagram_folding import Repeat, Row, Run, Shape, cells_of, fold
-from refute.inputs.sources.statement.diagram_indices import count_expression
-from refute.inputs.sources.statement.diagram_search import Diagram, find_diagrams, find_forms
+from refute.inputs.sources.statement.diagram_folding import Repeat, Row, Shape, cells_of, fold
+from refute.inputs.sources.statement.diagram_readings import (
+    OPEN_LENGTH,
+    Context,
+    Layout,
+    block_counts,
+    readings,
+)
+from refute.inputs.sources.statement.diagram_search import find_diagrams
 from refute.inputs.sources.statement.page import Page
-from refute.inputs.spec.expressions import Variable, number
 from refute.inputs.spec.syntax import (
     Block,
-    Form,
-    Forms,
-    Item,
-    Items,
-    Length,
-    Line,
-    Literal,
-    Node,
-    Range,
-    Value,
-    Word,
 )
 from refute.storage.text import decode
 
-# The readings kept of any part of a diagram. Real ones leave two or three choices open.
-_MAX_READINGS = 32
 # The diagram of the whole input is among the first, after one that the story may draw.
 _MAX_STARTS = 2
-# The length of a list whose count the diagram does not give.
-_OPEN_LENGTH = Range(number(1), number(100))
-_PLACEHOLDER = re.compile(r"(?i)quer|case|test|op(?:eration)?$|event|command|request|dataset")
-_CASE = re.compile(r"(?i)case|test|dataset")
-
-Layout = tuple[Node, ...]
-_T = TypeVar("_T")
+_SEVERAL_CASES = re.compile(r"(?i)\b(?:test ?cases?|cases|data ?sets?)\b")
 
 
 def layouts(page: Page, examples: Sequence[bytes]) -> Iterator[Layout]:
@@ -56,40 +41,32 @@ def layouts(page: Page, examples: Sequence[bytes]) -> Iterator[Layout]:
     headers = [decode(example).split("\n", 1)[0].split() for example in examples]
     for start, diagram in enumerate(diagrams[:_MAX_STARTS]):
         if shapes := fold([_with_keywords(diagram[0], headers), *diagram[1:]]):
-            context = _Context(page.whole, words, diagrams[start + 1 :], _counts(shapes))
-            yield from _readings(shapes, context)
+            context = Context(page.whole, words, diagrams[start + 1 :], block_counts(shapes))
+            whole = readings(shapes, context)
+            yield from whole
             for completed in _completions(shapes, context):
-                yield from _readings(*completed)
+                yield from readings(*completed)
+            if _SEVERAL_CASES.search(page.input):
+                for until, body in product(_end_marks(lines), whole):
+                    yield (Block(OPEN_LENGTH, body, until=until),)
 
 
-@dataclass(frozen=True)
-class _Context:
-    """What surrounds a part of a diagram.
-
-    `first_words` begin the lines of the examples, and `later` are the diagrams that follow.
-    `counts` are the names that some subscript uses as a count. `varying` has each name and
-    position of a subscript that changes from one repetition to the next.
-    """
-
-    text: str
-    first_words: frozenset[str]
-    later: Sequence[Diagram]
-    counts: frozenset[str]
-    declared: tuple[str, ...] = ()
-    varying: frozenset[tuple[str, int]] = frozenset()
-    in_case: bool = False
+def _end_marks(lines: Sequence[list[str]]) -> list[str]:
+    """What may follow the last case: a line such as `0 0`, or nothing."""
+    last = next((" ".join(line) for line in reversed(lines) if line), "")
+    return [last, ""] if re.fullmatch(r"(?:(?:0|-1) ?){1,9}|[#.*]|END", last) else [""]
 
 
 def _completions(
-    shapes: Sequence[Shape], context: _Context
-) -> Iterator[tuple[Sequence[Shape], _Context]]:
+    shapes: Sequence[Shape], context: Context
+) -> Iterator[tuple[Sequence[Shape], Context]]:
     """For a diagram of part of the input: cases, queries or more lines follow, or it is a case."""
     if context.later:
         for name in ("case", "query"):
             yield (*shapes, Repeat((Row((Cell(name),)),), "")), context
         if more := fold(context.later[0]):
             yield (*shapes, *more), replace(context, later=context.later[1:])
-    if "T" not in (cell.text for cell in cells_of(shapes)) and _CASE.search(context.text):
+    if "T" not in (cell.text for cell in cells_of(shapes)) and _SEVERAL_CASES.search(context.text):
         yield (Row((Cell("T"),)), Repeat(tuple(shapes), "T", cells_of(shapes))), context
 
 
@@ -101,137 +78,3 @@ def _with_keywords(line: Sequence[Cell], headers: Sequence[list[str]]) -> tuple[
         else cell
         for i, cell in enumerate(line)
     )
-
-
-def _counts(shapes: Sequence[Shape]) -> frozenset[str]:
-    """The counts of blocks. The length of a list in a line is often that of a block too."""
-    return frozenset(shape.count for shape in shapes if isinstance(shape, Repeat))
-
-
-def _combinations(choices: Iterable[Sequence[_T]]) -> list[tuple[_T, ...]]:
-    return list(islice(product(*choices), _MAX_READINGS))
-
-
-def _readings(shapes: Sequence[Shape], context: _Context) -> list[Layout]:
-    choices: list[Sequence[Layout]] = []
-    for shape in shapes:
-        if isinstance(shape, Repeat):
-            choices.append([(block,) for block in _blocks(shape, context)])
-            continue
-        choices.append([(Line(items),) for items in _lines(shape, context)])
-        context = _after(shape, context)
-    return [tuple(node for part in parts for node in part) for parts in _combinations(choices)]
-
-
-def _after(row: Row, context: _Context) -> _Context:
-    cells = (part for part in row.parts if isinstance(part, Cell) and not part.literal)
-    return replace(context, declared=(*context.declared, *(_name(c, context) for c in cells)))
-
-
-def _name(cell: Cell, context: _Context) -> str:
-    """The subscripts that count repetitions are dropped, and fixed ones are joined."""
-    fixed = (
-        index
-        for at, index in enumerate(cell.indices)
-        if (cell.text, at) not in context.varying and index not in ("i", "j")
-    )
-    return cell.text + "".join(re.sub("[^A-Za-z0-9]", "", index) for index in fixed)
-
-
-def _blocks(repeat: Repeat, context: _Context) -> list[Block]:
-    first = cells_of(repeat.body)
-    last = {cell.text: cell.indices for cell in reversed(repeat.last)}
-    varying = {
-        (cell.text, at)
-        for cell in {cell.text: cell for cell in reversed(first)}.values()
-        for at, index in enumerate(cell.indices)
-        if last.get(cell.text, ())[at : at + 1] != (index,)
-    }
-    inner = replace(context, varying=context.varying | varying, declared=(*context.declared, "row"))
-    bodies = _readings(repeat.body, inner)
-    if repeat.body == (Row(first[:1]),):
-        name = first[0].text
-        described = list(_described_elsewhere(name, inner))
-        bodies = described + bodies if _PLACEHOLDER.match(name) else bodies + described
-    pairs = product(_block_counts(repeat, context), bodies)
-    return [Block(length, body) for length, body in islice(pairs, _MAX_READINGS)]
-
-
-def _block_counts(repeat: Repeat, context: _Context) -> list[Length]:
-    """With no subscript to say, it is an earlier value, and likely one that counts nothing else."""
-    if length := count_expression(repeat.count, context.declared):
-        return [length]
-    names = [name for name in reversed(context.declared) if name != "row"]
-    names.sort(key=lambda name: (name in context.counts, name.upper() not in ("T", "Q")))
-    return [*map(Variable, names), _OPEN_LENGTH]
-
-
-def _described_elsewhere(placeholder: str, context: _Context) -> Iterator[Layout]:
-    """What a row such as `case_i` or `query_i` stands for."""
-    rest = replace(context, later=context.later[1:], varying=frozenset())
-    drawn = fold(context.later[0]) if context.later else None
-    if drawn and _CASE.match(placeholder) and not context.in_case:
-        yield from _readings(drawn, replace(rest, counts=_counts(drawn), in_case=True))
-    # A form has no placeholder of its own, which keeps the search finite.
-    rest = replace(rest, later=(), text="")
-    found = list(find_forms(context.later, context.text))
-    for diagrams in found:
-        yield from ((Forms(forms),) for forms in _forms(diagrams, rest))
-    for candidates in (context.later, found[1]):
-        unkeyed = (d for d in candidates if len(d[0]) > 1 and not d[0][0].literal)
-        if shapes := fold(next(unkeyed, [])):
-            yield from _readings(shapes, rest)
-
-
-def _forms(diagrams: Sequence[Diagram], context: _Context) -> list[tuple[Form, ...]]:
-    """A form for each key. Keys are all numbers, or else none is."""
-    forms: dict[str, Form] = {}
-    for (key, *arguments), *further in diagrams:
-        shapes = fold([(replace(key, literal=True), *arguments), *further])
-        if key.indices or not shapes or (key.text in forms and forms[key.text].items):
-            continue
-        for line, *body in _readings(shapes, context)[:1]:
-            if isinstance(line, Line) and isinstance(line.items[0], Literal):
-                forms[key.text] = Form(key.text, line.items[1:], tuple(body))
-    numbers = map(str, count(0 if "0" in forms else 1))
-    numbered = [forms[key] for key in takewhile(forms.__contains__, numbers)]
-    seen = [key for key in forms if key in context.first_words and not key.isdigit()]
-    worded = [f for key, f in forms.items() if any(_are_alike(key, other) for other in seen)]
-    return [tuple(each) for each in (worded, numbered) if len(each) > 1]
-
-
-def _are_alike(key: str, other: str) -> bool:
-    """Whether a key that no example has looks like one that they have."""
-    kinds = [(k.isalpha(), k.isdigit(), k.isupper(), len(k) > 1) for k in (key, other)]
-    return kinds[0] == kinds[1]
-
-
-def _lines(row: Row, context: _Context) -> list[tuple[Item, ...]]:
-    choices: list[Sequence[Item]] = []
-    context = _after(row, context)
-    for part, following in zip(row.parts, (*row.parts[1:], None), strict=True):
-        if isinstance(part, Run):
-            choices.append(_lists(part, context))
-        else:
-            choices.append(
-                [_item(part, context, isinstance(following, Cell) and following.attached)]
-            )
-    return _combinations(choices)
-
-
-def _item(cell: Cell, context: _Context, joined: bool = False) -> Item:
-    return Literal(cell.text, joined) if cell.literal else Value(_name(cell, context), None, joined)
-
-
-def _lists(run: Run, context: _Context) -> list[Item]:
-    """A list of single values may also be a word, since diagrams space the letters of a grid."""
-    length = count_expression(run.count, context.declared) or _OPEN_LENGTH
-    texts = [cell.text for cell in run.cells]
-    cells = [replace(c, indices=c.indices[-1:] * (texts.count(c.text) > 1)) for c in run.cells]
-    spaced = Items(
-        tuple(_item(cell, replace(context, varying=frozenset())) for cell in cells), length
-    )
-    if len(cells) > 1 or isinstance(length, Range):
-        return [spaced]
-    word = Value(cells[0].text, Word(frozenset(), length))
-    return [word, spaced] if run.unspaced else [spaced, word]

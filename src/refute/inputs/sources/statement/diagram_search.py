@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from refute.inputs.sources.statement.diagram_cells import DOTS, Cell, Cells, read_cells
@@ -9,6 +10,8 @@ from refute.inputs.sources.statement.diagram_cells import DOTS, Cell, Cells, rea
 # Real diagrams have up to about 20 lines, and a page draws one for each form of query.
 _MAX_LINES = 40
 _MAX_DIAGRAMS = 20
+# Several times the longest real Input section.
+_MAX_SECTION_LENGTH = 30_000
 # More than the quotations and formulas of a long statement.
 _MAX_PHRASES = 500
 # Outside a formula, a longer name with no subscript is a word of a sentence.
@@ -29,7 +32,7 @@ def find_diagrams(text: str) -> list[Diagram]:
 def _blocks(text: str) -> Iterator[list[str]]:
     block: list[str] = []
     fenced = after_fence = False
-    for line in filter(None, map(str.strip, text.split("\n"))):
+    for line in filter(None, map(str.strip, text[:_MAX_SECTION_LENGTH].split("\n"))):
         is_fence = line.startswith(("```", "~~~"))
         fenced ^= is_fence
         is_row = not is_fence and (fenced or _is_bare_row(line))
@@ -78,6 +81,7 @@ def _split_forms(diagram: Diagram) -> list[Diagram]:
     return [lines]
 
 
+@lru_cache(maxsize=2)  # Each reading of a page asks for the same two lists.
 def _phrases(pattern: re.Pattern[str], text: str) -> list[Diagram]:
     found = (read_cells(each[1]) for each in islice(pattern.finditer(text), _MAX_PHRASES))
     lines = [_without_label(cells) for cells in found if cells]
