@@ -9,6 +9,29 @@ from dataclasses import replace
 from refute.inputs.grammar import Body, Choice, Count, Field, Grammar, Kind, Node, Repeat
 from refute.inputs.notation import Name
 from refute.inputs.parser import parse
+from refute.inputs.sources.examples.inference import infer
+from refute.inputs.sources.examples.lines import LineReader
+
+
+def likeliest(examples: Sequence[bytes], reader: LineReader) -> list[Grammar]:
+    """The grammars that fit, best first. Words that a list declares are taken for names."""
+    found = infer(examples, reader)
+    named = with_names(examples, reader) if len(word_lists(found[0])) > 1 else found[0]
+    refers = any(field.source and field.source.notation for field in named.fields.values())
+    return [named] * refers + found
+
+
+def with_names(examples: Sequence[bytes], reader: LineReader) -> Grammar:
+    """The best grammar in which each word is one value."""
+    reader.names = True
+    try:
+        return with_references(infer(examples, reader)[0], examples)
+    finally:
+        reader.names = False
+
+
+def word_lists(grammar: Grammar) -> list[Repeat]:
+    return [r for r in grammar.repeats if any(field.kind is Kind.LETTER for field in r.own)]
 
 
 def with_references(grammar: Grammar, examples: Sequence[bytes]) -> Grammar:
