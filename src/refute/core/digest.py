@@ -5,6 +5,9 @@ import hashlib
 import json
 from typing import Any
 
+# The metadata of a field that is hashed only where it is set, so that older digests stay valid.
+ONLY_IF_SET = {"hashed": "if set"}
+
 
 def digest(*values: object) -> str:
     """A hash of JSON-like values and dataclasses. Fields with `compare=False` are left out.
@@ -17,5 +20,6 @@ def digest(*values: object) -> str:
 
 def _plain(value: Any) -> object:
     if dataclasses.is_dataclass(value):
-        return {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.compare}
+        compared = ((f, getattr(value, f.name)) for f in dataclasses.fields(value) if f.compare)
+        return {f.name: each for f, each in compared if each or f.metadata != ONLY_IF_SET}
     return str(value)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self
 
+from refute.core.digest import ONLY_IF_SET
 from refute.core.program import Program
 
 
@@ -42,9 +43,9 @@ class CustomChecker:
 class Task:
     """A problem with a wrong solution. A part that the row lacks is None or empty.
 
-    An input is valid if all `validators` accept it under one of the `validator_flags`, which
-    hold the arguments of each test group. `other_correct` are further accepted solutions, which can
-    outvote the reference. `row` keeps every column, known or not.
+    An input is valid if it keeps the `spec`, and all `validators` accept it under one of the
+    `validator_flags`, which hold the arguments of each test group. `other_correct` are further
+    accepted solutions, which can outvote the reference. `row` keeps every column, known or not.
     """
 
     problem_id: str
@@ -64,6 +65,12 @@ class Task:
     several_answers: bool = False
     other_correct: tuple[Program, ...] = ()
     row: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    spec: str = field(default="", metadata=ONLY_IF_SET)
+
+    @property
+    def can_validate(self) -> bool:
+        """Whether anything in it says which inputs are allowed."""
+        return bool(self.validators or self.spec)
 
     def without_reference(self) -> Self:
         """The task with no right solution in it, for a model or a worker that must not see one."""

@@ -125,6 +125,7 @@ class TaskRow(ValidatorColumns):
     other_correct: tuple[Solution, ...] = ()
     extra_validators: tuple[ValidatorColumns, ...] = ()
     input_validator_flags: Flags = ()
+    spec: StrictStr = Field(default="", description="A spec that every valid input keeps.")
     checker: StrictStr = ""
     checker_code: SourceCode = ""
     checker_lang: StrictStr = ""
@@ -164,6 +165,7 @@ class TaskRow(ValidatorColumns):
             several_answers=self.several_answers,
             other_correct=tuple(filter(None, others)),
             row={**row, "problem_id": self.problem_id},
+            spec=self.spec if self.spec.strip() else "",
         )
 
     def _custom_checker(self) -> CustomChecker | None:

@@ -17,7 +17,7 @@ from refute.storage.text import encodable
 
 def why_left_out(task: Task) -> str | None:
     """What the task lacks for a reply to be judged, if anything."""
-    parts = {"target": task.target, "reference": task.reference, "validator": task.validators}
+    parts = {"target": task.target, "reference": task.reference, "validator": task.can_validate}
     return next((f"it has no {name}" for name, part in parts.items() if not part), None)
 
 

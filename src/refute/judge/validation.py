@@ -1,14 +1,16 @@
-"""Asks a task's validators whether an input is allowed."""
+"""Asks a task's spec and validators whether an input is allowed."""
 
 import re
 from dataclasses import dataclass
 from hashlib import sha256
 
 from refute.core.digest import digest
+from refute.core.errors import InputError
 from refute.core.settings import Limits
 from refute.core.task import Task
 from refute.core.verdict import Reason, cut
 from refute.execution.repeat_runner import RepeatRunner
+from refute.inputs.spec.spec import Spec
 from refute.judge.unjudged import Unjudged
 from refute.languages.builds import Build, Role
 from refute.sandbox.faults import BuildFailed
@@ -29,7 +31,7 @@ _MIN_CACHED_BYTES = 1 << 18
 
 @dataclass(frozen=True)
 class Validators:
-    """A task's built validators.
+    """A task's built validators, and its `spec` if it has one.
 
     Once they are known to `finish` on some input, passing a limit counts as rejecting the input.
     Once they are known to `accept` one, so does any error. Until then both raise Unjudged.
@@ -41,23 +43,30 @@ class Validators:
     limits: Limits
     finish: bool = False
     accept: bool = False
+    spec: Spec | None = None
 
     @classmethod
     def of(cls, repeater: RepeatRunner, task: Task, limits: Limits) -> "Validators":
         runtime = repeater.runtime
-        if not task.validators:
+        if not task.can_validate:
             raise Unjudged(Reason.VALIDATOR_FAILED, "The task has no validator")
         try:
             builds = tuple(runtime.build(each.program, Role.VALIDATOR) for each in task.validators)
         except BuildFailed as error:
             info = f"The validator does not build: {error}"
             raise Unjudged(Reason.VALIDATOR_FAILED, info) from None
-        return cls(repeater, task, builds, limits)
+        try:
+            spec = Spec.parse(task.spec, "The task's spec") if task.spec else None
+        except InputError as error:
+            raise Unjudged(Reason.VALIDATOR_FAILED, str(error)) from None
+        return cls(repeater, task, builds, limits, spec=spec)
 
     def objection(self, given: bytes) -> str | None:
         """Why the input is not allowed, or None. Raises Unjudged if a validator cannot say."""
         if odd := self._odd_text(given):
             return odd
+        if self.spec and (violation := self.spec.check(given)):
+            return cut(str(violation), _MAX_MESSAGE_CHARACTERS)
         objections = []
         for flags in self.task.validator_flags:
             objections.append(self._cached_objection(flags, given))

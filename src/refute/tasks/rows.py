@@ -11,6 +11,7 @@ from refute.core import fields
 from refute.core.errors import InputError
 from refute.core.program import Program
 from refute.core.task import Task, Validator
+from refute.inputs.spec.spec import Spec
 from refute.languages.registry import language_of
 from refute.storage.text import encodable
 from refute.tasks.task_set import Skipped
@@ -42,7 +43,7 @@ def parse_tasks(
             where = f"{place} ({name[:80]})"
             if name in places:
                 raise InputError(f'the same "problem_id" is already at {places[name]}')
-            tasks.append(Task.from_row(row))
+            tasks.append(_with_readable_spec(Task.from_row(row)))
             places[name] = place
         except InputError as error:
             if skipped is None:
@@ -55,6 +56,12 @@ def parse_tasks(
         columns = ", ".join(list(tasks[0].row)[:20])[:300]
         raise InputError(f'{source}: no task has a "wrong_code" column; the first has {columns}')
     return tasks
+
+
+def _with_readable_spec(task: Task) -> Task:
+    if task.spec:
+        Spec.parse(task.spec, '"spec"')
+    return task
 
 
 def task_row(task: Task) -> dict[str, Any]:
@@ -92,6 +99,7 @@ def _columns(task: Task) -> dict[str, Any]:
         **first,
         "extra_validators": others,
         "input_validator_flags": [list(flags) for flags in task.validator_flags],
+        **({"spec": task.spec} if task.spec or task.row.get("spec") else {}),
         **_checker_columns(task),
     }
 

@@ -74,7 +74,7 @@ def run_import(options: argparse.Namespace) -> int:
     say(f"Wrote {count(len(tasks), 'task')} to {options.output_path}")
     for name, number in lacking.items():
         say(f"No {name} for {number:,} of them: --{name} fills that in.")
-    if unchecked := sum(not task.validators for task in tasks):
+    if unchecked := sum(not task.can_validate for task in tasks):
         say(f"No validator for {unchecked:,} of them: `refute tasks curate --model M` writes one.")
     return 0
 

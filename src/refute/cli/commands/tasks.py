@@ -58,6 +58,8 @@ def run_show(options: argparse.Namespace) -> int:
         for heading, program in programs:
             if program:
                 say(f"## {heading} ({program.lang})\n```\n{program.code.rstrip()}\n```\n")
+        if options.all and task.spec:
+            say(f"## Spec\n```\n{task.spec.rstrip()}\n```\n")
     return 0
 
 

@@ -67,7 +67,7 @@ class StepRunner:
 
     async def _validator(self, candidate: Candidate) -> Ruling:
         task, model = candidate.task, self.calls.model
-        if task.validators:
+        if task.can_validate:
             return PASSED
         if model is None:
             return _untested("it has no validator, and --model would write one")
@@ -98,7 +98,7 @@ class StepRunner:
         task, ruling = candidate.task, _untested()
         if candidate.generator:
             ruling = await self._search(task, candidate.generator)
-        has_parts = task.validators and candidates.wording(task).strip()
+        has_parts = task.can_validate and candidates.wording(task).strip()
         if ruling.outcome is not StepOutcome.UNTESTED or not self.calls.model or not has_parts:
             return ruling
         problem, ask = _without_solutions(task), self.calls.asker()

@@ -33,7 +33,7 @@ def check(evaluator: Evaluator, task: Task) -> StoredRuling:
     checked = check_task(evaluator, task)
     if not (verdict := checked.unjudged):
         return [StepOutcome.PASSED, "; ".join(checked.warnings)]
-    lacks_one = verdict.reason is Reason.VALIDATOR_FAILED and not task.validators
+    lacks_one = verdict.reason is Reason.VALIDATOR_FAILED and not task.can_validate
     hint = ". With --model, the step `validator` writes one" if lacks_one else ""
     return [StepOutcome.DROPPED, f"{verdict.reason}: {verdict.info}{hint}"]
 
