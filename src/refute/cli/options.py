@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from refute.workers.session import Session
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+_RULES = ("fair", "exact")
 DEFAULT_TASKS = "bethgelab/REFUTE"
 TASKS_HELP = (
     "starter, a .jsonl, .json or .parquet file, a folder of problem packages, or a Hub data set "
@@ -92,10 +93,36 @@ def add_cluster_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cluster", metavar="ADDRESS", help=words)
 
 
-def add_rule_flags(parser: argparse.ArgumentParser) -> None:
+class _RulesOrFile(tuple[str, ...]):
+    """As `choices`, it lists the rules and lets any other word pass as a file."""
+
+    def __contains__(self, _: object) -> bool:
+        return True
+
+
+class _StoreChecker(argparse.Action):
+    """A rule also goes to `chosen_rule`, to tell it from the default, a file to `checker_file`."""
+
+    def __call__(
+        self, _: object, options: argparse.Namespace, value: object, __: object = None
+    ) -> None:
+        is_rule = (word := str(value).lower()) in _RULES
+        options.checker = word if is_rule else Settings.checker
+        options.chosen_rule = word if is_rule else None
+        options.checker_file = None if is_rule else Path(str(value))
+
+
+def add_rule_flags(parser: argparse.ArgumentParser, *, checker_file: bool = False) -> None:
     add = partial(parser.add_argument_group("rules").add_argument, type=str.lower)
     words = "exact is the paper's rule, with no tolerance for reals (default: %(default)s)"
-    add("--checker", choices=("fair", "exact"), default=Settings.checker, help=words)
+    add_checker = partial(add, "--checker", choices=_RULES, default=Settings.checker, help=words)
+    if checker_file:
+        parser.set_defaults(chosen_rule=None, checker_file=None)
+        words += "; for one solution, FILE is a checker as for testlib or Kattis"
+        choices, shown = _RulesOrFile(_RULES), "{fair,exact,FILE}"
+        add_checker(action=_StoreChecker, type=str, choices=choices, metavar=shown, help=words)
+    else:
+        add_checker()
     words = "task holds the target to the problem's own time and memory, not 30 s and 2 GiB"
     add("--limits", choices=("default", "task"), default=Settings.limits, help=words)
 

@@ -36,8 +36,12 @@ _SLICE_BYTES = MIB
 _SLICE_SECONDS = 0.05
 # A wall-clock limit too, since a program can hide CPU time in children that it never waits for.
 _WALL_FACTOR = 30
-# As long as the longest seed, which a server writes over it.
-SEED_ARGUMENT = "0" * 19
+# The servers know this text too.
+SEED_ARGUMENT = "{seed}"
+
+
+def with_seed(arguments: Sequence[str], seed: int) -> tuple[str, ...]:
+    return tuple(each.replace(SEED_ARGUMENT, str(seed)) for each in arguments)
 
 
 def seed_as_input(seed: int) -> bytes:
@@ -49,7 +53,7 @@ def seed_as_input(seed: int) -> bytes:
 class RunConfig:
     """A program and how it is run. It has failed unless it exits with `exit_code`.
 
-    A generator whose argument is SEED_ARGUMENT finds each round's seed there.
+    In a generator's arguments, each round's seed takes the place of SEED_ARGUMENT.
     """
 
     build: Build
@@ -73,7 +77,7 @@ def run_fresh(runtime: Runtime, config: RunConfig, given: bytes, seconds: float)
     started, seed, arguments = runtime.seconds_used, None, config.arguments
     if config.build.role is Role.GENERATOR:
         given, seed = b"", _SIZE.unpack(given)[0]
-        arguments = (str(seed),) if arguments else ()
+        arguments = with_seed(arguments, seed)
     limits = replace(config.limits, seconds=seconds)
     try:
         if config.build.role in (Role.SOLUTION, Role.BRUTE_FORCE):

@@ -62,6 +62,14 @@ class Language(ABC):
         """A checker that copies its judgemessage.txt to standard error, since files do not last."""
         return program
 
+    def exiting_on_assert(self, program: Program, status: int) -> Program:
+        """A checker in which a failed assertion ends in this exit status, where that is usual."""
+        return program
+
+    def with_named_files(self, program: Program) -> Program:
+        """A solution whose input and output files, if it opens any, are its standard streams."""
+        return program
+
     def lexemes(self, code: str) -> Iterator[lexing.Lexeme]:
         return lexing.c_like_lexemes(code)
 
@@ -69,8 +77,11 @@ class Language(ABC):
         """The files that a source includes or imports if they are there, relative to its folder."""
         return []
 
-    def with_moved_files(self, code: str, new_name: Callable[[str], str | None]) -> str:
-        """The source with each path that it includes replaced, where `new_name` gives one."""
+    def with_moved_files(self, code: str, new_name: Callable[[str, bool], str | None]) -> str:
+        """The source with each path that it includes replaced, where `new_name` gives one.
+
+        That also learns whether the path is quoted, and so is first sought beside the source.
+        """
         return code
 
     def entry_points(self, sources: Mapping[str, str], roots: list[str]) -> list[str]:

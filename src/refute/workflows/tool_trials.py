@@ -12,6 +12,7 @@ from refute.core.program import Program
 from refute.core.settings import Limits
 from refute.core.task import Task
 from refute.core.verdict import cut
+from refute.execution.fork_server import SEED_ARGUMENT, with_seed
 from refute.execution.runtime import Runtime
 from refute.judge.tidy import tidy_space, unix_lines
 from refute.judge.unjudged import Unjudged
@@ -83,8 +84,15 @@ def try_generator(
     return None if len(inputs) > 1 else "It prints the same input every time."
 
 
-def run_generator(runtime: Runtime, build: Build, limits: Limits, seeds: int) -> list[Run]:
-    """One run for each seed from 1 to `seeds`, which it gets as its argument."""
+def run_generator(
+    runtime: Runtime,
+    build: Build,
+    limits: Limits,
+    seeds: int,
+    arguments: Sequence[str] = (SEED_ARGUMENT,),
+) -> list[Run]:
+    """One run for each seed from 1 to `seeds`, which it gets in its arguments."""
     return [
-        runtime.run(build, b"", limits, arguments=[str(n + 1)], seed=n + 1) for n in range(seeds)
+        runtime.run(build, b"", limits, arguments=with_seed(arguments, seed), seed=seed)
+        for seed in range(1, seeds + 1)
     ]

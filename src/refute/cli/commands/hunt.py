@@ -14,7 +14,7 @@ from refute.core.settings import Settings
 
 _FOR_ONE = (
     *("reference", "validator", "example", "generator", "statement", "model", "tolerance"),
-    *("spec", "no_shrink"),
+    *("spec", "no_shrink", "include", "generator_args", "time_limit", "memory_limit", "json"),
 )
 _FOR_TASKS = ("pred_path", "only", "limit", "since", "until", "fresh", "cluster")
 _SETTINGS = ("max_rounds", "seed", "checker", "limits")
@@ -33,11 +33,19 @@ def register(commands: shared.Commands) -> None:
     add_file = partial(add, type=Path, metavar="FILE")
     add_file("--reference", help="a right solution, however slow")
     add_file("--validator", help="exits with 0 or 42 if an input is valid")
-    add_file("--example", nargs="+", action="extend", help="an input; X.ans or X.out is its answer")
+    words = "an input, with X.ans or X.out as its answer, or a folder of them"
+    add_file("--example", nargs="+", action="extend", help=words)
     add_file("--generator", help="prints an input for the seed in argv[1]")
-    add_file("--statement", help="with --model, missing programs are written")
+    add("--generator_args", metavar="TEXT", help="its arguments, such as '-n 5 --seed {seed}'")
+    add_file("--statement", help="the problem's page, as text, HTML, LaTeX, Markdown or PDF")
     add_file("--spec", help="says which inputs are valid; `refute spec` derives one")
     add("--no_shrink", action="store_true", help="report an input as it was found")
+    words = "folders with headers, searched before those in CPATH and CPLUS_INCLUDE_PATH"
+    add_file("--include", nargs="+", action="extend", metavar="DIR", help=words)
+    add("--time_limit", type=shared.seconds, metavar="SECONDS", help="the solution's (default: 30)")
+    size = partial(shared.amount, unit="megabytes")
+    add("--memory_limit", type=size, metavar="MB", help="the solution's (default: 2048)")
+    add("--json", action="store_true", help="print the result as one JSON object")
     error = partial(shared.amount, unit="absolute or relative error", zero=True)
     add("--tolerance", type=error, metavar="E", help="for reals (default: as stated, or 1e-6)")
 
@@ -47,7 +55,7 @@ def register(commands: shared.Commands) -> None:
     add("--fresh", action="store_true", help="hunt again what the journal already holds")
     shared.add_task_flags(parser, source=False)
     model_flags.add_model_flags(parser, required=False)
-    shared.add_rule_flags(parser)
+    shared.add_rule_flags(parser, checker_file=True)
     shared.add_machine_flags(parser)
     shared.add_cluster_flag(parser)
 
@@ -67,6 +75,8 @@ def run(options: argparse.Namespace) -> int:
     for flag in others:
         if getattr(options, flag) not in (None, False):
             raise InputError(f"--{flag} is for a hunt on {other}")
+    if options.tasks is not None and options.checker_file:
+        raise InputError(f"with --tasks, --checker is fair or exact, not {options.checker_file}")
     settings = Settings(**{name: getattr(options, name) for name in _SETTINGS})
     if options.tasks is not None:
         return _hunt_tasks(options, settings)

@@ -4,36 +4,49 @@ import argparse
 import asyncio
 import math
 import os
+import shlex
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from refute.cli import model_flags
 from refute.cli import options as shared
 from refute.cli.render.hunt import as_argument, show_failure, show_nothing
+from refute.cli.render.hunt_json import show_json
 from refute.cli.render.terminal import one_line, progress, warn
 from refute.core.errors import InputError, MachineError
 from refute.core.program import Program
-from refute.core.settings import Settings
+from refute.core.settings import MIB, Settings
 from refute.languages.registry import language_of
 from refute.models.chat import Unanswered
 from refute.sandbox.faults import stopping_on_fault
 from refute.search.hunt.options import Progress
 from refute.storage.atomic import check_writable, is_free, replace_file
+from refute.storage.text import encodable
 from refute.tasks.sources import user_files
-from refute.tasks.sources.user_files import UserFiles, answer_file
+from refute.tasks.sources.example_files import answer_file, input_files
+from refute.tasks.sources.statement_files import read_statement
+from refute.tasks.sources.user_files import UserFiles
 from refute.workers.evaluator import Evaluator
 from refute.workflows.hunt.check_user_files import FileChecks
 from refute.workflows.hunt.model_written_tools import write_missing_tools
-from refute.workflows.hunt.one_solution import hunt_one
+from refute.workflows.hunt.one_solution import HuntResult, hunt_one
+from refute.workflows.hunt.user_checker import why_undecided
 
 _EXIT_FOUND = 1
-_SOURCES = ("solution", "reference", "validator", "generator")
+_READ = ("solution", "reference", "validator", "generator", "checker_file", "statement", "spec")
+_REPLAYED = ("statement", "tolerance", "time_limit", "memory_limit", "cxx", "python")
+# With every {seed} filled in, the arguments still fit in one request to the sandbox.
+_MAX_ARGUMENT_BYTES = 4000
+# Far above any contest's limits, and within what the sandbox can count.
+_MAX_TIME_LIMIT_SECONDS = 3600
+_MAX_MEMORY_LIMIT_MB = 1 << 16
 
 
 def hunt_solution(options: argparse.Namespace, settings: Settings) -> int:
     given = _read(options)
     _check_outputs(options)
-    with Evaluator(shared.machine_of(options), settings) as evaluator:
+    with Evaluator(shared.machine_of(options), _with_own_limits(settings, given)) as evaluator:
         evaluator.describe()
         with stopping_on_fault():
             files = _with_model_tools(evaluator, given, options) if options.model else given
@@ -46,29 +59,66 @@ def hunt_solution(options: argparse.Namespace, settings: Settings) -> int:
                 show(done, total, f"{now.doing}, {now.rounds:,} inputs")
 
             result = hunt_one(FileChecks(evaluator, files), given, options.timeout, watch)
+    return _report(result, given, files, options)
+
+
+def _report(
+    result: HuntResult, given: UserFiles, used: UserFiles, options: argparse.Namespace
+) -> int:
     if not (found := result.progress.found):
-        show_nothing(result.progress, files)
+        if options.json:
+            show_json(result, used, None)
+        else:
+            show_nothing(result.progress, used)
         if result.progress.interrupted:
             raise KeyboardInterrupt
         return 0
-    content = (found.input or "").encode()
-    path = options.output_path or _free_name("counterexample", ".in", content)
+    content, words = (found.input or "").encode(), why_undecided(found, used)
+    path = _free_name("difference" if words else "counterexample", ".in", content)
+    path = path if words else options.output_path or path
     _save(content, path)
-    show_failure(result, given, files, path, _replay_flags(options))
+    if options.json:
+        show_json(result, used, path, is_undecided=bool(words))
+    if words:
+        where = result.failed_example or f"the input saved as {path}"
+        raise InputError(
+            f"{used.solution.name} gives another output than expected on {where}, but the "
+            f'statement allows several answers ("{one_line(words)}"). Give --checker FILE to '
+            "judge them, or --checker fair if only one answer is right."
+        )
+    if not options.json:
+        show_failure(result, given, used, path, _replay_flags(options))
     return _EXIT_FOUND
+
+
+def _with_own_limits(settings: Settings, files: UserFiles) -> Settings:
+    """A task's limits can only tighten those of the settings, so those must leave room."""
+    if not (files.time_limit or files.memory_limit):
+        return settings
+    most = {"time_limit": _MAX_TIME_LIMIT_SECONDS, "memory_limit": _MAX_MEMORY_LIMIT_MB}
+    for name, bound in most.items():
+        if (getattr(files, name) or 0) > bound:
+            raise InputError(f"--{name} must be at most {bound:,}")
+    limits = settings.solution_limits
+    seconds = max(limits.seconds, files.time_limit or 0)
+    memory = max(limits.memory_bytes, int((files.memory_limit or 0) * MIB))
+    limits = replace(limits, seconds=seconds, memory_bytes=memory)
+    return replace(settings, limits="task", solution_limits=limits)
 
 
 def _replay_flags(options: argparse.Namespace) -> list[str]:
     """The flags that decide how programs run and outputs compare."""
-    values = {name: getattr(options, name) for name in ("statement", "tolerance", "cxx", "python")}
-    values["checker"] = None if options.checker == Settings.checker else options.checker
-    given = ((name, value) for name, value in values.items() if value is not None)
+    values = [(name, getattr(options, name)) for name in _REPLAYED]
+    values.append(("checker", options.checker_file or options.chosen_rule))
+    values += [("include", folder) for folder in options.include or ()]
+    given = ((name, value) for name, value in values if value is not None)
     return [word for name, value in given for word in (f"--{name}", as_argument(value))]
 
 
 def _check_outputs(options: argparse.Namespace) -> None:
-    output, examples = options.output_path, options.example or ()
-    sources = (getattr(options, name) for name in (*_SOURCES, "statement", "spec"))
+    output, named = options.output_path, input_files(options.example or (), options.solution)
+    examples = [path for path in named if os.path.exists(path)]
+    sources = (getattr(options, name) for name in _READ)
     for path in filter(None, (*sources, *examples, *map(answer_file, examples))):
         if output and os.path.isfile(output) and output.samefile(path):
             raise InputError(f"{output}: --output_path would overwrite a file that the hunt reads")
@@ -78,30 +128,55 @@ def _check_outputs(options: argparse.Namespace) -> None:
 
 
 def _read(options: argparse.Namespace) -> UserFiles:
-    if options.model and not (options.statement and options.example):
-        raise InputError("--model needs --statement, and an --example to try its programs on")
-    if not (options.example or options.generator or options.validator or options.spec):
-        raise InputError("give an --example, so that the hunt knows what an input looks like")
-    solution = user_files.read_source(options.solution)
-    paths = (getattr(options, name) for name in _SOURCES[1:])
-    reference, validator, generator = (path and user_files.read_source(path) for path in paths)
-    examples = user_files.read_examples(options.example or ())
-    statement = user_files.read_text(options.statement) if options.statement else ""
+    include, checker = options.include or (), options.checker_file
+    for folder in include:
+        if not os.path.isdir(folder):
+            raise InputError(f"--include: {folder} is not a folder")
+    if checker and not os.path.exists(checker):
+        raise InputError(f"--checker must be fair, exact or a file, and there is no {checker}")
     spec = user_files.read_text(options.spec) if options.spec else ""
     if options.spec and not spec.strip():
         raise InputError(f"{options.spec}: the spec is empty")
+    statement = read_statement(options.statement) if options.statement else ""
+    examples = user_files.read_examples(options.example or (), options.solution)
+    examples = examples or user_files.examples_in_page(options.statement, statement)
+    if options.model and not (statement and examples):
+        raise InputError("--model needs --statement, and an --example to try its programs on")
+    if not (examples or options.generator or options.validator or spec):
+        none = f"no example was found in {options.statement}, so " if options.statement else ""
+        raise InputError(
+            f"{none}give an --example, so that the hunt knows what an input looks like"
+        )
     return UserFiles(
-        solution,
-        reference,
-        validator,
-        generator,
+        user_files.read_solution(options.solution, include),
+        options.reference and user_files.read_solution(options.reference, include),
+        options.validator and user_files.read_source(options.validator, include),
+        options.generator and user_files.read_source(options.generator, include),
         examples,
         statement,
         options.tolerance,
         spec=spec,
         spec_name=str(options.spec or ""),
         shrinks=not options.no_shrink,
+        generator_args=_generator_args(options),
+        checker=checker and user_files.read_source(checker, include),
+        has_one_answer=bool(options.chosen_rule),
+        time_limit=options.time_limit,
+        memory_limit=options.memory_limit,
     )
+
+
+def _generator_args(options: argparse.Namespace) -> tuple[str, ...]:
+    if (text := options.generator_args) is None:
+        return UserFiles.generator_args
+    if not options.generator:
+        raise InputError("--generator_args needs a --generator")
+    if len(os.fsencode(text)) > _MAX_ARGUMENT_BYTES:
+        raise InputError(f"--generator_args is longer than {_MAX_ARGUMENT_BYTES:,} bytes")
+    try:
+        return tuple(shlex.split(encodable(text)))
+    except ValueError as error:
+        raise InputError(f"--generator_args: {str(error).lower()}") from None
 
 
 def _with_model_tools(

@@ -7,13 +7,14 @@ from dataclasses import replace
 from refute.core.program import Program
 from refute.languages.builds import Build, Role
 from refute.languages.cpp.build import port
-from refute.languages.cpp.compiler import CPP_PROBE, CPP_SUFFIXES
+from refute.languages.cpp.compiler import CPP_PROBE, CPP_SUFFIXES, NATIVE
 from refute.languages.cpp.labels import parse_label
 from refute.languages.language import Language, ToolCheck
 from refute.languages.toolchains import Toolchains
 from refute.sandbox.tools import Tool
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n\0]+)[">]', re.MULTILINE)
+_OPENS_FILE = re.compile(r"\b(?:freopen|fopen|[io]?fstream)\b(?!>)")
 _NEWEST_CODEFORCES_GCC = 14
 _GET_GCC = """\
 Codeforces builds C++23 with g++ 14. Code that needs it is left unjudged without it. To get it:
@@ -48,13 +49,19 @@ class _CFamily(Language):
         extra = [("_message.c", _PRINT_MESSAGE_FILE)] if writes_message_file else []
         return replace(program, files=(*program.files, *extra))
 
+    def with_named_files(self, program: Program) -> Program:
+        if not any(map(_OPENS_FILE.search, (program.code, *dict(program.files).values()))):
+            return program
+        added = ("_named_files.c", (NATIVE / "named_files.c").read_text())
+        return replace(program, files=(*program.files, added))
+
     def needed_files(self, code: str) -> list[str]:
         # A compiled `a.cpp` named `map` or `random` is not the standard header.
         return [name for name in _INCLUDE.findall(code) if "." in name]
 
-    def with_moved_files(self, code: str, new_name: Callable[[str], str | None]) -> str:
+    def with_moved_files(self, code: str, new_name: Callable[[str, bool], str | None]) -> str:
         def moved(include: re.Match[str]) -> str:
-            name = new_name(include[1]) if "." in include[1] else None
+            name = new_name(include[1], include[0].endswith('"'))
             return f'#include "{name}"' if name else include[0]
 
         return _INCLUDE.sub(moved, code)

@@ -35,6 +35,16 @@ finally:
     if os.path.exists("judgemessage.txt"):
         print(open("judgemessage.txt", errors="replace").read(2000), file=sys.stderr)
 """
+_EXIT_ON_ASSERT = """
+import os, runpy, sys
+try:
+    runpy.run_path(os.path.join(os.path.dirname(__file__), "checker.py"), run_name="__main__")
+except AssertionError as error:
+    print(str(error) or "an assertion failed", file=sys.stderr)
+    sys.exit({status})
+"""
+_OPENS_FILE = re.compile(r"\bopen\s*\((?!\s*[012]\s*[,)])|\.(?:read|write)_text\(")
+_NAMED_FILES_MARKER = ".named_files"  # as in guest/named_files.py
 
 
 class Python(Language):
@@ -58,6 +68,15 @@ class Python(Language):
 
     def as_checker(self, program: Program, *, writes_message_file: bool) -> Program:
         return Program(_CHECKER_MAIN, program.lang, (*program.files, ("_checker.py", program.code)))
+
+    def exiting_on_assert(self, program: Program, status: int) -> Program:
+        files = (*program.files, ("checker.py", program.code))
+        return Program(_EXIT_ON_ASSERT.format(status=status), program.lang, files)
+
+    def with_named_files(self, program: Program) -> Program:
+        if not _OPENS_FILE.search(program.code):
+            return program
+        return Program(program.code, program.lang, (*program.files, (_NAMED_FILES_MARKER, "")))
 
     def lexemes(self, code: str) -> Iterator[Lexeme]:
         """Up to the first error, if there is one."""

@@ -1,16 +1,25 @@
 """A problem as a contestant has it: a few sources and examples, each named on the command line."""
 
 import os
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refute.core.errors import InputError
 from refute.core.program import Program
+from refute.execution.fork_server import SEED_ARGUMENT
+from refute.inputs.sources.statement.page import read_page
+from refute.languages.registry import language_of, language_of_file
+from refute.storage.text import encodable
+from refute.tasks.sources.example_files import answer_file, bundled_examples, input_files, is_bundle
 from refute.tasks.sources.packages.programs import read_program
 from refute.tasks.sources.packages.tree import Tree, as_input_error
+from refute.tasks.sources.statement_files import read_statement
+from refute.tasks.sources.user_headers import include_folders, with_headers
 
-_ANSWER_SUFFIXES = (".ans", ".out", ".a")
+# The name of one example in a file that holds several.
+_NUMBERED = re.compile(r"(.+)#(\d+)")
 
 
 @dataclass(frozen=True)
@@ -40,13 +49,32 @@ class UserFiles:
     spec: str = ""
     spec_name: str = ""
     shrinks: bool = True
+    generator_args: tuple[str, ...] = (SEED_ARGUMENT,)
+    checker: Source | None = None
+    # The user has chosen a rule for tokens, whatever the statement says of several answers.
+    has_one_answer: bool = False
+    # The solution's own, in seconds and MiB. They count if Settings.limits is `task`.
+    time_limit: float | None = None
+    memory_limit: float | None = None
 
 
-def read_source(path: Path) -> Source:
-    """The program at `path`, with the headers and modules that it uses from its folder."""
-    tree = _unrestricted_tree(path)
+def read_source(path: Path, include: Sequence[Path] = ()) -> Source:
+    """The program at `path`, with its modules and headers. Those may also lie in `include`."""
+    tree, main, language = _unrestricted_tree(path), path.absolute(), language_of_file(path)
     with as_input_error(path):
-        return Source(str(path), read_program(tree, path.absolute(), tree.text))
+        if not (language and language.header_suffixes) or os.path.isdir(path):
+            return Source(str(path), read_program(tree, main, tree.text))
+        alone = read_program(tree, main, tree.text, with_needed=False)
+        search = include_folders(include)
+        return Source(str(path), with_headers(alone, language, main, search, tree.text))
+
+
+def read_solution(path: Path, include: Sequence[Path] = ()) -> Source:
+    """Like read_source, for a program that may open its input and output by name."""
+    source = read_source(path, include)
+    language = language_of(source.program.lang)
+    assert language, "the source was read by its suffix"
+    return replace(source, program=language.with_named_files(source.program))
 
 
 def read_text(path: Path) -> str:
@@ -57,31 +85,47 @@ def read_text(path: Path) -> str:
     return text
 
 
-def _read_example(path: Path) -> ExampleFile:
-    """An example's input, with the answer in the .ans, .out or .a file of the same name."""
-    given = _example_text(path)
-    if not given.strip():
+def read_examples(paths: Sequence[Path], solution: Path | None = None) -> tuple[ExampleFile, ...]:
+    """The examples in these files and folders. `solution` picks among an editor's saved tests."""
+    return tuple(each for path in input_files(paths, solution) for each in _examples_in(path))
+
+
+def examples_in_page(path: Path, statement: str) -> tuple[ExampleFile, ...]:
+    found = _numbered(path, read_page(statement).examples) if statement else []
+    return tuple(each for each in found if each.given.strip())
+
+
+def _examples_in(path: Path) -> Sequence[ExampleFile]:
+    if not os.path.exists(path) and (part := _NUMBERED.fullmatch(str(path))):
+        whole = Path(part[1])
+        held = (
+            _examples_in(whole)
+            if is_bundle(whole)
+            else examples_in_page(whole, read_statement(whole))
+        )
+        if found := [each for each in held if each.name == str(path)]:
+            return found
+        raise InputError(f"{part[1]} has no example {part[2]}")
+    text = read_text(path)
+    if is_bundle(path):
+        found = _numbered(path, bundled_examples(text, path))
+    else:
+        answer = answer_file(path)
+        found = [_example(str(path), text, read_text(answer) if answer else "")]
+    if not (found := [each for each in found if each.given.strip()]):
         raise InputError(f"{path}: the example is empty")
-    found = answer_file(path)
-    answer = _example_text(found) if found else ""
+    return found
+
+
+def _numbered(path: Path, pairs: Sequence[tuple[str, str]]) -> list[ExampleFile]:
+    return [_example(f"{path}#{number}", *pair) for number, pair in enumerate(pairs, start=1)]
+
+
+def _example(name: str, *texts: str) -> ExampleFile:
+    """Without no-break spaces, which a copy from a web page has and programs reject."""
+    given, answer = (encodable(t).replace("\xa0", " ").replace("\r\n", "\n") for t in texts)
     whole = given if given.endswith("\n") else given + "\n"
-    return ExampleFile(str(path), whole.encode(), answer.encode() if answer.strip() else None)
-
-
-def answer_file(example: Path) -> Path | None:
-    beside = (example.with_suffix(suffix) for suffix in _ANSWER_SUFFIXES if example.name)
-    return next((each for each in beside if each != example and os.path.isfile(each)), None)
-
-
-def read_examples(paths: Sequence[Path]) -> tuple[ExampleFile, ...]:
-    """The examples at `paths`, passing over the answer files that tests/* would also match."""
-    answers = {answer_file(path) for path in paths if path.suffix not in _ANSWER_SUFFIXES}
-    return tuple(_read_example(path) for path in paths if path not in answers)
-
-
-def _example_text(path: Path) -> str:
-    """The text without no-break spaces, which a copy from a web page has and programs reject."""
-    return read_text(path).replace("\xa0", " ")
+    return ExampleFile(name, whole.encode(), answer.encode() if answer.strip() else None)
 
 
 def _unrestricted_tree(path: Path) -> Tree:

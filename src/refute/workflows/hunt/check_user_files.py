@@ -2,16 +2,20 @@
 
 import contextlib
 import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from refute.core.errors import InputError
 from refute.core.program import Program
-from refute.core.task import Example, Task, Validator
+from refute.core.settings import MIB, Limits
+from refute.core.task import CustomChecker, Example, Task, Validator
 from refute.core.verdict import cut
+from refute.execution.fork_server import with_seed
 from refute.judge.checker import Checker
 from refute.judge.checker_choice import checker_for
+from refute.judge.comparison import Comparison
 from refute.judge.prepared import PreparedTask
 from refute.judge.tidy import tidy_space, unix_lines
 from refute.judge.unjudged import Unjudged
@@ -22,6 +26,7 @@ from refute.sandbox.faults import BuildFailed, Stalled
 from refute.sandbox.run import Run
 from refute.tasks.sources.user_files import ExampleFile, Source, UserFiles
 from refute.workers.evaluator import Evaluator
+from refute.workflows.hunt.user_checker import working_checker
 from refute.workflows.tool_trials import run_generator
 
 # What most statements allow for real numbers.
@@ -37,6 +42,7 @@ _MAX_EXIT_PROBES = 4
 _MAX_SHOWN_CHARACTERS = 400
 # Ample for an example. An endless loop then costs the full time limit only once, in the judge.
 _QUICK_SECONDS = 2.0
+_ASK_FOR_CHECKER = "\nIf the problem has several right answers, give --checker FILE."
 _NOTHING = Program("pass", "Python 3")
 _UNTIDY_ONLY = Program(
     """import sys
@@ -64,13 +70,20 @@ class FileChecks:
 
     def run(self, source: Source, given: bytes) -> Run:
         """Runs the solution or the reference."""
-        build, limits = self.build(source), self.evaluator.settings.solution_limits
+        build, limits = self.build(source), self._limits_of(source)
         with blaming_stalls_on(source):
             run = self.evaluator.runtime.run_solution(build, given, limits)
         if not run.ok and build.excuse(run):
             how = named(run.describe(), source)
             raise InputError(f"{source.name} does not build or run here: it {how}")
         return run
+
+    def _limits_of(self, source: Source) -> Limits:
+        files, limits = self.files, self.evaluator.settings.solution_limits
+        if source is not files.solution:
+            return limits
+        memory = int(files.memory_limit * MIB) if files.memory_limit else limits.memory_bytes
+        return replace(limits, seconds=files.time_limit or limits.seconds, memory_bytes=memory)
 
     def task(self, examples: tuple[ExampleFile, ...]) -> Task:
         """A part that is missing has a stand-in, which does nothing."""
@@ -83,6 +96,9 @@ class FileChecks:
             validators=(self._validator,),
             examples=tuple(Example(*pair) for pair in texts),
             output_format=files.statement,
+            time_limit_ms=files.time_limit and files.time_limit * 1000,
+            memory_limit_mb=files.memory_limit,
+            custom_checker=self._custom_checker,
         )
         if files.tolerance is None and checker_for(task, "fair").tolerant:
             return task
@@ -108,6 +124,26 @@ class FileChecks:
     @cached_property
     def checker(self) -> Checker:
         return checker_for(self.task(self.files.examples), self.evaluator.settings.checker)
+
+    @cached_property
+    def _comparison(self) -> Comparison:
+        task = self.task(self.files.examples)
+        return Comparison.of(self.evaluator.runtime, task, self.evaluator.settings)
+
+    @cached_property
+    def _custom_checker(self) -> CustomChecker | None:
+        files, evaluator = self.files, self.evaluator
+        if not (source := files.checker):
+            return None
+        self.build(source, Role.VALIDATOR)
+        known = ((each.given, each.answer) for each in files.examples if each.answer)
+        if not (pair := next(known, None)) and files.reference:
+            inputs = [each.given for each in files.examples] or self._generated
+            runs = ((given, self.run(files.reference, given)) for given in inputs)
+            pair = next(((given, run.output) for given, run in runs if run.ok), None)
+        if not pair:
+            raise InputError(f"{source.name} needs an example with an answer, to be tried on")
+        return working_checker(evaluator.runtime, source, evaluator.settings.solution_limits, *pair)
 
     @cached_property
     def _validator(self) -> Validator:
@@ -171,13 +207,15 @@ class FileChecks:
         """Runs the reference on an example. If it fails, the error says `blame` of it."""
         if fault := self.fault(example, run := self.run(reference, example.given)):
             how = named(fault, reference)
+            how += _ASK_FOR_CHECKER if run.ok and not self.files.checker else ""
             raise InputError(f"{reference.name} {blame} the example {example.name}: it {how}")
         return replace(example, answer=example.answer or run.output)
 
     def passes_quickly(self, example: ExampleFile) -> bool:
         """Whether one short run of the solution passes. If not, the judge decides."""
         build = self.build(self.files.solution)
-        limits = replace(self.evaluator.settings.solution_limits, seconds=_QUICK_SECONDS)
+        limits = self._limits_of(self.files.solution)
+        limits = replace(limits, seconds=min(limits.seconds, _QUICK_SECONDS))
         with contextlib.suppress(Stalled):
             run = self.evaluator.runtime.run_solution(build, example.given, limits)
             return not self.fault(example, run)
@@ -187,7 +225,14 @@ class FileChecks:
         """What to say after "it", if the run fails the example."""
         if not run.ok:
             return run.describe()
-        at = example.answer is not None and self.checker.difference(example.answer, run.output)
+        if example.answer is None:
+            return None
+        try:
+            at = self._comparison.difference(example.given, example.answer, run.output)
+        except Unjudged as problem:
+            assert self.files.checker, "comparing tokens cannot fail"
+            who = self.files.checker.name
+            raise InputError(f"{who} fails on {example.name}: {problem.verdict.info}") from None
         return f"gives a wrong answer at {at}" if at else None
 
     @cached_property
@@ -195,12 +240,15 @@ class FileChecks:
         if not (source := self.files.generator):
             return []
         build, limits = self.build(source, Role.GENERATOR), self.evaluator.settings.solution_limits
+        arguments = self.files.generator_args
         with blaming_stalls_on(source):
-            runs = run_generator(self.evaluator.runtime, build, limits, TRIAL_SEEDS)
+            runs = run_generator(self.evaluator.runtime, build, limits, TRIAL_SEEDS, arguments)
         outputs = [unix_lines(run.output) for run in runs if run.ok and run.output.strip()]
         if not outputs:
             how = "printed nothing" if runs[0].ok else named(runs[0].describe(), source)
-            raise InputError(f"{source.name} gives no input: with the argument 1 it {how}")
+            words = shlex.join(with_seed(arguments, 1))
+            given = f"the argument{'s' if arguments[1:] else ''} {words}" if words else "none"
+            raise InputError(f"{source.name} gives no input: with {given} it {how}")
         if not (texts := [output for output in outputs if not not_text(output)]):
             raise InputError(f"{source.name} gives no text: {not_text(outputs[0])}")
         return texts

@@ -15,12 +15,20 @@
 enum { CHANNEL = 4, INBOX = 5, OUTBOX = 6 };
 #define SLICE_NS 50000000 /* the client checks its clock and the outputs this often */
 #define SLICE_BYTES (1 << 20)
+#define SEED "{seed}"
+#define REQUEST_BYTES 16384 /* as in warden.h; it bounds the arguments */
 #define USUAL_BYTES 512 /* an input up to this size is read together with its size */
 
 /* It has a mapping of its own, which persistent.c leaves alone. */
 struct batch {
     int64_t left, offset, written, deadline, printed;
     struct { int64_t status, size; char bytes[1 << 16]; } record;
+};
+
+/* A generator's. A seed is less than four times as long as the text that it replaces. */
+struct arguments {
+    const char *given[REQUEST_BYTES];
+    char filled[4 * REQUEST_BYTES];
 };
 
 /* std::ios_base::Init, present if the program uses iostream; and seed.c, present in generators. */
@@ -101,11 +109,26 @@ static void serve_persistently(struct batch *b) {
     begin_round(b);
 }
 
-static void write_decimal(uint64_t number, char *text) {
-    for (uint64_t rest = number; rest > 9; rest /= 10) text++;
-    text[1] = 0;
-    do *text-- = '0' + number % 10;
-    while (number /= 10);
+/* Returns the end of what it wrote. */
+static char *write_decimal(uint64_t number, char *text) {
+    if (number > 9) text = write_decimal(number / 10, text);
+    *text = '0' + number % 10;
+    return text + 1;
+}
+
+/* The program gets copies, so the next round still finds each {seed}. */
+static void fill_in_seed(struct arguments *kept, int count, char **arguments, uint64_t seed) {
+    char *into = kept->filled;
+    for (int i = 1; i < count; i++) {
+        arguments[i] = into;
+        for (const char *from = kept->given[i]; *from;) {
+            int same = 0;
+            while (SEED[same] && from[same] == SEED[same]) same++;
+            if (SEED[same]) *into++ = *from++;
+            else into = write_decimal(seed, into), from += same;
+        }
+        *into++ = 0;
+    }
 }
 
 /* 101 is the first priority that a program may use, and this file is linked first. */
@@ -125,10 +148,12 @@ __attribute__((constructor(101))) static void serve_rounds(int count, char **arg
     checked(syscall(SYS_dup3, nowhere, 2, 0));
     syscall(SYS_close, nowhere);
     struct batch *b = map_zeros(NULL, sizeof *b);
+    struct arguments *kept = refute_seed ? map_zeros(NULL, sizeof *kept) : NULL;
+    for (int i = 1; kept && i < count; i++) kept->given[i] = arguments[i];
     if (*mode == 'p') serve_persistently(b);
     else serve_in_forks(b);
     if (!refute_seed) return;
     uint64_t seed = *(uint64_t *)b->record.bytes;
     refute_seed(seed);
-    if (count > 1) write_decimal(seed, arguments[1]);
+    fill_in_seed(kept, count, arguments, seed);
 }

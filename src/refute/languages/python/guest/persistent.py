@@ -33,7 +33,7 @@ _IRREVERSIBLE_NAMES = {"signal", "setswitchinterval", "seterr", "environ"}
 _FINALIZER_NAMES = {"__del__", "finalize", "fdopen", "FileIO", "BufferedWriter", "TextIOWrapper"}
 _NAMES_THAT_ALTER_STREAMS = {"close", "detach", "dup2", "reconfigure"}
 _STREAM_PATHS = (0, 1, 2, "/dev/stdin", "/dev/stderr", "/dev/null")
-_real_open, _dup2, _exit = open, os.dup2, os._exit
+_dup2, _exit = os.dup2, os._exit
 
 
 class Persistent:
@@ -53,7 +53,7 @@ class Persistent:
         self._finalizes = bool(names & _FINALIZER_NAMES) or {"io", "open"} <= names
         self._alters_streams = self._finalizes or bool(names & _NAMES_THAT_ALTER_STREAMS)
         self._opened: list[Any] = []
-        builtins.open = self._open
+        self._real_open, builtins.open = builtins.open, self._open
         sys.excepthook = lambda *_: None
         # A module must be loaded to be saved. The program's own are loaded anew in each round.
         for name in _imports(parts):
@@ -89,7 +89,7 @@ class Persistent:
         return status << 8
 
     def _open(self, file: Any, *arguments: Any, **options: Any) -> Any:
-        self._opened.append(_real_open(file, *arguments, **options))
+        self._opened.append(self._real_open(file, *arguments, **options))
         return self._opened[-1]
 
     def _end_objects(self) -> None:

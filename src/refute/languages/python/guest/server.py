@@ -39,7 +39,7 @@ def serve(seeded: bool, persistent: bool) -> NoReturn:
     # A program in this process could replace these in their module.
     pread, pwrite, write, lseek, ftruncate = os.pread, os.pwrite, os.write, os.lseek, os.ftruncate
     earlier, kept_bytes = 0, _KEPT_BYTES if persistent else 0
-    takes_seed = len(sys.argv) > 1
+    arguments = sys.argv[1:]
     if hasattr(gc, "freeze"):
         gc.freeze()
     while message := os.read(_CHANNEL, _SIZE.size):
@@ -51,8 +51,8 @@ def serve(seeded: bool, persistent: bool) -> NoReturn:
             if seeded:
                 number = _SIZE.unpack_from(inbox, start)[0]
                 seed.restart(number)
-                if takes_seed:
-                    sys.argv[1:] = [str(number)]
+                if arguments:
+                    sys.argv[1:] = [each.replace("{seed}", str(number)) for each in arguments]
             else:
                 ftruncate(stdin, pwrite(stdin, inbox[start:end], 0))
                 lseek(stdin, 0, os.SEEK_SET)

@@ -18,7 +18,7 @@ import threading
 from types import TracebackType
 from typing import Any
 
-from . import script, seed, server
+from . import named_files, script, seed, server
 
 # Each would cost a program more to import than the whole of a fork.
 _PRELOADED = ["bisect", "collections", "functools", "heapq", "itertools", "math", "re", "string"]
@@ -57,6 +57,8 @@ def main() -> None:
         seed.restart(int(chosen_seed))
     else:
         random.seed()
+    if os.path.exists(os.path.join(folder, named_files.MARKER)):
+        named_files.install()
     if mode == "fresh":
         return
     sys.path.insert(0, folder)

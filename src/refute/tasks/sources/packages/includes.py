@@ -31,7 +31,9 @@ def read_with_headers(
     names = {main: ""}
     queue = [main]
 
-    def new_name(user: Path, written: str) -> str | None:
+    def new_name(user: Path, written: str, _is_quoted: bool) -> str | None:
+        if "." not in written:  # a compiled `a.cpp` named `map` is not the standard header
+            return None
         places = (Path(os.path.normpath(folder / written)) for folder in (user.parent, *search))
         path = next((p for p in places if p in generated or os.path.isfile(p)), None)
         if path is None or posixpath.isabs(written):
