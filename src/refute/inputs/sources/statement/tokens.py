@@ -1,9 +1,11 @@
 """Fits a layout, whose values may have no type yet, to an example."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
 
-from refute.inputs.spec.expressions import Expr, evaluate
+from refute.inputs.spec.expressions import Amount, Expr, evaluate
 from refute.inputs.spec.syntax import (
     Block,
     Forms,
@@ -28,6 +30,15 @@ _STEPS_PER_CHARACTER = 8
 _SPARE_STEPS = 1000
 
 
+@dataclass(frozen=True)
+class Token:
+    """`known` holds the numbers read before it, and as `len(s)` the length of each token `s`."""
+
+    value: Value
+    text: str
+    known: Mapping[str, Amount]
+
+
 class _MismatchError(Exception):
     pass
 
@@ -38,25 +49,41 @@ def read_tokens(layout: Sequence[Node], example: bytes) -> dict[Value, list[str]
     Blank lines are skipped. Counts, literals, keywords and the lengths of words must be right;
     bounds and letters are not checked. A word whose letters include a space ends with its line.
     """
-    reader = _Reader(decode(example))
-    try:
-        reader.read_nodes(layout)
-    except _MismatchError:
+    reader = _Reader(example, remembers=False)
+    if not reader.fits(layout):
         return None
-    return None if reader.lines else reader.tokens
+    found: dict[Value, list[str]] = {}
+    for token in reader.tokens:
+        found.setdefault(token.value, []).append(token.text)
+    return found
+
+
+def read_in_order(layout: Sequence[Node], example: bytes) -> list[Token] | None:
+    """As `read_tokens`, but each token comes with what was known when it was read."""
+    reader = _Reader(example, remembers=True)
+    return reader.tokens if reader.fits(layout) else None
 
 
 class _Reader:
-    def __init__(self, text: str) -> None:
+    def __init__(self, example: bytes, *, remembers: bool) -> None:
+        text = decode(example)
+        self.remembers = remembers
         # The lines that are left, the next one last.
         self.lines = [line.rstrip() for line in reversed(text.split("\n")) if line.strip()]
-        self.tokens: dict[Value, list[str]] = {}
-        self.numbers: dict[str, int] = {}
+        self.tokens: list[Token] = []
+        self.numbers: dict[str, Amount] = {}
         self.steps = _STEPS_PER_CHARACTER * len(text) + _SPARE_STEPS
         self.line = ""
         self.at = 0
 
-    def read_nodes(self, nodes: Sequence[Node]) -> None:
+    def fits(self, layout: Sequence[Node]) -> bool:
+        try:
+            self._read_nodes(layout)
+        except _MismatchError:
+            return False
+        return not self.lines
+
+    def _read_nodes(self, nodes: Sequence[Node]) -> None:
         for node in nodes:
             if isinstance(node, Line):
                 self._read_line(node.items)
@@ -67,20 +94,21 @@ class _Reader:
                 fitting = [f for f in node.forms if words[: len(f.key.split())] == f.key.split()]
                 _require(bool(fitting))
                 self._read_line((Literal(fitting[0].key), *fitting[0].items))
-                self.read_nodes(fitting[0].body)
+                self._read_nodes(fitting[0].body)
 
     def _read_block(self, block: Block) -> None:
         count = None if isinstance(block.count, Range) else self._count(block.count)
-        row = 0
+        outer, row = self.numbers.get("row", 0), 0
         while row != count:
             if count is None and not self.lines:
                 _require(not block.until)
-                return
+                break
             if count is None and self.lines[-1].split() == block.until.split():
                 self.lines.pop()
-                return
+                break
             row = self._next_row(row)
-            self.read_nodes(block.body)
+            self._read_nodes(block.body)
+        self.numbers["row"] = outer
 
     def _read_line(self, items: Sequence[Item]) -> None:
         self.line, self.at = self.lines[-1] if self.lines else "", 0
@@ -131,9 +159,12 @@ class _Reader:
         _require(not isinstance(kind, Keywords) or token in kind.words)
         _require(not isinstance(kind, Range) or bool(NUMBER.fullmatch(token)))
         self.at += len(token)
-        self.tokens.setdefault(value, []).append(token)
+        self.tokens.append(Token(value, token, dict(self.numbers) if self.remembers else {}))
+        self.numbers[f"len({value.name})"] = len(token)
         if INTEGER.fullmatch(token):
             self.numbers[value.name] = int(token)
+        elif NUMBER.fullmatch(token):
+            self.numbers[value.name] = Fraction(token)
         else:
             self.numbers.pop(value.name, None)
 

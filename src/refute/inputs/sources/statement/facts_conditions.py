@@ -1,0 +1,161 @@
+"""The conditions that no range can hold: products, sums, inequalities and multiples."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from refute.inputs.sources.statement.facts_fields import Field, Holder, constant
+from refute.inputs.sources.statement.facts_formulas import read_term
+from refute.inputs.sources.statement.facts_phrases import AMOUNT, AT_MOST, read_amount
+from refute.inputs.sources.statement.facts_ranges import is_visible, relations_on
+from refute.inputs.sources.statement.facts_relations import ROW, Facts, Relation, shifted
+from refute.inputs.sources.statement.facts_sentences import FORMULA, Sentence
+from refute.inputs.spec.expressions import Expr, Operation, Variable, number, variables
+from refute.inputs.spec.syntax import Comparison, Condition, Items, Range, RuleLine
+
+_SUM = re.compile(
+    r"(?i)(?:\bsums?\b|\btotal\b|сумм\w+|\bsomme\b)(?P<subject>.{1,200}?)"
+    rf"(?:(?P<most>{AT_MOST}|\$? ?<=)|\b(?:equals?(?: to)?|is(?: exactly| equal to)?)) {AMOUNT}"
+)
+_SUM_FORMULA = re.compile(r"sum(?:_\{[^}]*\}|_\w)?(?:\^\{[^}]*\}|\^\w)? ?([^<=]+?) ?(<=|=) ?(.+)")
+_OVER_TESTS = re.compile(r"(?i)\btest|\bcases\b|наборам|\bqueries\b")
+_MULTIPLE = rf"\b(?:is|are|be) (?:always |an? )?(?:(even|odd)\b|(?:multiple of|divisible by) {AMOUNT})"
+
+
+@dataclass(frozen=True)
+class Extra:
+    """A line to put `after` a part of the layout: the first of `choices` that the examples keep."""
+
+    choices: tuple[Condition | RuleLine, ...]
+    after: Holder
+    sentence: Sentence | None = None
+    note: str = "statement"
+
+
+def comparison(left: Expr, sign: str, right: Expr) -> Comparison:
+    return Comparison((left, right), (sign,))
+
+
+def end_of(field: Field, holder: Holder) -> Holder:
+    """The line or block after which one of the field's lists has ended."""
+    return field.line if isinstance(holder, Items) else holder
+
+
+def find_conditions(facts: Facts) -> Iterator[Extra]:
+    for relation in facts.relations:
+        if not relation.weak:
+            yield from _from_relation(facts, relation)
+    for sentence in facts.sentences:
+        if not sentence.weak:
+            yield from _sums(facts, sentence)
+            yield from _multiples(facts, sentence)
+
+
+def _from_relation(facts: Facts, relation: Relation) -> Iterator[Extra]:
+    left, right, sentence = relation.left, relation.right, relation.sentence
+    named = {*variables(left), *variables(right)} - {ROW.name}
+    if not named <= facts.names or not named:
+        sentence.puzzling |= bool(named & facts.names) and len(named - facts.names - set("ijk")) > 0
+        return
+    if relation.sign == "=" and not (sentence.is_constraint or "uarante" in sentence.text):
+        return
+    for position, field in enumerate(facts.fields):
+        earlier = [f for f in facts.fields[: position + 1] if f.form in (None, field.form)]
+        if field.name not in named or not named <= {f.name for f in earlier}:
+            continue
+        partners = [f for f in facts.fields[position + 1 :] if f.line is field.line]
+        rivals = [r for r in facts.relations if field.name in (*variables(r.left), *variables(r.right))]
+        if any(f.name in named for f in partners) or relation not in relations_on(facts, field, rivals):
+            continue
+        sides = ((left, right), (right, left))
+        is_bound = any(a == field.term and is_visible(b, field) for a, b in sides)
+        if relation.row is not None and isinstance(field.lists[-1:] and field.lists[-1], Items):
+            continue
+        if relation.row is None and is_bound and "<" in relation.sign:
+            continue
+        alternatives = _alternatives(relation)
+        if relation.row is not None and field.lists:
+            alternatives.insert(0, comparison(ROW, "!=", relation.row))
+        yield Extra((Condition(tuple(alternatives)),), field.line, sentence)
+
+
+def _alternatives(relation: Relation) -> list[Comparison]:
+    left, right = relation.left, relation.right
+    if isinstance(left, Operation) and isinstance(right, Operation) and left.operator == "()":
+        pairs = zip(left.operands, right.operands, strict=False)
+        return [comparison(one, relation.sign, other) for one, other in pairs]
+    return [comparison(left, relation.sign, right)]
+
+
+def with_fixed_rows(facts: Facts, field: Field, own: Range) -> Range:
+    """Puts a fact on one end of a list within a line, such as `a_0 != 0`, into the list's range.
+
+    No condition can stand within a line. As `/` rounds down, `1/row` is 1 in the first row only.
+    """
+    holder = field.lists[-1] if field.lists else None
+    if not isinstance(holder, Items) or isinstance(holder.count, Range) or constant(own.low) != 0:
+        return own
+    for relation in facts.relations:
+        value, row = constant(relation.right), relation.row
+        if relation.weak or relation.left != field.term or row not in (number(1), holder.count):
+            continue
+        is_first = row == number(1)
+        marker = Operation("/", (number(1), ROW) if is_first else (ROW, holder.count))
+        new = own
+        if (relation.sign, value) in (("!=", 0), ("=", 1)):
+            new = replace(own, low=marker)
+        if relation.sign == "=" and is_first and value in (0, 1):
+            later = Operation("*", (shifted(ROW, -1), own.high))
+            new = replace(new, high=Operation("min", (own.high, shifted(later, int(value or 0)))))
+        if new != own and field.is_within(new):
+            relation.sentence.understood, own = True, new
+    return own
+
+
+def _sums(facts: Facts, sentence: Sentence) -> Iterator[Extra]:
+    found: list[tuple[Expr | None, str, Expr | None]] = []
+    for formula in FORMULA.findall(sentence.text):
+        if written := _SUM_FORMULA.fullmatch(formula):
+            term, limit = (read_term(text, facts.names) for text in (written[1], written[3]))
+            found.append((term, written[2], limit))
+            sentence.puzzling = False
+    for said in () if found else _SUM.finditer(sentence.text):
+        limit, sign = read_amount(said[3], facts), "<=" if said["most"] else "="
+        found += [(term, sign, limit) for term in _summed(facts, said["subject"])]
+    for term, sign, limit in found:
+        if not term or not limit:
+            continue
+        term = facts.plain(term)
+        fields = [f for f in facts.fields if f.name in variables(term) and f.lists]
+        if fields and set(variables(term)) <= facts.names:
+            last = fields[-1]
+            over = last.lists[0 if _OVER_TESTS.search(sentence.text) else -1]
+            term = last.term if term == Variable(last.name) else term
+            total = comparison(Operation("sum", (term,)), sign, facts.plain(limit))
+            yield Extra((Condition((total,)),), end_of(last, over), sentence)
+
+
+def _summed(facts: Facts, subject: str) -> Sequence[Expr | None]:
+    if formulas := FORMULA.findall(subject):
+        parts = [part for formula in formulas for part in re.split(r",(?![^{(]*[})])", formula)]
+        return list(dict.fromkeys(read_amount(f"${part}$", facts) for part in parts))
+    if re.search(r"(?i)length|characters|letters", subject):
+        words = [f for f in facts.fields if f.is_word and f.lists]
+        total = [f.term for f in words if words[0].shares_row(f)]
+        return [Operation("+", tuple(total))] if len(total) == 2 else total
+    return []
+
+
+def _multiples(facts: Facts, sentence: Sentence) -> Iterator[Extra]:
+    adjective = sentence.affirms(r"\b(even|odd) (?:positive )?(?:integer|number)s? (\$[^$]+\$)")
+    found = adjective or sentence.affirms(_MULTIPLE)
+    if not found:
+        return
+    before = sentence.text[: found.start()]
+    names = facts.mentioned(found[2])[:1] if adjective else facts.mentioned(before[-12:])[-1:]
+    divisor = number(2) if found[1] else read_amount(found[2], facts)
+    for field in facts.fields:
+        is_meant = field.name in names or (field.is_word and "length" in before[-30:])
+        if divisor and is_meant:
+            rest = comparison(Operation("%", (field.term, divisor)), "=", number(int(found[1] == "odd")))
+            yield Extra((Condition((rest,)),), field.line, sentence)

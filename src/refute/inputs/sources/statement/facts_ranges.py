@@ -1,0 +1,248 @@
+"""Gives each number, and each word's length, its range: as stated, or else as a guess."""
+
+import math
+import operator
+import re
+from collections.abc import Iterator, Sequence
+from enum import Enum
+from fractions import Fraction
+
+from refute.inputs.sources.statement.facts_fields import Field, constant
+from refute.inputs.sources.statement.facts_phrases import (
+    AMOUNT,
+    ANY_LENGTH,
+    ANY_NUMBER,
+    read_amount,
+)
+from refute.inputs.sources.statement.facts_relations import (
+    ROW,
+    Facts,
+    Relation,
+    negated,
+    shifted,
+    split_offset,
+)
+from refute.inputs.spec.expressions import (
+    Amount,
+    Expr,
+    Number,
+    Operation,
+    Variable,
+    number,
+    variables,
+)
+from refute.inputs.spec.syntax import Range
+
+# Python refuses to print far longer numbers, and no fixed-width type holds one.
+_LARGEST_BOUND = 10**100
+# For a real whose precision neither the statement nor an example shows.
+_DEFAULT_DECIMALS = 2
+_MAX_DECIMALS = 18
+# A first column whose values stay this small is taken for a kind of query.
+_MAX_KINDS = 4
+_DECIMALS = re.compile(
+    rf"(?i){AMOUNT} (?:decimal|(?:digits?|places?) (?:after|behind|past|following|of precision))"
+)
+
+
+class Side(Enum):
+    """The value is the direction in which a bound on this side gets wider."""
+
+    LOW = -1
+    HIGH = 1
+
+
+def find_range(facts: Facts, field: Field) -> Range:
+    decimals = 0 if field.is_word else _decimals(facts, field)
+    low, high = (_bound(facts, field, side, decimals) for side in Side)
+    if low is None or high is None:
+        missing = "bounds" if low is high else "lower bound" if low is None else "upper bound"
+        subject = f"the length of {field.name}" if field.is_word else field.name
+        field.guesses.append(f"no {missing} found for {subject}")
+    high = high or _guess_high(facts, field, low)
+    return Range(low or _guess_low(field, high), high, decimals)
+
+
+def _decimals(facts: Facts, field: Field) -> int:
+    kind = field.value.kind
+    seen = max((len(text.partition(".")[2]) for text in field.texts), default=0)
+    if not seen and not (isinstance(kind, Range) and kind.decimals):
+        return 0
+    for sentence in facts.sentences:
+        found = None if sentence.weak else _DECIMALS.search(sentence.text)
+        stated = constant(read_amount(found[1], facts) or ROW) if found else None
+        if isinstance(stated, int) and seen <= stated <= _MAX_DECIMALS:
+            sentence.understood = True
+            return stated
+    field.guesses.append(f"the decimals of {field.name} are as in the examples")
+    return seen or _DEFAULT_DECIMALS
+
+
+def relations_on(facts: Facts, field: Field, relations: Sequence[Relation]) -> list[Relation]:
+    """Those that are meant for this field, where several fields have its name."""
+    namesakes = [each for each in facts.fields if each.name == field.name]
+    forms = {each.form for each in namesakes}
+    found = [r for r in relations if r.sentence.form not in forms - {None, field.form}]
+    if len(namesakes) == 1:
+        return found
+    if own := [r for r in found if field.form and r.sentence.form == field.form]:
+        return own
+    sentences = list(dict.fromkeys(r.sentence for r in found))
+    if len(sentences) == len(namesakes):
+        return [r for r in found if r.sentence is sentences[namesakes.index(field)]]
+    is_listed = not field.form and len(field.lists) == max(len(f.lists) for f in namesakes)
+    return [r for r in found if r.indexed == is_listed] or found
+
+
+def is_visible(expr: Expr, field: Field) -> bool:
+    """Whether a bound of the field may be this expression."""
+    if isinstance(expr, Operation) and expr.operator == "len":
+        return all(name in field.visible for name in variables(expr))
+    if isinstance(expr, Operation):
+        is_pair = expr.operator in ("()", "{}")
+        return not is_pair and all(is_visible(each, field) for each in expr.operands)
+    if isinstance(expr, Number) or (expr == ROW and field.lists):
+        return True
+    other = field.visible.get(expr.name)
+    return other is not None and not other.is_word and expr.name != field.name
+
+
+def _reachable(
+    facts: Facts, field: Field, side: Side, relations: Sequence[Relation]
+) -> Iterator[tuple[Expr, int, Relation]]:
+    """Each visible bound, with the number of strict steps to it and the first relation.
+
+    In `l < r <= n`, the bound of l is found through r, which is declared later.
+    """
+    pending: list[tuple[Expr, int, Relation | None]] = [(field.term, 0, None)]
+    seen = {field.term}
+    for term, steps, first in pending:
+        touching = [r for r in relations if (r.left if side is Side.HIGH else r.right) == term]
+        owners = [f for f in facts.fields if f.term == term and f.form == field.form]
+        owner = field if first is None else next(iter(owners), None)
+        for relation in relations_on(facts, owner, touching) if owner else touching:
+            other = relation.right if side is Side.HIGH else relation.left
+            found = (other, steps + (relation.sign == "<"), first or relation)
+            if is_visible(other, field):
+                yield other, found[1], first or relation
+            elif other not in seen:
+                seen.add(other)
+                pending.append(found)
+
+
+def _bound(facts: Facts, field: Field, side: Side, decimals: int) -> Expr | None:
+    ordered = [r for r in facts.relations if "<" in r.sign and r.row is None]
+    anything = ANY_LENGTH if field.is_word else ANY_NUMBER
+    defaults = [
+        (r.right if side is Side.HIGH else r.left, int(r.sign == "<"), r)
+        for r in facts.defaults
+        if (r.left if side is Side.HIGH else r.right) == anything
+    ]
+    tiers = (
+        _reachable(facts, field, side, [r for r in ordered if not r.weak]),
+        _reachable(facts, field, side, ordered),
+        [each for each in defaults if not each[2].weak],
+        [each for each in defaults if not each[2].sentence.weak],
+    )
+    holds = operator.le if side is Side.HIGH else operator.ge
+    for tier, candidates in enumerate(tiers):
+        bounds = {}
+        for expr, steps, relation in candidates:
+            bound = _stepped(expr, -side.value * steps, decimals)
+            is_usable = is_visible(expr, field) and abs(constant(bound) or 0) <= _LARGEST_BOUND
+            if is_usable and field.always(holds, bound):
+                bounds[bound] = relation
+        if not bounds:
+            continue
+        for relation in bounds.values():
+            relation.sentence.understood = True
+        if tier > 0 and any(r.sentence.weak for r in bounds.values()):
+            # Each subtask has its own bounds, and the widest hold for all of them.
+            return max(bounds, key=lambda e: side.value * (_extreme(e, field, side) or 0))
+        return _tightest(list(bounds), field, side)
+    return _from_product(facts, field) if side is Side.HIGH else None
+
+
+def _stepped(expr: Expr, steps: int, decimals: int) -> Expr:
+    """Moves a bound by so many of the smallest steps that the value can take."""
+    value = constant(expr)
+    if not decimals:
+        is_whole = isinstance(value, Fraction) and value.denominator == 1
+        return shifted(number(int(value or 0)) if is_whole else expr, steps)
+    if not steps:
+        return expr
+    step = Number(f"0.{'1'.rjust(decimals, '0')}")
+    return step if value == 0 and steps > 0 else Operation("+-"[steps < 0], (expr, step))
+
+
+def _from_product(facts: Facts, field: Field) -> Expr | None:
+    """A factor or a part of a bounded product or sum is taken to be within the same bound."""
+    for relation in facts.relations:
+        left = relation.left
+        is_part = isinstance(left, Operation) and field.name in variables(left)
+        if is_part and "<" in relation.sign and is_visible(relation.right, field):  # noqa: SIM102
+            if field.always(operator.le, relation.right):
+                return relation.right
+    return None
+
+
+def _tightest(bounds: list[Expr], field: Field, side: Side) -> Expr:
+    for bound in list(bounds):
+        if any(other != bound and _implies(other, bound, field, side) for other in bounds):
+            bounds.remove(bound)
+    function = "min" if side is Side.HIGH else "max"
+    return bounds[0] if len(bounds) == 1 else Operation(function, tuple(bounds))
+
+
+def _implies(tight: Expr, loose: Expr, field: Field, side: Side) -> bool:
+    """Whether a value within the bound `tight` is always within `loose`."""
+    (base, offset), (loose_base, loose_offset) = split_offset(tight), split_offset(loose)
+    if base == loose_base:
+        return side.value * (loose_offset - offset) >= 0
+    if (one := constant(tight)) is not None and (other := constant(loose)) is not None:
+        return side.value * (other - one) >= 0
+    if isinstance(base, Operation) and base.operator == ("min" if side is Side.HIGH else "max"):
+        return any(_implies(shifted(each, offset), loose, field, side) for each in base.operands)
+    earlier = field.visible.get(base.name) if isinstance(base, Variable) else None
+    if earlier is None or earlier.range is None:
+        return False
+    wider = earlier.range.high if side is Side.HIGH else earlier.range.low
+    return _implies(shifted(wider, offset), loose, earlier, side)
+
+
+def _extreme(expr: Expr, field: Field, side: Side) -> Amount | None:
+    """The furthest that a bound can reach, if that is plain to see."""
+    base, offset = split_offset(expr)
+    earlier = field.visible.get(base.name) if isinstance(base, Variable) else None
+    if earlier is None or earlier.range is None:
+        return constant(expr)
+    far = _extreme(earlier.range.high if side is Side.HIGH else earlier.range.low, earlier, side)
+    return None if far is None else far + offset
+
+
+def _guess_high(facts: Facts, field: Field, low: Expr | None) -> Expr:
+    largest = max(map(abs, field.amounts), default=1)
+    row = [f for f in facts.fields if f.line is field.line and f.shares_row(field)]
+    if field.lists and not field.is_word and field.tokens:
+        is_kind = len(row) > 2 and row[0] is field and largest <= _MAX_KINDS
+        if is_kind and not row[1].always(operator.le, number(_MAX_KINDS)):
+            return number(math.ceil(largest))
+        sizes = [f.term for f in field.visible.values() if not f.is_word and f not in row]
+        least = min(amount for each in row[:2] if not each.is_word for amount in each.amounts or [1])
+        for size in sizes[len(field.lists) > 1 :][:1] if least >= 0 else ():
+            for label in (shifted(size, -1), size)[least > 0 :]:
+                if field.always(operator.le, label):
+                    return label
+    floor = _extreme(low, field, Side.HIGH) if low else None
+    return number(10 ** len(str(max(math.ceil(max(largest, floor or 0)) - 1, 1))))
+
+
+def _guess_low(field: Field, high: Expr) -> Expr:
+    least = min(field.amounts, default=1)
+    if least >= 0:
+        return number(min(int(least), 1))
+    if least == -1 and max(field.amounts) > 1:
+        return number(-1)
+    mirrored = negated(high)
+    is_enough = constant(high) is not None and field.always(operator.ge, mirrored)
+    return mirrored if is_enough else number(math.floor(least))

@@ -1,0 +1,251 @@
+"""Turns a statement's formulas into relations between the layout's names."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise, product
+
+from refute.inputs.sources.statement.facts_fields import Field, constant, rewrite
+from refute.inputs.sources.statement.facts_formulas import (
+    DOTS,
+    Chain,
+    read_chains,
+    read_term,
+    split_list,
+    split_mention,
+)
+from refute.inputs.sources.statement.facts_sentences import FORMULA, Sentence
+from refute.inputs.spec.expressions import Expr, Operation, Variable, number, variables
+
+ROW = Variable("row")
+# More than any real statement has. It bounds the time that a page takes.
+_MAX_RELATIONS = 600
+_CONDITIONAL = re.compile(
+    r"(?i)\b(?:if|when|unless|otherwise|either|means?|indicates?|exists?|such that|at least one"
+    r"|si|если)\b|(?:\$|holds),? or \$"
+)
+_SET = re.compile(r"([^<>=]+?) in ?([\[{(])(.+)([\]})])")
+
+
+@dataclass(frozen=True)
+class Relation:
+    """`left sign right`, where the sign is one of < <= = and !=.
+
+    `indexed` says that it was written with subscripts. With `row`, it holds only in that row.
+    """
+
+    left: Expr
+    sign: str
+    right: Expr
+    sentence: Sentence
+    weak: bool = False
+    indexed: bool = False
+    row: Expr | None = None
+
+
+@dataclass
+class Facts:
+    """What has been read so far.
+
+    `rules` holds names and what is said of them, such as "is sorted". `options` holds the values
+    that a name may take. `defaults` are bounds that name no value, as in "all are at most 100".
+    """
+
+    fields: Sequence[Field]
+    sentences: Sequence[Sentence]
+    whole: str
+    relations: list[Relation] = field(default_factory=list)
+    defaults: list[Relation] = field(default_factory=list)
+    rules: list[tuple[tuple[str, ...], str, Sentence]] = field(default_factory=list)
+    options: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def names(self) -> set[str]:
+        return {each.name for each in self.fields}
+
+    def mentioned(self, text: str) -> list[str]:
+        """The layout's names in the formulas of a text, in order."""
+        names, found = self.names, []
+        for formula in FORMULA.findall(text):
+            for name, sub in re.findall(r"([A-Za-z][A-Za-z0-9]*)(?:_(\{[^}]*\}|\w+))?", formula):
+                joined = name + sub.strip("{}")
+                found += [joined] if joined in names else [name] if name in names else []
+        return list(dict.fromkeys(found))
+
+    def plain(self, expr: Expr) -> Expr:
+        """Without subscripts, and with a word's length in place of `|s|`."""
+        names, words = self.names, {each.name for each in self.fields if each.is_word}
+
+        def change(part: Expr) -> Expr:
+            if isinstance(part, Variable):
+                name = split_mention(part.name, names)[0]
+                return Variable(name) if name in names else part
+            is_size = isinstance(part, Operation) and part.operator == "abs"
+            if is_size and isinstance(part, Operation) and set(variables(part)) <= words:
+                return Operation("len", part.operands)
+            return part
+
+        return rewrite(expr, change)
+
+    def relate(self, relation: Relation) -> None:
+        left, right = relation.left, relation.right
+        if len(self.relations) >= _MAX_RELATIONS:
+            return
+        if isinstance(left, Operation) and left.operator == "abs" and "<" in relation.sign:
+            (inner,), rest = left.operands, (relation.sentence, relation.weak, relation.indexed)
+            self.relations.append(Relation(inner, relation.sign, right, *rest))
+            self.relations.append(Relation(negated(right), relation.sign, inner, *rest))
+        elif not (isinstance(right, Operation) and right.operator == "abs" and constant(left) == 0):
+            self.relations.append(relation)
+
+
+def negated(expr: Expr) -> Expr:
+    value = constant(expr)
+    return number(-value) if isinstance(value, int) else Operation("neg", (expr,))
+
+
+def shifted(expr: Expr, by: int) -> Expr:
+    """`expr + by`, in its shortest form."""
+    base, offset = split_offset(expr)
+    if not by:
+        return expr
+    if isinstance(value := constant(expr), int) and abs(value) < 10**4:
+        return number(value + by)
+    total = offset + by
+    return Operation("+" if total > 0 else "-", (base, number(abs(total)))) if total else base
+
+
+def split_offset(expr: Expr) -> tuple[Expr, int]:
+    """Gives (n, -1) for `n-1`."""
+    is_sum = isinstance(expr, Operation) and expr.operator in ("+", "-")
+    if is_sum and isinstance(expr, Operation) and isinstance(c := constant(expr.operands[1]), int):
+        return expr.operands[0], c if expr.operator == "+" else -c
+    return expr, 0
+
+
+def read_formulas(facts: Facts) -> None:
+    for sentence in facts.sentences:
+        for formula in FORMULA.findall(sentence.text):
+            for part in _spelled_out(_read_set(facts, formula, sentence), facts.names):
+                for chain in read_chains(part, facts.names):
+                    _read_chain(facts, chain, sentence)
+
+
+def _spelled_out(formula: str, names: set[str]) -> list[str]:
+    """A formula on `x_i` once for each of x1 and x2, if those are the layout's names."""
+    formula = re.sub(
+        r"\b([A-Za-z]+)_\{[ij], ?(\d)\}",
+        lambda found: f"{found[1]}_{found[2]}" if found[1] + found[2] in names else found[0],
+        formula,
+    )
+    index = r"_(?:[ijk]\b|\{i,? ?j\})"
+    bases = set(re.findall(rf"\b([A-Za-z]+){index}", formula)) - names
+    ends = sorted({n[-1] for n in names if n[:-1] in bases and n[-1].isdigit()})
+    pattern = rf"\b({'|'.join(sorted(bases))}){index}"
+    return [re.sub(pattern, rf"\1_{end}", formula) for end in ends] or [formula]
+
+
+def _read_set(facts: Facts, formula: str, sentence: Sentence) -> str:
+    """Records `c in {...}`. Returns the formula, with a set of numbers written as its bounds."""
+    if not (found := _SET.fullmatch(formula.strip())):
+        return formula
+    subject, opening, members, closing = found[1], found[2], split_list(found[3]), found[4]
+    if opening != "{" and len(members) == 2:
+        first, second = ("<=" if bracket in "[]" else "<" for bracket in (opening, closing))
+        return f"{members[0]} {first} {subject} {second} {members[1]}"
+    if "..." in members:
+        return f"{members[0]} <= {subject} <= {members[-1]}"
+    for name in facts.mentioned(f"${subject}$") if not sentence.weak else ():
+        facts.options.setdefault(name, tuple(member.strip("\"'` ") for member in members))
+        sentence.understood = True
+    return ""
+
+
+def _read_chain(facts: Facts, chain: Chain, sentence: Sentence) -> None:
+    has_dots = any(DOTS in group for group in chain.groups)
+    groups, signs = list(chain.groups), list(chain.operators)
+    while (DOTS,) in groups:
+        at = groups.index((DOTS,))
+        del groups[at], signs[max(at - 1, 0) : max(at, 1)]
+    weak = sentence.weak or (len(signs) < 2 and bool(_CONDITIONAL.search(sentence.text)))
+    for sign, (lefts, rights) in zip(signs, pairwise(groups), strict=False):
+        for left, right in product(lefts, rights):
+            if left is None or right is None:
+                sentence.puzzling = True
+            elif DOTS not in (left, right):
+                pair = (right, left) if ">" in sign else (left, right)
+                if not _read_rule(facts, left, sign, right, sentence):
+                    raw = Relation(pair[0], sign.replace(">", "<"), pair[1], sentence, weak)
+                    _read_relation(facts, raw, has_dots=has_dots)
+
+
+def _subscripts(facts: Facts, *exprs: Expr) -> Iterator[tuple[str, str]]:
+    for mention in (name for expr in exprs for name in variables(expr)):
+        name, subscript = split_mention(mention, facts.names)
+        if subscript and name in facts.names:
+            yield name, subscript
+
+
+def _read_rule(facts: Facts, left: Expr, sign: str, right: Expr, sentence: Sentence) -> bool:
+    """Records a comparison between two rows of a list, such as `a_i != a_j`, if it is one."""
+    plain = facts.plain(left)
+    if left == right or plain != facts.plain(right):
+        return False
+    brackets = plain.operator if isinstance(plain, Operation) else ""
+    subscripts = [subscript for _, subscript in _subscripts(facts, left, right)]
+    if brackets not in ("", "()", "{}") or len(subscripts) < 2:
+        sentence.puzzling = True
+        return True
+    first, last = subscripts[0], subscripts[-1]
+    if sign == "=":
+        phrases = ["is symmetric"] if first == last[::-1] else []
+    elif sign == "!=" and brackets:
+        phrases = ["are distinct in any order" if brackets == "{}" else "are distinct"]
+    elif sign == "!=":
+        phrases = ["has no equal neighbours" if re.search("[-+]1", first + last) else "is distinct"]
+    else:
+        is_later = bool(re.fullmatch(r"[ijk]\+1", first) or re.fullmatch("[ijk]-1", last))
+        order = "is sorted" if ("<" in sign) != is_later else "is sorted descending"
+        phrases = [order] + ["is distinct"] * ("=" not in sign)
+    sentence.puzzling |= not phrases
+    if not sentence.weak:
+        facts.rules += [(tuple(variables(plain)), phrase, sentence) for phrase in phrases]
+    return True
+
+
+def _read_relation(facts: Facts, raw: Relation, *, has_dots: bool) -> None:
+    subscripts = list(_subscripts(facts, raw.left, raw.right))
+    fixed = [(name, row) for name, sub in subscripts if (row := _fixed_row(facts, name, sub))]
+    if not has_dots and len({sub for _, sub in subscripts if "," not in sub}) > 1:
+        raw.sentence.puzzling = True
+        return
+    left, right = facts.plain(raw.left), facts.plain(raw.right)
+    if subscripts and not fixed:
+        name, index = subscripts[0]
+        position = shifted(ROW, _first_index(facts, name) - 1)
+        left, right = (
+            rewrite(side, lambda e: position if e == Variable(index) else e)
+            for side in (left, right)
+        )
+    rest = (raw.sentence, raw.weak, bool(subscripts))
+    if has_dots:
+        facts.relate(Relation(left, raw.sign.replace("=", "<=", raw.sign == "="), right, *rest))
+    if not has_dots or (fixed and raw.sign == "="):
+        facts.relate(Relation(left, raw.sign, right, *rest, fixed[0][1] if fixed else None))
+
+
+def _fixed_row(facts: Facts, name: str, subscript: str) -> Expr | None:
+    """The row, from 1, that a subscript such as 0 or n-1 stands for. None for one such as i."""
+    index = read_term(subscript, facts.names)
+    own = next(each for each in facts.fields if each.name == name)
+    if index is None or not set(variables(index)) <= set(own.visible) - set("ij"):
+        return None
+    if isinstance(index, Variable) and own.lists and index != own.lists[-1].count:
+        return None
+    return shifted(index, 1 - _first_index(facts, name))
+
+
+def _first_index(facts: Facts, name: str) -> int:
+    """The subscript of a list's first value."""
+    found = re.findall(rf"\b{re.escape(name)}_\{{?([012])\b", facts.whole)
+    return min(map(int, found), default=1)
