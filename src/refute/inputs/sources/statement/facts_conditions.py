@@ -19,7 +19,9 @@ _SUM = re.compile(
 )
 _SUM_FORMULA = re.compile(r"sum(?:_\{[^}]*\}|_\w)?(?:\^\{[^}]*\}|\^\w)? ?([^<=]+?) ?(<=|=) ?(.+)")
 _OVER_TESTS = re.compile(r"(?i)\btest|\bcases\b|наборам|\bqueries\b")
-_MULTIPLE = rf"\b(?:is|are|be) (?:always |an? )?(?:(even|odd)\b|(?:multiple of|divisible by) {AMOUNT})"
+_MULTIPLE = (
+    rf"\b(?:is|are|be) (?:always |an? )?(?:(even|odd)\b|(?:multiple of|divisible by) {AMOUNT})"
+)
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,12 @@ def _from_relation(facts: Facts, relation: Relation) -> Iterator[Extra]:
         if field.name not in named or not named <= {f.name for f in earlier}:
             continue
         partners = [f for f in facts.fields[position + 1 :] if f.line is field.line]
-        rivals = [r for r in facts.relations if field.name in (*variables(r.left), *variables(r.right))]
-        if any(f.name in named for f in partners) or relation not in relations_on(facts, field, rivals):
+        rivals = [
+            r for r in facts.relations if field.name in (*variables(r.left), *variables(r.right))
+        ]
+        if any(f.name in named for f in partners) or relation not in relations_on(
+            facts, field, rivals
+        ):
             continue
         sides = ((left, right), (right, left))
         is_bound = any(a == field.term and is_visible(b, field) for a, b in sides)
@@ -157,5 +163,7 @@ def _multiples(facts: Facts, sentence: Sentence) -> Iterator[Extra]:
     for field in facts.fields:
         is_meant = field.name in names or (field.is_word and "length" in before[-30:])
         if divisor and is_meant:
-            rest = comparison(Operation("%", (field.term, divisor)), "=", number(int(found[1] == "odd")))
+            rest = comparison(
+                Operation("%", (field.term, divisor)), "=", number(int(found[1] == "odd"))
+            )
             yield Extra((Condition((rest,)),), field.line, sentence)

@@ -18,7 +18,7 @@ _NO_LOOPS = (
 )
 _NO_REPEATS = (
     rf"{_NO}(?:multi(?:ple|-)? ?|parallel |duplicated? |repeated |double )(?:edge|road|arc)"
-    rf"|{_SIMPLE}|кратных р|(?:at most|more than) (?:one|once|a single)\b.{{0,60}}"
+    rf"|{_SIMPLE}|кратных|(?:at most|more than) (?:one|once|a single)\b.{{0,60}}"
     r"\b(?:between|pair|connect)|\b(?:pair|any two|every two|no two)\b.{0,80}"
     r"(?:at most|more than) (?:one|once)|\bno (?:\w+ ){1,3}(?:appears?|is \w+|occurs?) "
     r"(?:twice|more than once)|\bno two \w+ (?:connect|join)|(?:edges|pairs|roads) are "
@@ -26,8 +26,9 @@ _NO_REPEATS = (
 )
 _TREE = r"\btree\b|\barbre\b|дерев|\bträd|树"
 _CONNECTED = (
-    r"(?:\bis|\bbe|\band|\ba|\ban|,|\bsimple|directed|weighted) connected\b(?! (?:to|by|with|comp|if))"
-    r"|\bconnexe\b|\bсвязн|连通图"
+    r"(?:\bis|\bbe|\band|\ba|\ban|,|\bsimple|directed|weighted) connected\b"
+    r"(?! (?:to|by|with|comp|if))"
+    r"|\bconnexe\b|связный|связен|连通图"
 )
 _REACHABLE = (
     r"(?i)(?:reach|travel|get|go|path|route|walk)\b.{0,50}\b(?:any|every|each|all)\b.{0,40}"

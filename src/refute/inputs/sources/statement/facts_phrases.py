@@ -93,7 +93,7 @@ def _named(facts: Facts, text: str, *, first: bool = False) -> list[Field]:
     for run in runs[:1] if first else runs[-1:]:
         distance = run.start() if first else len(text) - run.end()
         # In "$n$ integers" the name is a count, and not what is spoken of.
-        is_count = re.match(r" (?:[\w-]+ )?(?!is|has|does)[a-zа-я]+[sл]\b", text[run.end() :])
+        is_count = re.match(r" (?:[\w-]+ )?(?!is|has|does)\w+[sл]\b", text[run.end() :])
         if distance <= _SUBJECT_DISTANCE and not is_count and not COMPARISON.search(run[0]):
             names = set(_listed(facts, run[0]))
             return [each for each in facts.fields if each.name in names]

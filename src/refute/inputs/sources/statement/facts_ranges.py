@@ -228,7 +228,9 @@ def _guess_high(facts: Facts, field: Field, low: Expr | None) -> Expr:
         if is_kind and not row[1].always(operator.le, number(_MAX_KINDS)):
             return number(math.ceil(largest))
         sizes = [f.term for f in field.visible.values() if not f.is_word and f not in row]
-        least = min(amount for each in row[:2] if not each.is_word for amount in each.amounts or [1])
+        least = min(
+            amount for each in row[:2] if not each.is_word for amount in each.amounts or [1]
+        )
         for size in sizes[len(field.lists) > 1 :][:1] if least >= 0 else ():
             for label in (shifted(size, -1), size)[least > 0 :]:
                 if field.always(operator.le, label):

@@ -13,7 +13,8 @@ from refute.inputs.spec.syntax import Condition, RuleLine, quoted
 _DISTINCT = r"\b(?:distinct|different|uniques?|distinctes?s?|unika|olika)\b|различн|互不相同"
 _NO_TWO = (
     r"(?i)\bno two\b.{0,80}\b(?:same|equal|identical|coincide|share)|\bno duplicate"
-    r"|\b(?:no|none|not|never)\b.{0,50}\b(?:twice|more than once)|\b(?:appears?|occurs?) at most once"
+    r"|\b(?:no|none|not|never)\b.{0,50}\b(?:twice|more than once)"
+    r"|\b(?:appears?|occurs?) at most once"
 )
 _NEIGHBOURS = r"(?i)\b(?:adjacent|consecutive|neighbou?ring|successive)\b"
 _ORDER = (
@@ -73,7 +74,9 @@ def _distinct(facts: Facts, sentence: Sentence, subject: list[Field]) -> Iterato
     if not found or is_counted or re.search(r"(?i)\b(?:answer|solution)\b", text):
         return
     named = [each for each in facts.fields if each.name in facts.mentioned(text)]
-    within_row = re.search(r"(?i)(?<!no )\b(?:two|three|pair of) (?:\w+ )?(?:distinct|different)", text)
+    within_row = re.search(
+        r"(?i)(?<!no )\b(?:two|three|pair of) (?:\w+ )?(?:distinct|different)", text
+    )
     if within_row or re.search(r"\$ and \$[^$]+\$ are (?:distinct|different)", text):
         after = facts.mentioned(text[found.end() :]) if within_row else []
         row = [f for f in named if f.name in after] or named or subject
@@ -91,7 +94,9 @@ def _distinct(facts: Facts, sentence: Sentence, subject: list[Field]) -> Iterato
         yield _rule(own, sentence, "is distinct", "has distinct lines")
     elif own and re.search(_POINTS, text):
         yield Extra(
-            tuple(c for part in (own[:2], own) for c in _rule(part, sentence, "are distinct").choices),
+            tuple(
+                c for part in (own[:2], own) for c in _rule(part, sentence, "are distinct").choices
+            ),
             end_of(own[0], own[0].lists[-1]),
             sentence,
         )
@@ -144,7 +149,9 @@ def _polygon(facts: Facts, sentence: Sentence) -> Iterator[Extra]:
     rows = [[f for f in listed if f.shares_row(each)] for each in listed]
     if not (point := next((row for row in rows if len(row) == 2), None)):
         return
-    is_convex = any(s.affirms(r"\bconvex polygon|polygon is (?:\w+ )?convex") for s in facts.sentences)
+    is_convex = any(
+        s.affirms(r"\bconvex polygon|polygon is (?:\w+ )?convex") for s in facts.sentences
+    )
     shapes = ("form a convex polygon", "form a simple polygon")[not is_convex :]
     yield _rule(point, sentence, *shapes)
     if turn and not re.search(r"clockwise (?:order )?or\b", text):

@@ -23,7 +23,7 @@ _ALPHABETS = {
     r"parenthes[ei]s|bracket sequence": "()",
 }
 _QUOTED = re.compile(r"""["'`]+\$?([^\s"'`$]{1,20})\$?["'`]+|\$([0-9A-Z#.*])\$""")
-_SPAN = re.compile(r"""(?<!\w)["'$]*(\w)["'$]* ?(?:-+|–|to|through|\.\.+) ?["'$]*(\w)(?!\w)""")
+_SPAN = re.compile(r"""(?<!\w)["'$]*(\w)["'$]* ?(?:-+|\u2013|to|through|\.\.+) ?["'$]*(\w)(?!\w)""")
 _TIME = re.compile(r"([01]\d|2[0-3])(:[0-5]\d){1,2}")
 # Examples that use no more letters than this are taken to show all that there are.
 _FEW_LETTERS = 4
@@ -36,9 +36,8 @@ def find_word(facts: Facts, field: Field) -> ValueKind:
     if texts and all(map(_TIME.fullmatch, texts)) and len(set(map(len, texts))) == 1:
         field.guesses.append(f"{field.name} is any time of day")
         return Times("00:00:00"[: len(texts[0])], "23:59:59"[: len(texts[0])])
-    if (stated := facts.options.get(field.name)) and set(texts) <= set(stated):
-        if kind is None and max(map(len, texts), default=1) == max(map(len, stated)):
-            return Keywords(tuple(dict.fromkeys(stated)))
+    if kind is None and (stated := facts.options.get(field.name)) and set(texts) <= set(stated):
+        return Keywords(tuple(dict.fromkeys(stated)))
     if kind is None and (words := _keywords(facts, field)):
         return Keywords(words)
     spaces = {" "} & kind.letters if isinstance(kind, Word) else set()
@@ -95,6 +94,8 @@ def _alphabets(facts: Facts, field: Field) -> Iterator[tuple[set[str], list[Sent
 
 def _letters(facts: Facts, field: Field) -> set[str]:
     seen = set("".join(field.texts)) - {" "}
+    if (listed := set("".join(facts.options.get(field.name, ())))) and seen <= listed:
+        return listed
     for letters, sentences in _alphabets(facts, field):
         if letters and seen <= letters:
             for sentence in sentences:
@@ -134,7 +135,9 @@ def _length(facts: Facts, field: Field) -> Length | None:
 
 
 def _stated_lengths(facts: Facts, field: Field) -> Iterator[Expr]:
-    pattern = r"(?:length|size)(?: is| of)? \$(\w+)\$|\$(\w+)\$ (?:[\w-]+ ){0,3}(?:char|letter|digit)"
+    pattern = (
+        r"(?:length|size)(?: is| of)? \$(\w+)\$|\$(\w+)\$ (?:[\w-]+ ){0,3}(?:char|letter|digit)"
+    )
     for sentence in facts.sentences:
         for found in re.finditer(pattern, sentence.text):
             if (name := found[1] or found[2]) in field.visible:
