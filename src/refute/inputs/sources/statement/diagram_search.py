@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import islice
 
 from refute.inputs.sources.statement.diagram_cells import DOTS, Cell, Cells, read_cells
@@ -13,7 +12,7 @@ _MAX_DIAGRAMS = 20
 # Several times the longest real Input section.
 _MAX_SECTION_LENGTH = 30_000
 # More than the quotations and formulas of a long statement.
-_MAX_PHRASES = 500
+_MAX_PHRASES = 200
 # Outside a formula, a longer name with no subscript is a word of a sentence.
 _MAX_BARE_NAME = 2
 _PHRASE = r'"[^"\n]{1,200}"|(?:[0-9]{1,2} )?\$[^$\n]{1,200}\$(?: \$[^$\n]{1,200}\$){0,12}'
@@ -81,7 +80,6 @@ def _split_forms(diagram: Diagram) -> list[Diagram]:
     return [lines]
 
 
-@lru_cache(maxsize=2)  # Each reading of a page asks for the same two lists.
 def _phrases(pattern: re.Pattern[str], text: str) -> list[Diagram]:
     found = (read_cells(each[1]) for each in islice(pattern.finditer(text), _MAX_PHRASES))
     lines = [_without_label(cells) for cells in found if cells]
