@@ -10,8 +10,8 @@ from refute.inputs.sources.statement.facts_conditions import (
     find_conditions,
     with_fixed_rows,
 )
-from refute.inputs.sources.statement.facts_fields import Field, find_fields, unshared
-from refute.inputs.sources.statement.facts_graphs import graph_rules
+from refute.inputs.sources.statement.facts_fields import Field, constant, find_fields, unshared
+from refute.inputs.sources.statement.facts_graphs import graph_rules, parent_rules
 from refute.inputs.sources.statement.facts_phrases import read_phrases
 from refute.inputs.sources.statement.facts_ranges import find_range
 from refute.inputs.sources.statement.facts_relations import Facts, read_formulas
@@ -29,6 +29,7 @@ from refute.inputs.spec.syntax import (
     Item,
     Items,
     Keywords,
+    Length,
     Line,
     Node,
     Range,
@@ -58,7 +59,9 @@ def complete(
     draft = _Draft(layout, fields, {id(each.value): _kind(facts, each) for each in fields})
     if not (spec := draft.spec(examples)):
         return None
-    extras = chain(find_conditions(facts), graph_rules(facts), list_rules(facts))
+    extras = chain(
+        find_conditions(facts), graph_rules(facts), parent_rules(facts), list_rules(facts)
+    )
     for extra in islice(extras, _MAX_EXTRAS):
         spec = draft.add(extra, examples) or spec
     return spec, unread(sentences)
@@ -130,7 +133,9 @@ class _Draft:
             elif isinstance(node, Block):
                 is_open = isinstance(node.count, Range)
                 note = "guess: the number of rows is not stated" if is_open else "statement"
-                new = replace(node, body=self._nodes(node.body), note=note, number=0)
+                new = Block(
+                    self._count(node), self._nodes(node.body), node.name, node.until, note=note
+                )
             found += [new, *self._added.get(id(node), ())]
         return tuple(found)
 
@@ -141,13 +146,22 @@ class _Draft:
     def _items(self, items: Sequence[Item]) -> tuple[Item, ...]:
         def typed(item: Item) -> Item:
             if isinstance(item, Items):
-                return replace(item, items=self._items(item.items))
+                return Items(self._items(item.items), self._count(item))
             return replace(item, kind=self._kinds[id(item)]) if isinstance(item, Value) else item
 
         return tuple(map(typed, items))
 
+    def _count(self, holder: Block | Items) -> Length:
+        """A count that the input leaves open is widened to hold the examples."""
+        if not isinstance(count := holder.count, Range):
+            return count
+        own = [each for each in self._fields if each.lists and each.lists[-1] is holder]
+        rows = int(max((t.known["row"] for each in own for t in each.tokens), default=0))
+        return replace(count, high=number(rows)) if rows > (constant(count.high) or rows) else count
+
     def _note(self, line: Line | Form) -> str:
-        guesses = [guess for each in self._fields if each.line is line for guess in each.guesses]
+        own = [each for each in self._fields if each.line is line]
+        guesses = list(dict.fromkeys(guess for each in own for guess in each.guesses))
         if any(isinstance(item, Items) and isinstance(item.count, Range) for item in line.items):
             guesses.append("the length of the list is not stated")
         return f"guess: {'; '.join(guesses)}" if guesses else "statement"

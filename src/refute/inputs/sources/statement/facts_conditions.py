@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from refute.inputs.sources.statement.facts_fields import Field, Holder, constant
-from refute.inputs.sources.statement.facts_formulas import read_term
 from refute.inputs.sources.statement.facts_phrases import AMOUNT, AT_MOST, read_amount
 from refute.inputs.sources.statement.facts_ranges import is_visible, relations_on
 from refute.inputs.sources.statement.facts_relations import ROW, Facts, Relation, shifted
@@ -17,7 +16,6 @@ _SUM = re.compile(
     r"(?i)(?:\bsums?\b|\btotal\b|сумм\w+|\bsomme\b)(?P<subject>.{1,200}?)"
     rf"(?:(?P<most>{AT_MOST}|\$? ?<=)|\b(?:equals?(?: to)?|is(?: exactly| equal to)?)) {AMOUNT}"
 )
-_SUM_FORMULA = re.compile(r"sum(?:_\{[^}]*\}|_\w)?(?:\^\{[^}]*\}|\^\w)? ?([^<=]+?) ?(<=|=) ?(.+)")
 _OVER_TESTS = re.compile(r"(?i)\btest|\bcases\b|наборам|\bqueries\b")
 _MULTIPLE = (
     rf"\b(?:is|are|be) (?:always |an? )?(?:(even|odd)\b|(?:multiple of|divisible by) {AMOUNT})"
@@ -59,6 +57,11 @@ def _from_relation(facts: Facts, relation: Relation) -> Iterator[Extra]:
     if not named <= facts.names or not named:
         sentence.puzzling |= bool(named & facts.names) and len(named - facts.names - set("ijk")) > 0
         return
+    if sums := [each for each in (left, right) if _is_sum(each)]:
+        total = comparison(left, relation.sign, right)
+        if not (right in sums and constant(left) in (0, 1)):
+            yield from _after_list(facts, sums[0], total, sentence)
+        return
     if relation.sign == "=" and not (sentence.is_constraint or "uarante" in sentence.text):
         return
     for position, field in enumerate(facts.fields):
@@ -72,6 +75,8 @@ def _from_relation(facts: Facts, relation: Relation) -> Iterator[Extra]:
         if any(f.name in named for f in partners) or relation not in relations_on(
             facts, field, rivals
         ):
+            continue
+        if field.is_word and Variable(field.name) in (left, right):
             continue
         sides = ((left, right), (right, left))
         is_bound = any(a == field.term and is_visible(b, field) for a, b in sides)
@@ -94,59 +99,62 @@ def _alternatives(relation: Relation) -> list[Comparison]:
 
 
 def with_fixed_rows(facts: Facts, field: Field, own: Range) -> Range:
-    """Puts a fact on one end of a list within a line, such as `a_0 != 0`, into the list's range.
+    """Puts a fact on one value of a list within a line, such as `a_0 != 0`, into the list's range.
 
     No condition can stand within a line. As `/` rounds down, `1/row` is 1 in the first row only.
     """
     holder = field.lists[-1] if field.lists else None
-    if not isinstance(holder, Items) or isinstance(holder.count, Range) or constant(own.low) != 0:
+    if not isinstance(holder, Items) or (least := constant(own.low)) not in (0, 1):
         return own
     for relation in facts.relations:
         value, row = constant(relation.right), relation.row
-        if relation.weak or relation.left != field.term or row not in (number(1), holder.count):
+        if relation.weak or relation.left != field.term or row is None or value not in (0, 1):
             continue
-        is_first = row == number(1)
-        marker = Operation("/", (number(1), ROW) if is_first else (ROW, holder.count))
+        distance = Operation("abs", (Operation("-", (ROW, row)),))
+        distance = shifted(ROW, -1) if row == number(1) else distance
+        marker = (ROW, row) if row == holder.count else (number(1), shifted(distance, 1))
         new = own
-        if (relation.sign, value) in (("!=", 0), ("=", 1)):
-            new = replace(own, low=marker)
-        if relation.sign == "=" and is_first and value in (0, 1):
-            later = Operation("*", (shifted(ROW, -1), own.high))
-            new = replace(new, high=Operation("min", (own.high, shifted(later, int(value or 0)))))
+        if least == 0 and (relation.sign, value) in (("!=", 0), ("=", 1)):
+            new = replace(own, low=Operation("/", marker))
+        if relation.sign == "=":
+            elsewhere = shifted(Operation("*", (distance, own.high)), int(value or 0))
+            new = replace(new, high=Operation("min", (own.high, elsewhere)))
         if new != own and field.is_within(new):
             relation.sentence.understood, own = True, new
     return own
 
 
+def _is_sum(expr: Expr) -> bool:
+    return isinstance(expr, Operation) and expr.operator == "sum"
+
+
+def _after_list(facts: Facts, total: Expr, said: Comparison, sentence: Sentence) -> Iterator[Extra]:
+    """A condition on a sum, placed after the list that it runs over."""
+    if fields := [f for f in facts.fields if f.name in variables(total) and f.lists]:
+        last = fields[-1]
+        over = last.lists[0 if _OVER_TESTS.search(sentence.text) else -1]
+        yield Extra((Condition((said,)),), end_of(last, over), sentence)
+
+
 def _sums(facts: Facts, sentence: Sentence) -> Iterator[Extra]:
-    found: list[tuple[Expr | None, str, Expr | None]] = []
-    for formula in FORMULA.findall(sentence.text):
-        if written := _SUM_FORMULA.fullmatch(formula):
-            term, limit = (read_term(text, facts.names) for text in (written[1], written[3]))
-            found.append((term, written[2], limit))
-            sentence.puzzling = False
-    for said in () if found else _SUM.finditer(sentence.text):
+    lengths: dict[Expr, Expr] = {Variable(f.name): f.term for f in facts.fields if f.is_word}
+    for said in _SUM.finditer(sentence.text):
         limit, sign = read_amount(said[3], facts), "<=" if said["most"] else "="
-        found += [(term, sign, limit) for term in _summed(facts, said["subject"])]
-    for term, sign, limit in found:
-        if not term or not limit:
-            continue
-        term = facts.plain(term)
-        fields = [f for f in facts.fields if f.name in variables(term) and f.lists]
-        if fields and set(variables(term)) <= facts.names:
-            last = fields[-1]
-            over = last.lists[0 if _OVER_TESTS.search(sentence.text) else -1]
-            term = last.term if term == Variable(last.name) else term
-            total = comparison(Operation("sum", (term,)), sign, facts.plain(limit))
-            yield Extra((Condition((total,)),), end_of(last, over), sentence)
+        for term in _summed(facts, said["subject"]):
+            if term and limit and (term in lengths or "number of char" not in said["subject"]):
+                total = Operation("sum", (lengths.get(term, term),))
+                yield from _after_list(facts, total, comparison(total, sign, limit), sentence)
 
 
 def _summed(facts: Facts, subject: str) -> Sequence[Expr | None]:
-    if formulas := FORMULA.findall(subject):
+    of_lengths = bool(re.search(r"(?i)length|characters|letters|digits", subject))
+    words = [f for f in facts.fields if f.is_word and f.lists]
+    named = facts.mentioned(subject)
+    if named and not (words and of_lengths and not any(f.name in named for f in words)):
+        formulas = FORMULA.findall(subject)
         parts = [part for formula in formulas for part in re.split(r",(?![^{(]*[})])", formula)]
         return list(dict.fromkeys(read_amount(f"${part}$", facts) for part in parts))
-    if re.search(r"(?i)length|characters|letters", subject):
-        words = [f for f in facts.fields if f.is_word and f.lists]
+    if of_lengths:
         total = [f.term for f in words if words[0].shares_row(f)]
         return [Operation("+", tuple(total))] if len(total) == 2 else total
     return []

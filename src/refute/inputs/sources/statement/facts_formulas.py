@@ -13,13 +13,17 @@ COMPARISON = re.compile(r"(<=|>=|!=|==?|<|>)")
 _FUNCTIONS = ("min", "max", "abs", "len", "sum")
 _TERM_PIECE = re.compile(
     r"\s*(?:(?P<number>[0-9]+(?:\.[0-9]+)?(?:e[0-9]+)?)"
-    r"|(?P<name>[A-Za-z][A-Za-z0-9]*)(?P<sub>_\{(?:[^{}]|\{[^{}]*\})*\}|_\w+|(?:\[[^\]]*\])+)?"
+    r"|(?P<name>[A-Za-z][A-Za-z0-9]*)(?P<sub>_\{(?:[^{}]|\{[^{}]*\})*\}|_\w+|(?:\[[^\]]*\])+|\([ijk]\))?"
+    r"(?:\[[ijk]\])?"
     r"|(?P<sign>\S))"
 )
 # What ends one comparison and may begin another: a word, or a remark such as (1 <= i <= n).
 _BREAK = re.compile(
     r"\b(?:and|for|all|each|every|any|where|forall|implies|iff)\b|;|=>|->"
     r"|\((?=[^()]*[<>=])|(?<=[<>=])(?=\Z)"
+)
+_SUM = re.compile(
+    r"\bsum(?:_\{[^}]*\}|_\w)?(?:\^\{[^}]*\}|\^\([^)]*\)|\^\w)? ?([^<>=]+?)(?= ?[<>=])"
 )
 
 
@@ -36,10 +40,13 @@ class Chain:
 
 def read_chains(formula: str, names: Collection[str]) -> Iterator[Chain]:
     """The comparisons in a formula. `names` tell a product such as `nm` from a name."""
-    for part in _BREAK.split(formula):
+    for part in _BREAK.split(_SUM.sub(r"sum(\1)", formula)):
         pieces = COMPARISON.split(_balanced(part))
         operators = [sign.replace("==", "=") for sign in pieces[1::2]]
         groups = [split_list(piece) for piece in pieces[::2]]
+        # In "n, 1 <= n <= 5" the name before the comma is no part of the chain.
+        if groups[0] and groups[0][-1].lstrip("-")[:1].isdigit():
+            groups[0] = groups[0][-1:]
         done: list[list[str]] = []
         for i, group in enumerate(groups):
             cut = _cut(done, group, operators[i - 1 :], names) if 0 < i < len(operators) else 0
@@ -88,6 +95,8 @@ def read_term(text: str, names: Collection[str]) -> Expr | None:
     if text[:1] + text[-1:] in ("()", "{}") and len(parts := split_list(text[1:-1])) > 1:
         terms = [t for part in parts if "," not in part[:-1] and (t := read_term(part, names))]
         return Operation(text[0] + text[-1], tuple(terms)) if len(terms) == len(parts) else None
+    text = re.sub(r"(?<=\d) (?=\d{3}\b)", "", text).replace(" mod ", "%")
+    text = re.sub(r"\b(min|max) ?[({]\{(.*)\}[)}]", r"\1(\2)", text)
     mentions: list[str] = []
     source = ""
     for piece in _TERM_PIECE.finditer(re.sub(r"\|([^|]+)\|", r" abs(\1)", text)):
@@ -111,8 +120,8 @@ def read_term(text: str, names: Collection[str]) -> Expr | None:
 
 
 def _factors(name: str, subscript: str, names: Collection[str]) -> list[str]:
-    subscript = re.sub(r"[{}\[\]\s]", "", subscript.replace("][", ",")).removeprefix("_")
-    if subscript and (joined := name + subscript) in names:
+    subscript = re.sub(r"[{}()\[\]\s]", "", subscript.replace("][", ",")).removeprefix("_")
+    if subscript and (joined := name + subscript.replace(",", "")) in names:
         return [joined]
     if subscript and f"{name}_{subscript}" in names:
         return [f"{name}_{subscript}"]

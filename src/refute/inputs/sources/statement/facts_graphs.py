@@ -19,7 +19,8 @@ _NO_LOOPS = (
 _NO_REPEATS = (
     rf"{_NO}(?:multi(?:ple|-)? ?|parallel |duplicated? |repeated |double )(?:edge|road|arc)"
     rf"|{_SIMPLE}|кратных|(?:at most|more than) (?:one|once|a single)\b.{{0,60}}"
-    r"\b(?:between|pair|connect)|\b(?:pair|any two|every two|no two)\b.{0,80}"
+    r"\b(?:between|pair|connect)|(?:connected|joined) by at most one|\bno\b.{0,60}the same pair"
+    r"|\b(?:pair|any two|every two|no two)\b.{0,80}"
     r"(?:at most|more than) (?:one|once)|\bno (?:\w+ ){1,3}(?:appears?|is \w+|occurs?) "
     r"(?:twice|more than once)|\bno two \w+ (?:connect|join)|(?:edges|pairs|roads) are "
     r"(?:pairwise )?(?:distinct|different|unique)|\b(?:pair|edge)\b.{0,40}at most once"
@@ -34,7 +35,9 @@ _REACHABLE = (
     r"(?i)(?:reach|travel|get|go|path|route|walk)\b.{0,50}\b(?:any|every|each|all)\b.{0,40}"
     r"\b(?:any|every|each|all) other|\b(?:any|every|each)\b.{0,30} reach(?:ed|able) from "
     r"(?:any|every|each)|(?:path|route|travel) between (?:any|every|each) (?:two|pair)"
+    r"|\b(?:any|every|each|all)\b.{0,30} (?:can be reached|(?:is|are) reachable) from"
 )
+_PARENT = r"(?i)\b(?:parent|boss|superior|supervisor|manager)s?\b"
 _ACYCLIC = rf"(?i)\bacyclic\b|\bDAG\b|{_NO}\bcycles?\b"
 
 
@@ -45,7 +48,8 @@ def edge_lists(facts: Facts) -> Iterator[tuple[Field, Field]]:
         if one.is_word or other.is_word or one.form or not (one.range and other.range):
             continue
         size = split_offset(other.range.high)[0]
-        is_pair = isinstance(size, Variable) and split_offset(one.range.high)[0] == size
+        sizes = (size, split_offset(one.range.high)[0])
+        is_pair = all(isinstance(each, Variable) for each in sizes)
         is_first = not any(one.shares_row(each) for each in found)
         if one.lists and one.shares_row(other) and one.line is other.line and is_pair and is_first:
             found.append(one)
@@ -55,6 +59,10 @@ def edge_lists(facts: Facts) -> Iterator[tuple[Field, Field]]:
 def graph_rules(facts: Facts) -> Iterator[Extra]:
     for position, (one, other) in enumerate(edge_lists(facts)):
         after, ends = end_of(one, one.lists[-1]), f"{one.name}, {other.name}"
+        if not _has_one_size(one, other):
+            stated = (s for s in facts.sentences if re.search(f"(?i){_NO_REPEATS}", s.text))
+            yield from (Extra((RuleLine(f"{ends} are distinct"),), after, s) for s in stated)
+            continue
         if _has_tree_size(one, other):
             said = next((s for s in facts.sentences if re.search(f"(?i){_TREE}", s.text)), None)
             note = "statement" if said else "guess: true in the examples"
@@ -67,6 +75,24 @@ def graph_rules(facts: Facts) -> Iterator[Extra]:
                 yield Extra((unequal,), one.line, sentence)
             for phrases in _phrases(facts, sentence):
                 yield Extra(tuple(RuleLine(f"{ends} {p}") for p in phrases), after, sentence)
+
+
+def parent_rules(facts: Facts) -> Iterator[Extra]:
+    """For a list that gives each vertex's parent."""
+    for sentence in facts.sentences:
+        if sentence.weak or not re.search(_PARENT, sentence.text):
+            continue
+        for each in facts.fields:
+            if each.name in facts.mentioned(sentence.text) and each.lists and not each.form:
+                roots = ("1 under one 0", "1 under one -1", "0 under one -1", "1 under 0")
+                choices = tuple(RuleLine(f"{each.name} are parents from {r}") for r in roots)
+                if min(each.amounts, default=1) < 1 and "row" not in str(each.range):
+                    yield Extra(choices, end_of(each, each.lists[-1]), sentence)
+
+
+def _has_one_size(one: Field, other: Field) -> bool:
+    """False for the two sides of a bipartite graph."""
+    return len({split_offset(each.range.high)[0] for each in (one, other) if each.range}) == 1
 
 
 def _has_tree_size(one: Field, other: Field) -> bool:

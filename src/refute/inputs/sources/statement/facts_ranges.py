@@ -1,13 +1,13 @@
 """Gives each number, and each word's length, its range: as stated, or else as a guess."""
 
-import math
 import operator
 import re
 from collections.abc import Iterator, Sequence
-from enum import Enum
 from fractions import Fraction
 
 from refute.inputs.sources.statement.facts_fields import Field, constant
+from refute.inputs.sources.statement.facts_guesses import guess_high, guess_low
+from refute.inputs.sources.statement.facts_limits import Side, extreme, tightest
 from refute.inputs.sources.statement.facts_phrases import (
     AMOUNT,
     ANY_LENGTH,
@@ -18,38 +18,30 @@ from refute.inputs.sources.statement.facts_relations import (
     ROW,
     Facts,
     Relation,
-    negated,
     shifted,
-    split_offset,
 )
 from refute.inputs.spec.expressions import (
-    Amount,
     Expr,
     Number,
     Operation,
     Variable,
+    is_aggregate,
     number,
+    show,
     variables,
 )
 from refute.inputs.spec.syntax import Range
 
 # Python refuses to print far longer numbers, and no fixed-width type holds one.
 _LARGEST_BOUND = 10**100
+# No input is this long, so a larger bound on `|s|` is about a number.
+_LONGEST_WORD = 10**9
 # For a real whose precision neither the statement nor an example shows.
 _DEFAULT_DECIMALS = 2
 _MAX_DECIMALS = 18
-# A first column whose values stay this small is taken for a kind of query.
-_MAX_KINDS = 4
 _DECIMALS = re.compile(
     rf"(?i){AMOUNT} (?:decimal|(?:digits?|places?) (?:after|behind|past|following|of precision))"
 )
-
-
-class Side(Enum):
-    """The value is the direction in which a bound on this side gets wider."""
-
-    LOW = -1
-    HIGH = 1
 
 
 def find_range(facts: Facts, field: Field) -> Range:
@@ -59,8 +51,8 @@ def find_range(facts: Facts, field: Field) -> Range:
         missing = "bounds" if low is high else "lower bound" if low is None else "upper bound"
         subject = f"the length of {field.name}" if field.is_word else field.name
         field.guesses.append(f"no {missing} found for {subject}")
-    high = high or _guess_high(facts, field, low)
-    return Range(low or _guess_low(field, high), high, decimals)
+    high = high or guess_high(facts, field, low)
+    return Range(low or guess_low(field, high), high, decimals)
 
 
 def _decimals(facts: Facts, field: Field) -> int:
@@ -100,7 +92,11 @@ def is_visible(expr: Expr, field: Field) -> bool:
         return all(name in field.visible for name in variables(expr))
     if isinstance(expr, Operation):
         is_pair = expr.operator in ("()", "{}")
-        return not is_pair and all(is_visible(each, field) for each in expr.operands)
+        return (
+            not is_pair
+            and not is_aggregate(expr)
+            and all(is_visible(each, field) for each in expr.operands)
+        )
     if isinstance(expr, Number) or (expr == ROW and field.lists):
         return True
     other = field.visible.get(expr.name)
@@ -108,11 +104,12 @@ def is_visible(expr: Expr, field: Field) -> bool:
 
 
 def _reachable(
-    facts: Facts, field: Field, side: Side, relations: Sequence[Relation]
+    facts: Facts, field: Field, side: Side, relations: Sequence[Relation], *, depth: int
 ) -> Iterator[tuple[Expr, int, Relation]]:
     """Each visible bound, with the number of strict steps to it and the first relation.
 
-    In `l < r <= n`, the bound of l is found through r, which is declared later.
+    In `l < r <= n`, the bound of l is found through r, which is declared later. Values in more
+    than `depth` lists are not passed through, as those lists may be empty.
     """
     pending: list[tuple[Expr, int, Relation | None]] = [(field.term, 0, None)]
     seen = {field.term}
@@ -120,6 +117,8 @@ def _reachable(
         touching = [r for r in relations if (r.left if side is Side.HIGH else r.right) == term]
         owners = [f for f in facts.fields if f.term == term and f.form == field.form]
         owner = field if first is None else next(iter(owners), None)
+        if owner and len(owner.lists) > depth:
+            continue
         for relation in relations_on(facts, owner, touching) if owner else touching:
             other = relation.right if side is Side.HIGH else relation.left
             found = (other, steps + (relation.sign == "<"), first or relation)
@@ -132,6 +131,8 @@ def _reachable(
 
 def _bound(facts: Facts, field: Field, side: Side, decimals: int) -> Expr | None:
     ordered = [r for r in facts.relations if "<" in r.sign and r.row is None]
+    strong = [r for r in ordered if not r.weak]
+    largest = _LONGEST_WORD if field.is_word else _LARGEST_BOUND
     anything = ANY_LENGTH if field.is_word else ANY_NUMBER
     defaults = [
         (r.right if side is Side.HIGH else r.left, int(r.sign == "<"), r)
@@ -139,28 +140,43 @@ def _bound(facts: Facts, field: Field, side: Side, decimals: int) -> Expr | None
         if (r.left if side is Side.HIGH else r.right) == anything
     ]
     tiers = (
-        _reachable(facts, field, side, [r for r in ordered if not r.weak]),
-        _reachable(facts, field, side, ordered),
+        _reachable(facts, field, side, strong, depth=len(field.lists)),
+        _reachable(facts, field, side, strong, depth=len(facts.fields)),
+        _reachable(facts, field, side, ordered, depth=len(facts.fields)),
         [each for each in defaults if not each[2].weak],
+        _unclaimed(facts, field, side, strong),
         [each for each in defaults if not each[2].sentence.weak],
     )
     holds = operator.le if side is Side.HIGH else operator.ge
-    for tier, candidates in enumerate(tiers):
+    for candidates in tiers:
         bounds = {}
         for expr, steps, relation in candidates:
             bound = _stepped(expr, -side.value * steps, decimals)
-            is_usable = is_visible(expr, field) and abs(constant(bound) or 0) <= _LARGEST_BOUND
+            is_usable = is_visible(expr, field) and abs(constant(bound) or 0) <= largest
             if is_usable and field.always(holds, bound):
                 bounds[bound] = relation
         if not bounds:
             continue
         for relation in bounds.values():
             relation.sentence.understood = True
-        if tier > 0 and any(r.sentence.weak for r in bounds.values()):
+        if any(r.sentence.weak for r in bounds.values()):
             # Each subtask has its own bounds, and the widest hold for all of them.
-            return max(bounds, key=lambda e: side.value * (_extreme(e, field, side) or 0))
-        return _tightest(list(bounds), field, side)
+            return max(bounds, key=lambda e: side.value * (extreme(e, field, side) or 0))
+        return tightest(list(bounds), field, side)
     return _from_product(facts, field) if side is Side.HIGH else None
+
+
+def _unclaimed(
+    facts: Facts, field: Field, side: Side, relations: Sequence[Relation]
+) -> Iterator[tuple[Expr, int, Relation]]:
+    """For a word, or a value that the text does not name: the bounds of names that no value has."""
+    if field.is_word or field.name not in facts.mentioned(facts.whole):
+        for relation in relations:
+            own, other = (relation.left, relation.right)[:: side.value]
+            is_free = isinstance(own, Variable) and own.name not in {*facts.names, *"ijk", ROW.name}
+            if is_free and is_visible(other, field):
+                field.guesses.append(f"{field.name} has the bounds of {show(own)}")
+                yield other, int(relation.sign == "<"), relation
 
 
 def _stepped(expr: Expr, steps: int, decimals: int) -> Expr:
@@ -184,67 +200,3 @@ def _from_product(facts: Facts, field: Field) -> Expr | None:
             if field.always(operator.le, relation.right):
                 return relation.right
     return None
-
-
-def _tightest(bounds: list[Expr], field: Field, side: Side) -> Expr:
-    for bound in list(bounds):
-        if any(other != bound and _implies(other, bound, field, side) for other in bounds):
-            bounds.remove(bound)
-    function = "min" if side is Side.HIGH else "max"
-    return bounds[0] if len(bounds) == 1 else Operation(function, tuple(bounds))
-
-
-def _implies(tight: Expr, loose: Expr, field: Field, side: Side) -> bool:
-    """Whether a value within the bound `tight` is always within `loose`."""
-    (base, offset), (loose_base, loose_offset) = split_offset(tight), split_offset(loose)
-    if base == loose_base:
-        return side.value * (loose_offset - offset) >= 0
-    if (one := constant(tight)) is not None and (other := constant(loose)) is not None:
-        return side.value * (other - one) >= 0
-    if isinstance(base, Operation) and base.operator == ("min" if side is Side.HIGH else "max"):
-        return any(_implies(shifted(each, offset), loose, field, side) for each in base.operands)
-    earlier = field.visible.get(base.name) if isinstance(base, Variable) else None
-    if earlier is None or earlier.range is None:
-        return False
-    wider = earlier.range.high if side is Side.HIGH else earlier.range.low
-    return _implies(shifted(wider, offset), loose, earlier, side)
-
-
-def _extreme(expr: Expr, field: Field, side: Side) -> Amount | None:
-    """The furthest that a bound can reach, if that is plain to see."""
-    base, offset = split_offset(expr)
-    earlier = field.visible.get(base.name) if isinstance(base, Variable) else None
-    if earlier is None or earlier.range is None:
-        return constant(expr)
-    far = _extreme(earlier.range.high if side is Side.HIGH else earlier.range.low, earlier, side)
-    return None if far is None else far + offset
-
-
-def _guess_high(facts: Facts, field: Field, low: Expr | None) -> Expr:
-    largest = max(map(abs, field.amounts), default=1)
-    row = [f for f in facts.fields if f.line is field.line and f.shares_row(field)]
-    if field.lists and not field.is_word and field.tokens:
-        is_kind = len(row) > 2 and row[0] is field and largest <= _MAX_KINDS
-        if is_kind and not row[1].always(operator.le, number(_MAX_KINDS)):
-            return number(math.ceil(largest))
-        sizes = [f.term for f in field.visible.values() if not f.is_word and f not in row]
-        least = min(
-            amount for each in row[:2] if not each.is_word for amount in each.amounts or [1]
-        )
-        for size in sizes[len(field.lists) > 1 :][:1] if least >= 0 else ():
-            for label in (shifted(size, -1), size)[least > 0 :]:
-                if field.always(operator.le, label):
-                    return label
-    floor = _extreme(low, field, Side.HIGH) if low else None
-    return number(10 ** len(str(max(math.ceil(max(largest, floor or 0)) - 1, 1))))
-
-
-def _guess_low(field: Field, high: Expr) -> Expr:
-    least = min(field.amounts, default=1)
-    if least >= 0:
-        return number(min(int(least), 1))
-    if least == -1 and max(field.amounts) > 1:
-        return number(-1)
-    mirrored = negated(high)
-    is_enough = constant(high) is not None and field.always(operator.ge, mirrored)
-    return mirrored if is_enough else number(math.floor(least))

@@ -15,7 +15,8 @@ from refute.inputs.sources.statement.facts_formulas import (
     split_mention,
 )
 from refute.inputs.sources.statement.facts_sentences import FORMULA, Sentence
-from refute.inputs.spec.expressions import Expr, Operation, Variable, number, variables
+from refute.inputs.spec.expressions import Expr, Operation, Variable, number, show, variables
+from refute.inputs.spec.syntax import Range
 
 ROW = Variable("row")
 # More than any real statement has. It bounds the time that a page takes.
@@ -66,7 +67,7 @@ class Facts:
     def mentioned(self, text: str) -> list[str]:
         """The layout's names in the formulas of a text, in order."""
         names, found = self.names, []
-        for formula in FORMULA.findall(text):
+        for formula in FORMULA.findall(re.sub(r"\$\w\$[-:']?th\b", "", text)):
             for name, sub in re.findall(r"([A-Za-z][A-Za-z0-9]*)(?:_(\{[^}]*\}|\w+))?", formula):
                 joined = name + sub.strip("{}")
                 found += [joined] if joined in names else [name] if name in names else []
@@ -100,8 +101,9 @@ class Facts:
 
 
 def negated(expr: Expr) -> Expr:
-    value = constant(expr)
-    return number(-value) if isinstance(value, int) else Operation("neg", (expr,))
+    if isinstance(expr, Operation) and expr.operator == "*":
+        return Operation("*", (negated(expr.operands[0]), *expr.operands[1:]))
+    return Operation("neg", (expr,))
 
 
 def shifted(expr: Expr, by: int) -> Expr:
@@ -109,7 +111,7 @@ def shifted(expr: Expr, by: int) -> Expr:
     base, offset = split_offset(expr)
     if not by:
         return expr
-    if isinstance(value := constant(expr), int) and abs(value) < 10**4:
+    if isinstance(value := constant(expr), int) and "^" not in show(expr):
         return number(value + by)
     total = offset + by
     return Operation("+" if total > 0 else "-", (base, number(abs(total)))) if total else base
@@ -216,7 +218,7 @@ def _read_rule(facts: Facts, left: Expr, sign: str, right: Expr, sentence: Sente
 def _read_relation(facts: Facts, raw: Relation, *, has_dots: bool) -> None:
     subscripts = list(_subscripts(facts, raw.left, raw.right))
     fixed = [(name, row) for name, sub in subscripts if (row := _fixed_row(facts, name, sub))]
-    if not has_dots and len({sub for _, sub in subscripts if "," not in sub}) > 1:
+    if not has_dots and len({sub for _, sub in subscripts if "," not in sub} - {"ij"}) > 1:
         raw.sentence.puzzling = True
         return
     left, right = facts.plain(raw.left), facts.plain(raw.right)
@@ -227,6 +229,8 @@ def _read_relation(facts: Facts, raw: Relation, *, has_dots: bool) -> None:
             rewrite(side, lambda e: position if e == Variable(index) else e)
             for side in (left, right)
         )
+    elif right == Variable("i") and "i" not in facts.names and set(variables(left)) & facts.names:
+        right = shifted(ROW, -("0 <= i" in facts.whole))
     rest = (raw.sentence, raw.weak, bool(subscripts))
     if has_dots:
         facts.relate(Relation(left, raw.sign.replace("=", "<=", raw.sign == "="), right, *rest))
@@ -240,7 +244,10 @@ def _fixed_row(facts: Facts, name: str, subscript: str) -> Expr | None:
     own = next(each for each in facts.fields if each.name == name)
     if index is None or not set(variables(index)) <= set(own.visible) - set("ij"):
         return None
-    if isinstance(index, Variable) and own.lists and index != own.lists[-1].count:
+    count = own.lists[-1].count if own.lists else None
+    if isinstance(index, Variable) and (
+        count is None or isinstance(count, Range) or index.name not in variables(count)
+    ):
         return None
     return shifted(index, 1 - _first_index(facts, name))
 

@@ -12,7 +12,7 @@ from refute.inputs.spec.syntax import Condition, RuleLine, quoted
 
 _DISTINCT = r"\b(?:distinct|different|uniques?|distinctes?s?|unika|olika)\b|различн|互不相同"
 _NO_TWO = (
-    r"(?i)\bno two\b.{0,80}\b(?:same|equal|identical|coincide|share)|\bno duplicate"
+    r"\bno two\b.{0,80}\b(?:same|equal|identical|coincide|share)|\bno duplicate"
     r"|\b(?:no|none|not|never)\b.{0,50}\b(?:twice|more than once)"
     r"|\b(?:appears?|occurs?) at most once"
 )
@@ -21,16 +21,21 @@ _ORDER = (
     r"\b(strict?ly )?(non-?)?(?:(increasing|ascending|chronological|croissant)"
     r"|(decreasing|descending))|\bsorted\b"
 )
+_PERMUTATION = r"permutation|перестановк|排列|\b(?:each|every)\b.{0,60}\bexactly once"
+_APART = r"\b(?:no|not|never|non)\b.{0,30}(?:overlap|intersect)|\bdisjoint\b"
+_ON_LISTS = "(?i)" + "|".join((_DISTINCT, _NO_TWO, _ORDER, _PERMUTATION, _APART))
 _POINTS = r"(?i)point|position|location|coordinate|place|pair|vertices|cell|edge|segment|interval"
+_COMMON_STEMS = set("that each line inte numb give with cont foll guar ther wher".split())  # noqa: SIM905
 _ONE_OF_EACH = r"(?i)exactly (?:one|once)|\ba single\b|\bonly (?:one|once)"
 
 
 def list_rules(facts: Facts) -> Iterator[Extra]:
     for names, phrase, sentence in facts.rules:
         if fields := _fields_named(facts, names):
-            yield _rule(fields, sentence, phrase)
+            depth = 2 - fields[0].is_word if phrase == "is symmetric" else 1
+            yield _rule(fields, sentence, phrase, depth=depth)
     for sentence in facts.sentences:
-        subject = _subject(facts, sentence)
+        subject = _subject(facts, sentence) if re.search(_ON_LISTS, sentence.text) else []
         yield from _permutation(facts, sentence, subject)
         yield from _polygon(facts, sentence)
         if not sentence.weak:
@@ -54,22 +59,28 @@ def _fields_named(facts: Facts, names: Sequence[str]) -> list[Field]:
 
 
 def _subject(facts: Facts, sentence: Sentence) -> list[Field]:
-    """The listed values that a sentence names, or else those that were named last before it."""
+    """The listed values that a sentence names, or else an earlier one on the same things."""
     listed = [each for each in facts.fields if each.lists and not each.form]
     counts = {getattr(holder.count, "name", "") for f in listed for holder in f.lists}
+    listed = [each for each in listed if each.name not in counts]
+    best, most = [each for each in listed if each.shares_row(listed[0])], -1
     current: Sentence | None = sentence
     while current:
-        names = set(facts.mentioned(current.text)) - counts
-        if found := [each for each in listed if each.name in names]:
-            return [each for each in found if each.shares_row(found[-1])]
+        names = facts.mentioned(current.text)
+        shared = len(_stems(current.text) & _stems(sentence.text))
+        if shared > most and (found := [each for each in listed if each.name in names]):
+            best, most = [each for each in found if each.shares_row(found[-1])], shared
         current = None if sentence.weak or sentence.is_constraint else current.before
-    rest = [each for each in listed if each.name not in counts]
-    return [each for each in rest if each.shares_row(rest[0])]
+    return best
+
+
+def _stems(text: str) -> set[str]:
+    return set(re.findall(r"\b([^\W\d_]{4})", text.lower())) - _COMMON_STEMS
 
 
 def _distinct(facts: Facts, sentence: Sentence, subject: list[Field]) -> Iterator[Extra]:
     text = sentence.text
-    found = re.search(_NO_TWO, text) or sentence.affirms(_DISTINCT)
+    found = re.search(_NO_TWO, text, re.IGNORECASE) or sentence.affirms(_DISTINCT)
     is_counted = found and re.search(r"number of \w* ?$|\bthe $|\ba $", text[: found.start()])
     if not found or is_counted or re.search(r"(?i)\b(?:answer|solution)\b", text):
         return
@@ -88,7 +99,8 @@ def _distinct(facts: Facts, sentence: Sentence, subject: list[Field]) -> Iterato
             yield _rule([each], sentence, "has no equal neighbours", depth=int(not words))
         return
     near = facts.mentioned(text[max(found.start() - 40, 0) : found.end() + 40])
-    words = [each for each in subject if each.is_word and re.search("name|word|string", text)]
+    row = [each for each in facts.fields if subject and each.shares_row(subject[0])]
+    words = [each for each in row if each.is_word and re.search("name|word|string", text)]
     own = [each for each in subject if each.name in near] or words or subject
     if len(own) == 1:
         yield _rule(own, sentence, "is distinct", "has distinct lines")
@@ -125,15 +137,15 @@ def _order(sentence: Sentence, subject: list[Field]) -> Iterator[Extra]:
         yield _rule(subject[:1], sentence, f"is sorted{descending}")
         if strictly:
             yield _rule(subject[:1], sentence, "is distinct")
-    apart = r"(?i)\b(?:no|not|never|non)\b.{0,30}(?:overlap|intersect)|\bdisjoint\b"
-    if len(subject) == 2 and re.search(apart, sentence.text):
+    if len(subject) == 2 and re.search(_APART, sentence.text, re.IGNORECASE):
         phrases = ("form disjoint intervals", "form non-overlapping intervals")
         yield _rule(subject, sentence, *phrases)
 
 
 def _permutation(facts: Facts, sentence: Sentence, subject: list[Field]) -> Iterator[Extra]:
-    pattern = r"permutation|перестановк|排列|\b(?:each|every)\b.{0,60}\bexactly once"
-    if not sentence.affirms(pattern) or (sentence.weak and "given" not in sentence.text.lower()):
+    if not sentence.affirms(_PERMUTATION) or (
+        sentence.weak and "given" not in sentence.text.lower()
+    ):
         return
     for each in subject:
         yield _rule([each], sentence, "is a permutation from 1", "is a permutation from 0")

@@ -28,7 +28,11 @@ _RESTRICTION = re.compile(
     r"(?i)\b(?:always|never|no two|no three|at least one|exactly one|at most|prime|coprime"
     r"|distinct|unique|must)\b"
 )
-_ONLY_INTEGERS = re.compile(r"(?i)\b(?:are|is)(?: all| an)? integ(?:ers?|ral)\W*$")
+# What every spec holds anyway, a permission, or the heading of a list.
+_HARMLESS = re.compile(
+    r"(?i)\b(?:are|is)(?: all| an)? integ(?:ers?|ral)\W*$|\bmay (?!assume|(?:\w+ )assume)"
+    r"|single spaces|^for .{0,20}type[^,<]*$"
+)
 
 
 @dataclass(eq=False)
@@ -110,6 +114,6 @@ def unread(sentences: Sequence[Sentence]) -> tuple[str, ...]:
             is_rule = each.is_constraint and len(text.split()) > 2 and not text.endswith(":")
             is_promise = is_rule or bool(_GUARANTEE.search(text) or _RESTRICTION.search(text))
         is_open = each.puzzling and not each.weak and bool(re.search("[<>]|!=", text))
-        if is_open or (is_promise and not each.understood and not _ONLY_INTEGERS.search(text)):
+        if is_open or (is_promise and not each.understood and not _HARMLESS.search(text)):
             found.append(text.replace("$", ""))
     return tuple(dict.fromkeys(found))

@@ -5,7 +5,7 @@ import re
 import string
 from collections.abc import Iterator
 
-from refute.inputs.sources.statement.facts_fields import Field
+from refute.inputs.sources.statement.facts_fields import Field, constant
 from refute.inputs.sources.statement.facts_ranges import find_range, is_visible
 from refute.inputs.sources.statement.facts_relations import Facts
 from refute.inputs.sources.statement.facts_sentences import Sentence
@@ -18,6 +18,7 @@ _ALPHABETS = {
     r"upper[- ]?(?:case|and|or)|capital|majuscule|заглавн|прописн|大写": _CLASSES[1],
     r"lower[- ]? ?(?:and|or) upper": string.ascii_letters,
     r"\bdigits\b(?! after)|цифр": _CLASSES[2],
+    r"asterisk": "*",
     r"alphanumeric": string.ascii_letters + string.digits,
     r"\bbinary\b|zero(?:e)?s and ones": "01",
     r"parenthes[ei]s|bracket sequence": "()",
@@ -52,7 +53,7 @@ def _keywords(facts: Facts, field: Field) -> tuple[str, ...]:
     """The words that one sentence quotes, if the examples use no others."""
     seen = set(field.texts)
     for sentence in facts.sentences if max(map(len, seen), default=0) > 1 else ():
-        words = tuple(dict.fromkeys(w for w in _quoted(sentence.text) if w[0].isalpha()))
+        words = tuple(dict.fromkeys(re.findall(r"""["'`]([A-Za-z][\w-]*)["'`]""", sentence.text)))
         is_example = re.search(r"(?i)e\.g|example|such as|instance", sentence.text)
         if not sentence.weak and not is_example and seen <= set(words):
             sentence.understood = True
@@ -79,8 +80,20 @@ def _alphabet(sentence: Sentence) -> set[str]:
     return single | spans | (set() if spans and spans <= named else named)
 
 
+def _digits(facts: Facts, field: Field) -> tuple[set[str], list[Sentence]] | None:
+    """The digits that a formula such as `0 <= s_i <= 1` allows."""
+    for r in facts.relations:
+        if r.left == Variable(field.name) and "<" in r.sign and constant(r.right) in range(11):
+            end = int(constant(r.right) or 0) + (r.sign == "<=")
+            start = min((int(c) for c in "".join(field.texts) if c in "01"), default=1)
+            return set(string.digits[start:end]), [r.sentence]
+    return None
+
+
 def _alphabets(facts: Facts, field: Field) -> Iterator[tuple[set[str], list[Sentence]]]:
     """The alphabets that the statement offers for a word, the likeliest first."""
+    if digits := _digits(facts, field):
+        yield digits
     ranked = sorted(
         facts.sentences, key=lambda s: (s.weak, field.name not in facts.mentioned(s.text))
     )
@@ -122,7 +135,7 @@ def _length(facts: Facts, field: Field) -> Length | None:
             return length
     before = len(field.guesses)
     found = find_range(facts, field)
-    if len(field.guesses) == before:
+    if not any("no bounds" in each or "no upper" in each for each in field.guesses[before:]):
         field.range = found
         return found
     for other in reversed(list(field.visible.values())):
@@ -130,6 +143,7 @@ def _length(facts: Facts, field: Field) -> Length | None:
             field.guesses[before:] = [f"{field.name} is as long as in the examples"]
             return other.term
     if len(lengths := set(map(len, field.texts))) == 1 and (field.lists or lengths == {1}):
+        field.guesses[before:] = [f"{field.name} is as long as in the examples"] * (lengths != {1})
         return None if lengths == {1} else number(lengths.pop())
     return found
 

@@ -1,0 +1,56 @@
+"""Compares the bounds of a value, to keep only those that matter."""
+
+from enum import Enum
+
+from refute.inputs.sources.statement.facts_fields import Field, constant
+from refute.inputs.sources.statement.facts_relations import (
+    shifted,
+    split_offset,
+)
+from refute.inputs.spec.expressions import (
+    Amount,
+    Expr,
+    Operation,
+    Variable,
+)
+
+
+class Side(Enum):
+    """The value is the direction in which a bound on this side gets wider."""
+
+    LOW = -1
+    HIGH = 1
+
+
+def tightest(bounds: list[Expr], field: Field, side: Side) -> Expr:
+    for bound in list(bounds):
+        if any(other != bound and _implies(other, bound, field, side) for other in bounds):
+            bounds.remove(bound)
+    function = "min" if side is Side.HIGH else "max"
+    return bounds[0] if len(bounds) == 1 else Operation(function, tuple(bounds))
+
+
+def _implies(tight: Expr, loose: Expr, field: Field, side: Side) -> bool:
+    """Whether a value within the bound `tight` is always within `loose`."""
+    (base, offset), (loose_base, loose_offset) = split_offset(tight), split_offset(loose)
+    if base == loose_base:
+        return side.value * (loose_offset - offset) >= 0
+    if (one := constant(tight)) is not None and (other := constant(loose)) is not None:
+        return side.value * (other - one) >= 0
+    if isinstance(base, Operation) and base.operator == ("min" if side is Side.HIGH else "max"):
+        return any(_implies(shifted(each, offset), loose, field, side) for each in base.operands)
+    earlier = field.visible.get(base.name) if isinstance(base, Variable) else None
+    if earlier is None or earlier.range is None:
+        return False
+    wider = earlier.range.high if side is Side.HIGH else earlier.range.low
+    return _implies(shifted(wider, offset), loose, earlier, side)
+
+
+def extreme(expr: Expr, field: Field, side: Side) -> Amount | None:
+    """The furthest that a bound can reach, if that is plain to see."""
+    base, offset = split_offset(expr)
+    earlier = field.visible.get(base.name) if isinstance(base, Variable) else None
+    if earlier is None or earlier.range is None:
+        return constant(expr)
+    far = extreme(earlier.range.high if side is Side.HIGH else earlier.range.low, earlier, side)
+    return None if far is None else far + offset
