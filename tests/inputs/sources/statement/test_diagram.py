@@ -113,6 +113,13 @@ def test_the_forms_of_queries_include_those_that_no_example_has(after, story):
     assert read(QUERIES + after, "1/1 5 6", story) == 'Q/repeat Q:/>either "1", p, x/>or "2"'
 
 
+@pytest.mark.parametrize(("second", "first_value"), [("1 l r", "t: 0..1"), ("1 x y", "t")])
+def test_listed_forms_bound_the_type_in_a_row_of_their_names(second, first_value):
+    story = f"- `0 l r`: flip.\n- `{second}`: count."
+    layout = read(fenced("Q/t_1 l_1 r_1/:/t_Q l_Q r_Q"), "1/0 5 6", story)
+    assert layout == f"Q/repeat Q:/>{first_value}, l, r"
+
+
 @pytest.mark.parametrize(
     ("forms", "example", "layout"),
     [

@@ -111,8 +111,23 @@ def _blocks(repeat: Repeat, context: Context) -> list[Block]:
         name = first[0].text
         described = list(_described_elsewhere(name, inner))
         bodies = described + bodies if _PLACEHOLDER.match(name) else bodies + described
+    else:
+        bodies[0] = _with_query_type(bodies[0], inner)
     pairs = product(_possible_counts(repeat, context), bodies)
     return [Block(length, body) for length, body in islice(pairs, _MAX_READINGS)]
+
+
+def _with_query_type(body: Layout, context: Context) -> Layout:
+    """In a row `t l r`, `t` runs over the keys of listed forms such as `1 l r` and `2 l r`."""
+    match body:
+        case (Line((Value() as first, *arguments)),) if arguments:
+            rest = replace(context, later=(), text="")
+            listed = islice(find_forms(context.later, context.text), 2)
+            for forms in (each for diagrams in listed for each in _forms(diagrams, rest)):
+                if all(f.key.isdigit() and list(f.items) == arguments for f in forms):
+                    keys = Range(number(int(forms[0].key)), number(int(forms[-1].key)))
+                    return (Line((replace(first, kind=keys), *arguments)),)
+    return body
 
 
 def _possible_counts(repeat: Repeat, context: Context) -> list[Length]:
