@@ -148,7 +148,10 @@ class _Finder:
         closing = {"open": "close", "bar": "bar"}.get(self._kind(at) or "")
         if closing is None or depth >= _MAX_DEPTH:
             return at
-        end = (self._sum if closing == "bar" else self._formula)(at + 1, depth + 1)
+        if closing == "close":
+            end = self._formula(at + 1, depth + 1)
+        else:  # Bars do not nest: the next one closes this one.
+            end = self._sum(at + 1, _MAX_DEPTH - 1) if depth < _MAX_DEPTH - 1 else at
         # Bounds in parentheses are a formula of their own.
         is_remark = any(self._kind(inner) == "relation" for inner in range(at, end))
         return end + 1 if end > at + 1 and self._kind(end) == closing and not is_remark else at

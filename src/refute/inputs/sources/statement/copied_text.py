@@ -22,11 +22,17 @@ _FLAT_TWO = (
 )
 _FLAT_INDEX = re.compile(
     rf"\b([A-Za-z])[01],? ?(?:\1[12]\b|{_DOTS})"
-    rf"|{_RELATION} ?\|?[A-Za-z]i\b|\b[A-Za-z]i ?{_RELATION}"
+    rf"|{_RELATION} ?\|?[A-Za-z](?:i|i?j)\b|\b[A-Za-z](?:i|i?j)\|? ?{_RELATION}"
 )
-# A copy joins words that the page shows apart, so these show that the text is one.
-_JOINED_WORDS = re.compile(r"per test\d|InputCopy")
+# What nobody types: words joined that a page shows apart, a line break before ")", a thin space
+# before a relation, and letters of a mathematical font.
+_SIGNS_OF_COPY = re.compile(r"per test\d|InputCopy|\d\n\n?\)|\u2009≤|[\U0001d434-\U0001d467]")
 _ENGLISH = ("an", "am", "in", "on", "ok", "An", "In", "On", "Hi")
+
+
+def looks_copied(text: str) -> bool:
+    """Whether the text has traces of the web page that it was copied from."""
+    return bool(_SIGNS_OF_COPY.search(text))
 
 
 def without_line_breaks(text: str) -> str:
@@ -103,7 +109,7 @@ def _period(signs: list[str], times: int) -> int:
     return next((size for size in sizes if signs[:size] * times == signs[: size * times]), 0)
 
 
-def with_scripts(texts: list[str]) -> tuple[list[str], tuple[str, ...]]:
+def with_scripts(texts: list[str], *, is_copy: bool) -> tuple[list[str], tuple[str, ...]]:
     """The texts with `ai` as `a_i` and `105` as `10^5` if the page lost them, and what was assumed.
 
     A page that has one superscript has kept them all, and likewise for subscripts.
@@ -111,14 +117,16 @@ def with_scripts(texts: list[str]) -> tuple[list[str], tuple[str, ...]]:
     page = "\n".join(texts)
     lost_indices = not re.search("[A-Za-z][_₀-₉ᵢ]", page) and bool(_FLAT_INDEX.search(page))
     if lost_indices:
-        lists = set(re.findall(rf"\b([A-Za-z])(?:[01](?=,? ?(?:\1[12]\b|{_DOTS}))|i\b)", page))
+        lists = set(
+            re.findall(rf"\b([A-Za-z])(?:[01](?=,? ?(?:\1[12]\b|{_DOTS}))|(?:i|i?j)\b)", page)
+        )
         texts = [_with_indices(text, "".join(sorted(lists))) for text in texts]
     if re.search(r"\^|\de\d|\d[⁰¹²³⁴-⁹]|0 ?\*\* ?\d", page):
         return texts, ()
     flat = sorted(set(re.findall(rf"[≤⩽] ?{_FLAT_TEN}", page)))
-    is_factor = re.search(rf"\d ?[·⋅×] ?{_FLAT_TEN}", page)
+    is_power = re.search(rf"(?:\d ?[·⋅×] ?|− ?){_FLAT_TEN}", page)
     is_typeset = lost_indices and re.search("[≤⩽]", page)
-    if not (is_factor or is_typeset or _JOINED_WORDS.search(page) or len(flat) > 1):
+    if not (is_copy or is_typeset or is_power or len(flat) > 1):
         doubt = (
             "The bound 10{0} was read as it stands. If it is 10^{0}, write that in the statement."
         )
@@ -146,7 +154,7 @@ def _with_indices(text: str, lists: str) -> str:
             return name[0]
         return f"{name[1]}_{{{name[2]}}}"
 
-    index = r"(?:i,?j|[ijknmqNMQKHW](?:[−+-]1)?|2?[nN]|\d{1,2})(?:,[1-9jmnMNW](?![\w≤<]))?"
+    index = r"(?:i,?j|[ijknmqNMQKHW](?:[−+-][12])?|2?[nN]|\d{1,2})(?:,[1-9jmnMNW](?![\w≤<]))?"
     text = re.sub(rf"(?<![\w\"'\\])([{lists or '_'}])({index})(?![\w\"'])", indexed, text)
     longer = set(re.findall(r"[≤<] ?([a-z]{2,6})i ?[≤<]", text))
     return re.sub(r"\b([a-z]+)i\b", lambda m: f"{m[1]}_i" if m[1] in longer else m[0], text)

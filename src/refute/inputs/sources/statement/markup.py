@@ -29,7 +29,7 @@ _ALPHABET = re.compile(
     r"(\S(?:, \S){0,20},? (?:and|or) \S)(?=[.,]?(?:$| \()|[.,] )"
 )
 _FACTORS = re.compile(r"(?<![\w{\"])(?!min|max|sum|len)[A-Za-z]{2,3}(?= <|/|\$)")
-_DIAGRAM_ITEM = re.compile(r"\$[^$<>=]+\$|\.\.\.|\d+")
+_DIAGRAM_ITEM = re.compile(r"\$(?![^$]* in )[^$<>=]+\$|\.\.\.|\d+")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def with_single_dollars(text: str) -> str:
 
     text = re.sub(r"\${6}([^$]{1,1000})\${6}|\${3}([^$]{1,1000})\${3}", single, text)
     return re.sub(
-        r"(?s)(?<!\\)(?:\$\$([^$]{1,1000})\$\$|\$((?:\\.|[^$\\`]){1,1000})\$"
+        r"(?s)(?<!\\)(?:\$\$([^$]{1,1000})\$\$|\$((?:\\.|[^$\\]){1,1000})\$"
         r"|\\\(((?:(?!\\\().){1,1000}?)\\\)|\\\[((?:(?!\\\[).){1,1000}?)\\\])",
         single,
         text,
@@ -115,6 +115,7 @@ def _continues(before: str, line: str, style: Style) -> bool:
 
 
 def _prose_line(line: str, style: Style) -> str:
+    line = re.sub(r"\*\*(`[^`]+`)\*\*", r"\1", line)
     if not style.has_dollars:
         line = _ALPHABET.sub(_with_quotes, line).replace("$", "\\$")
     indent = re.match(r"(?: *- )?", line)

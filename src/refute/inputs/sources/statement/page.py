@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from refute.inputs.sources.statement.bare_formulas import names_in_bounds
 from refute.inputs.sources.statement.copied_text import (
+    looks_copied,
     with_scripts,
     without_line_breaks,
     without_repeats,
@@ -54,7 +55,8 @@ def read_page(text: str) -> Page:
     found = split_sections(_cleaned(text[:MAX_CHARACTERS]))
     sections = first_problem(found)
     prose = [section for section in sections if section.part not in _EXAMPLE_PARTS]
-    texts, assumptions = _repaired(["\n".join(section.lines) for section in prose])
+    bodies = ["\n".join(section.lines) for section in prose]
+    texts, assumptions = _repaired(bodies, is_copy=looks_copied(text[:MAX_CHARACTERS]))
     if len(sections) < len(found):
         assumptions += ("The statement seems to hold several problems, so refute read the first.",)
     if len(text) > MAX_CHARACTERS:
@@ -85,13 +87,16 @@ def _cleaned(text: str) -> str:
     return re.sub(r"[^\S\n\t]", " ", text)
 
 
-def _repaired(texts: list[str]) -> tuple[list[str], tuple[str, ...]]:
+def _repaired(texts: list[str], *, is_copy: bool) -> tuple[list[str], tuple[str, ...]]:
     """The sections' texts without the damage of copying, and what the repair assumed."""
-    texts = [with_single_dollars(text) for text in texts]
-    if not _has_dollars(texts):
-        texts = without_repeats([without_line_breaks(text) for text in texts])
-    texts = [text.replace("\u200b", "") for text in texts]
-    return (texts, ()) if _has_dollars(texts) else with_scripts(texts)
+    marked = [with_single_dollars(text.replace("\u200b", "")) for text in texts]
+    if _has_dollars(marked):
+        return marked, ()
+    joined = [without_line_breaks(text) for text in texts]
+    once = without_repeats(joined)
+    if _has_dollars(once):
+        return once, ()
+    return with_scripts(once, is_copy=is_copy or once != joined)
 
 
 def _has_dollars(texts: list[str]) -> bool:
