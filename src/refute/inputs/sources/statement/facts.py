@@ -12,7 +12,7 @@ from refute.inputs.sources.statement.facts_conditions import (
 )
 from refute.inputs.sources.statement.facts_fields import Field, constant, find_fields, unshared
 from refute.inputs.sources.statement.facts_graphs import graph_rules, parent_rules
-from refute.inputs.sources.statement.facts_phrases import read_phrases
+from refute.inputs.sources.statement.facts_phrases import OPEN_ROWS, read_phrases
 from refute.inputs.sources.statement.facts_ranges import find_range
 from refute.inputs.sources.statement.facts_relations import Facts, read_formulas
 from refute.inputs.sources.statement.facts_rules import list_rules
@@ -52,11 +52,11 @@ def complete(
     if not fields or len(fields) > _MAX_FIELDS:
         return None
     sentences = read_sentences(page, sorted({each.form for each in fields if each.form}))
-    facts = Facts(fields, sentences, page.whole)
+    facts = Facts(fields, sentences, page)
     _mark_words(facts)
     read_formulas(facts)
     read_phrases(facts)
-    draft = _Draft(layout, fields, {id(each.value): _kind(facts, each) for each in fields})
+    draft = _Draft(layout, facts, {id(each.value): _kind(facts, each) for each in fields})
     if not (spec := draft.spec(examples)):
         return None
     extras = chain(
@@ -70,7 +70,7 @@ def complete(
 def _mark_words(facts: Facts) -> None:
     """A string of digits looks like a number, unless the statement calls it a string."""
     called = r"\b(?:string|word)s? (\$[^$]+\$)|(\$[^$]+\$) (?:is a (?:\w+ )?string|consists of)"
-    for found in re.finditer(called, facts.whole):
+    for found in re.finditer(called, facts.page.whole):
         names = facts.mentioned(found[1] or found[2])[:1]
         for each in facts.fields:
             is_listed = bool(each.lists) and isinstance(each.lists[-1], Items)
@@ -96,9 +96,10 @@ class _Draft:
     """A layout, its values' types, and the lines that have been added after its parts."""
 
     def __init__(
-        self, layout: Sequence[Node], fields: Sequence[Field], kinds: Mapping[int, ValueKind]
+        self, layout: Sequence[Node], facts: Facts, kinds: Mapping[int, ValueKind]
     ) -> None:
-        self._layout, self._fields, self._kinds = layout, fields, kinds
+        self._layout, self._facts, self._kinds = layout, facts, kinds
+        self._fields = facts.fields
         self._added: dict[int, list[Node]] = {}
 
     def spec(self, examples: Sequence[bytes]) -> Spec | None:
@@ -157,6 +158,10 @@ class _Draft:
             return count
         own = [each for each in self._fields if each.lists and each.lists[-1] is holder]
         rows = int(max((t.known["row"] for each in own for t in each.tokens), default=0))
+        for each in self._facts.defaults if isinstance(holder, Block) else ():
+            if each.left == OPEN_ROWS and (constant(each.right) or 0) >= rows:
+                each.sentence.understood = True
+                return replace(count, high=each.right)
         return replace(count, high=number(rows)) if rows > (constant(count.high) or rows) else count
 
     def _note(self, line: Line | Form) -> str:

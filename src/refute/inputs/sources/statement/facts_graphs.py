@@ -10,15 +10,19 @@ from refute.inputs.sources.statement.facts_sentences import Sentence
 from refute.inputs.spec.expressions import Variable
 from refute.inputs.spec.syntax import Condition, RuleLine
 
-_NO = r"\b(?:no|without|neither|nor|(?:not|n't|never) (?:contain|have|be|include)s?)\b[^.;]{0,45}?"
+_NO = (
+    r"(?:\b(?:no|without|neither|nor)|(?:not|n't|never) (?:contain|have|be|include|connect)s?)\b"
+    r"(?:(?!\bbut\b|\bmay\b|\bcan\b)[^.;]){0,45}?"
+)
 _SIMPLE = r"\bsimple,? (?:\w+,? ){0,3}graph|\bgraph\b[^.]{0,30}\bis (?:\w+,? (?:and )?){0,2}simple"
 _NO_LOOPS = (
-    rf"{_NO}(?:loops?\b|(?:to|with|and) (?:it|him|her|them)sel[fv])|{_SIMPLE}|нет петель|без петель"
+    rf"{_NO}(?:loops?\b|(?:to|with|and) (?:it|him|her|them)sel[fv])|нет петель|без петель"
     r"|(?:connects?|between|joins?) two (?:different|distinct)"
 )
+_REPEATED = r"(?:multi(?:ple|-)? ?|parallel |duplicated? |repeated |double )(?:edge|road|arc)"
 _NO_REPEATS = (
-    rf"{_NO}(?:multi(?:ple|-)? ?|parallel |duplicated? |repeated |double )(?:edge|road|arc)"
-    rf"|{_SIMPLE}|кратных|(?:at most|more than) (?:one|once|a single)\b.{{0,60}}"
+    rf"{_NO}{_REPEATED}"
+    r"|кратных|(?:at most|more than) (?:one|once|a single)\b.{{0,60}}"
     r"\b(?:between|pair|connect)|(?:connected|joined) by at most one|\bno\b.{0,60}the same pair"
     r"|\b(?:pair|any two|every two|no two)\b.{0,80}"
     r"(?:at most|more than) (?:one|once)|\bno (?:\w+ ){1,3}(?:appears?|is \w+|occurs?) "
@@ -37,6 +41,7 @@ _REACHABLE = (
     r"(?:any|every|each)|(?:path|route|travel) between (?:any|every|each) (?:two|pair)"
     r"|\b(?:any|every|each|all)\b.{0,30} (?:can be reached|(?:is|are) reachable) from"
 )
+_HABIT = "guess: true in the examples"
 _PARENT = r"(?i)\b(?:parent|boss|superior|supervisor|manager)s?\b"
 _ACYCLIC = rf"(?i)\bacyclic\b|\bDAG\b|{_NO}\bcycles?\b"
 
@@ -65,12 +70,18 @@ def graph_rules(facts: Facts) -> Iterator[Extra]:
             continue
         if _has_tree_size(one, other):
             said = next((s for s in facts.sentences if re.search(f"(?i){_TREE}", s.text)), None)
-            note = "statement" if said else "guess: true in the examples"
+            note = "statement" if said else _HABIT
             yield Extra((RuleLine(f"{ends} form a tree"),), after, said, note)
             continue
+        if position == 0 and one.guesses:
+            # A statement that does not even bound the ends seldom lists its other guarantees.
+            unequal = Condition((comparison(one.term, "!=", other.term),))
+            yield Extra((unequal,), one.line, note=_HABIT)
+            yield Extra((RuleLine(f"{ends} are distinct in any order"),), after, note=_HABIT)
         # Later pairs are usually queries.
         for sentence in facts.sentences if position == 0 else ():
-            if re.search(f"(?i){_NO_LOOPS}", sentence.text):
+            is_ordered = other.range and other.range.low == shifted(one.term, 1)
+            if not is_ordered and _states(sentence, _NO_LOOPS):
                 unequal = Condition((comparison(one.term, "!=", other.term),))
                 yield Extra((unequal,), one.line, sentence)
             for phrases in _phrases(facts, sentence):
@@ -90,6 +101,16 @@ def parent_rules(facts: Facts) -> Iterator[Extra]:
                     yield Extra(choices, end_of(each, each.lists[-1]), sentence)
 
 
+def _states(sentence: Sentence, absence: str) -> bool:
+    """Whether it says that the graph is simple, or that it lacks something."""
+    text = sentence.text
+    if re.search(
+        r"(?i)\b(?:may|can|might|possible)\b(?! assume).*more than", text
+    ) and not re.search(r"(?i)\b(?:no|not|never)\b|n't", text):
+        return False
+    return bool(sentence.affirms(_SIMPLE) or re.search(absence, text, re.IGNORECASE))
+
+
 def _has_one_size(one: Field, other: Field) -> bool:
     """False for the two sides of a bipartite graph."""
     return len({split_offset(each.range.high)[0] for each in (one, other) if each.range}) == 1
@@ -104,11 +125,11 @@ def _has_tree_size(one: Field, other: Field) -> bool:
 def _phrases(facts: Facts, sentence: Sentence) -> Iterator[tuple[str, ...]]:
     """Each rule that a sentence states, as its wordings from the strictest down."""
     text = sentence.text
-    is_directed = bool(re.search(r"(?i)\bdirected|one-way|unidirectional", facts.whole))
+    is_directed = bool(re.search(r"(?i)\bdirected|one-way|unidirectional", facts.page.whole))
     is_question = bool(re.search(r"(?i)\b(?:whether|if|print|output|determine|find)\b", text))
     if sentence.weak and is_question:
         return
-    if re.search(f"(?i){_NO_REPEATS}", text):
+    if _states(sentence, _NO_REPEATS):
         yield ("are distinct in any order", "are distinct")[is_directed:]
     if sentence.affirms(r"\bis strongly connected"):
         yield ("form a strongly connected graph",)

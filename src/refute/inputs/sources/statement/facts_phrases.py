@@ -9,9 +9,10 @@ from refute.inputs.sources.statement.facts_relations import Facts, Relation, neg
 from refute.inputs.sources.statement.facts_sentences import FORMULA, Sentence
 from refute.inputs.spec.expressions import Expr, Operation, Variable, number, variables
 
-# What a default bound applies to: any number, or any word's length.
+# What a default bound applies to: any number, any word's length, or the number of tests.
 ANY_NUMBER = Variable("any number")
 ANY_LENGTH = Variable("any length")
+OPEN_ROWS = Variable("rows that no value counts")
 
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
 AMOUNT = (
@@ -21,6 +22,7 @@ AMOUNT = (
 AT_MOST = (
     r"(?:at most|up to|(?:not|n't|never|no|cannot)(?: be)? (?:exceed(?:s|ing)?|(?:more|greater"
     r"|larger|longer|bigger|higher) than)|(?:less|smaller) than or equal to|a maximum of"
+    r"|(?:none|neither|no)\b[\w ]{1,30} (?:exceeds?|(?:greater|larger|longer) than)"
     r"|bounded by|au plus|не превосход\w+|не превыша\w+|не более|högst|höchstens)"
 )
 _AT_LEAST = (
@@ -32,6 +34,11 @@ _BOUND = re.compile(
     rf"(?: \(?inclusive\)?)? (?:and|to|through|et|до|och|und) {AMOUNT}"
     r"|(?:range|interval) \$\[([^$,]+),([^$,]+)\]\$"
     rf"|{AT_MOST} {AMOUNT}|{_AT_LEAST} {AMOUNT}|(?:less|smaller) than {AMOUNT}"
+)
+_OPTION = r'(?:\$(?:\w+ ?= ?)?-?\d+\$|-?\d+\b|"[^\s"]+")'
+_CHOICE = re.compile(
+    rf"(?:\$[\w{{}},]+\$,? (?:which )?(?:is|are|equals)(?: either| one of| equal to)? "
+    rf"|(?=\$\w+ ?=)){_OPTION}(?:, {_OPTION})*,? or {_OPTION}"
 )
 _SIGN = re.compile(r"(?i)\b(?<!non-)(?:(positive|natural)|non-?negative)\b")
 _TOTAL = re.compile(r"(?i)\b(?:sum|total|answer|result|output|error|decimals?|after the)\b")
@@ -54,12 +61,23 @@ def read_phrases(facts: Facts) -> None:
         for found in _BOUND.finditer(sentence.text):
             if not _TOTAL.search(sentence.text[: found.end() + 25]):
                 _read_bound(facts, sentence, found)
+        for choice in () if sentence.weak else _CHOICE.finditer(sentence.text):
+            _read_choice(facts, sentence, choice)
         if not sentence.weak and (sign := sentence.affirms(_SIGN.pattern)):
             least = number(1 if sign[1] else 0)
             after = _named(facts, sentence.text[sign.end() :].split("(")[0], first=True)
             for subject in after or _named(facts, sentence.text[: sign.start()]):
                 facts.relate(Relation(least, "<=", subject.term, sentence, weak=True))
             facts.defaults.append(Relation(least, "<=", ANY_NUMBER, sentence, weak=True))
+
+
+def _read_choice(facts: Facts, sentence: Sentence, found: re.Match[str]) -> None:
+    """Reads "$c$ is either $-1$ or $1$" and "$t = 1$ or $t = 2$"."""
+    names = facts.mentioned(re.sub(r"=[^$]*", "", found[0]))
+    values = re.findall(r'(?<![\w{])-?\d+|(?<=")[^\s",]+(?=")', found[0])
+    if len(names) == 1 and not re.search(r"(?i)\b(?:if|when)\b", sentence.text[: found.start()]):
+        facts.options.setdefault(names[0], tuple(values))
+        sentence.understood = True
 
 
 def _read_bound(facts: Facts, sentence: Sentence, found: re.Match[str]) -> None:
@@ -75,6 +93,8 @@ def _read_bound(facts: Facts, sentence: Sentence, found: re.Match[str]) -> None:
         for each in ([] if _EVERY.search(before[-40:]) else _named(facts, before))
         if each.is_word == is_length and each.name not in own
     ]
+    if high and re.match(r"(?i) (?:test ?cases|tests|data ?sets|lines)", after):
+        facts.defaults.append(Relation(OPEN_ROWS, "<=", high, sentence, sentence.weak))
     # "At most 3 roads" counts something else than the name before it.
     counts_things = not is_length and re.match(r" (?!incl|and|in\b|by\b|for\b)[a-z]", after)
     weak = sentence.weak or bool(counts_things)

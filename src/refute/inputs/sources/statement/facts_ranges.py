@@ -18,6 +18,7 @@ from refute.inputs.sources.statement.facts_relations import (
     ROW,
     Facts,
     Relation,
+    negated,
     shifted,
 )
 from refute.inputs.spec.expressions import (
@@ -47,6 +48,8 @@ _DECIMALS = re.compile(
 def find_range(facts: Facts, field: Field) -> Range:
     decimals = 0 if field.is_word else _decimals(facts, field)
     low, high = (_bound(facts, field, side, decimals) for side in Side)
+    if isinstance(given := field.value.kind, Range) and field.is_within(given):
+        low, high = low or given.low, high or given.high
     if low is None or high is None:
         missing = "bounds" if low is high else "lower bound" if low is None else "upper bound"
         subject = f"the length of {field.name}" if field.is_word else field.name
@@ -170,7 +173,7 @@ def _unclaimed(
     facts: Facts, field: Field, side: Side, relations: Sequence[Relation]
 ) -> Iterator[tuple[Expr, int, Relation]]:
     """For a word, or a value that the text does not name: the bounds of names that no value has."""
-    if field.is_word or field.name not in facts.mentioned(facts.whole):
+    if field.is_word or field.name not in facts.mentioned(facts.page.whole):
         for relation in relations:
             own, other = (relation.left, relation.right)[:: side.value]
             is_free = isinstance(own, Variable) and own.name not in {*facts.names, *"ijk", ROW.name}
@@ -187,8 +190,12 @@ def _stepped(expr: Expr, steps: int, decimals: int) -> Expr:
         return shifted(number(int(value or 0)) if is_whole else expr, steps)
     if not steps:
         return expr
-    step = Number(f"0.{'1'.rjust(decimals, '0')}")
-    return step if value == 0 and steps > 0 else Operation("+-"[steps < 0], (expr, step))
+    if value is None or abs(value) > _LARGEST_BOUND:
+        return Operation("+-"[steps < 0], (expr, Number(f"0.{'1'.rjust(decimals, '0')}")))
+    units = int(value * 10**decimals) + steps
+    whole, rest = divmod(abs(units), 10**decimals)
+    size = Number(f"{whole}.{rest:0{decimals}}")
+    return negated(size) if units < 0 else size
 
 
 def _from_product(facts: Facts, field: Field) -> Expr | None:

@@ -15,6 +15,7 @@ from refute.inputs.sources.statement.facts_formulas import (
     split_mention,
 )
 from refute.inputs.sources.statement.facts_sentences import FORMULA, Sentence
+from refute.inputs.sources.statement.page import Page
 from refute.inputs.spec.expressions import Expr, Operation, Variable, number, show, variables
 from refute.inputs.spec.syntax import Range
 
@@ -23,7 +24,7 @@ ROW = Variable("row")
 _MAX_RELATIONS = 600
 _CONDITIONAL = re.compile(
     r"(?i)\b(?:if|when|unless|otherwise|either|means?|indicates?|exists?|such that|at least one"
-    r"|si|если)\b|(?:\$|holds),? or \$"
+    r"|si|если)\b"
 )
 _SET = re.compile(r"([^<>=]+?) in ?([\[{(])(.+)([\]})])")
 
@@ -54,7 +55,7 @@ class Facts:
 
     fields: Sequence[Field]
     sentences: Sequence[Sentence]
-    whole: str
+    page: Page
     relations: list[Relation] = field(default_factory=list)
     defaults: list[Relation] = field(default_factory=list)
     rules: list[tuple[tuple[str, ...], str, Sentence]] = field(default_factory=list)
@@ -128,9 +129,20 @@ def split_offset(expr: Expr) -> tuple[Expr, int]:
 def read_formulas(facts: Facts) -> None:
     for sentence in facts.sentences:
         for formula in FORMULA.findall(sentence.text):
+            is_conditional = _is_conditional(formula, sentence.text)
             for part in _spelled_out(_read_set(facts, formula, sentence), facts.names):
                 for chain in read_chains(part, facts.names):
-                    _read_chain(facts, chain, sentence)
+                    _read_chain(facts, chain, sentence, is_conditional=is_conditional)
+
+
+def _is_conditional(formula: str, text: str) -> bool:
+    """Whether a formula is one of several cases. One in brackets after a name is not."""
+    before, _, after = text.partition(f"${formula}$")
+    if before.endswith(" or ") or re.match(r"(?: holds)?,? or ", after) or " or " in formula:
+        return True
+    is_remark = before.count("(") > before.count(")")
+    clause = before.rpartition("(")[2] + after.partition(")")[0] if is_remark else text
+    return bool(_CONDITIONAL.search(clause))
 
 
 def _spelled_out(formula: str, names: set[str]) -> list[str]:
@@ -163,13 +175,13 @@ def _read_set(facts: Facts, formula: str, sentence: Sentence) -> str:
     return ""
 
 
-def _read_chain(facts: Facts, chain: Chain, sentence: Sentence) -> None:
+def _read_chain(facts: Facts, chain: Chain, sentence: Sentence, *, is_conditional: bool) -> None:
     has_dots = any(DOTS in group for group in chain.groups)
     groups, signs = list(chain.groups), list(chain.operators)
     while (DOTS,) in groups:
         at = groups.index((DOTS,))
         del groups[at], signs[max(at - 1, 0) : max(at, 1)]
-    weak = sentence.weak or (len(signs) < 2 and bool(_CONDITIONAL.search(sentence.text)))
+    weak = sentence.weak or (len(signs) < 2 and is_conditional)
     for sign, (lefts, rights) in zip(signs, pairwise(groups), strict=False):
         for left, right in product(lefts, rights):
             if left is None or right is None:
@@ -218,6 +230,12 @@ def _read_rule(facts: Facts, left: Expr, sign: str, right: Expr, sentence: Sente
 def _read_relation(facts: Facts, raw: Relation, *, has_dots: bool) -> None:
     subscripts = list(_subscripts(facts, raw.left, raw.right))
     fixed = [(name, row) for name, sub in subscripts if (row := _fixed_row(facts, name, sub))]
+    is_one_cell = any(
+        "," in sub and not re.fullmatch("[a-z](,[a-z])+", sub) for _, sub in subscripts
+    )
+    if is_one_cell and "<" not in raw.sign:
+        raw.sentence.puzzling = True
+        return
     if not has_dots and len({sub for _, sub in subscripts if "," not in sub} - {"ij"}) > 1:
         raw.sentence.puzzling = True
         return
@@ -230,7 +248,7 @@ def _read_relation(facts: Facts, raw: Relation, *, has_dots: bool) -> None:
             for side in (left, right)
         )
     elif right == Variable("i") and "i" not in facts.names and set(variables(left)) & facts.names:
-        right = shifted(ROW, -("0 <= i" in facts.whole))
+        right = shifted(ROW, -("0 <= i" in facts.page.whole))
     rest = (raw.sentence, raw.weak, bool(subscripts))
     if has_dots:
         facts.relate(Relation(left, raw.sign.replace("=", "<=", raw.sign == "="), right, *rest))
@@ -253,6 +271,7 @@ def _fixed_row(facts: Facts, name: str, subscript: str) -> Expr | None:
 
 
 def _first_index(facts: Facts, name: str) -> int:
-    """The subscript of a list's first value."""
-    found = re.findall(rf"\b{re.escape(name)}_\{{?([012])\b", facts.whole)
-    return min(map(int, found), default=1)
+    """The subscript of a list's first value, as the Input section or else the page has it."""
+    pattern = rf"\b{re.escape(name)}_\{{?([012])\b"
+    found = re.findall(pattern, facts.page.input) or re.findall(pattern, facts.page.whole)
+    return min(map(int, found), default=0 if "0 <= i" in facts.page.whole else 1)

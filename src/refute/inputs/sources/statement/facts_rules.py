@@ -155,7 +155,7 @@ def _polygon(facts: Facts, sentence: Sentence) -> Iterator[Extra]:
     text = sentence.text
     turn = sentence.affirms(r"(counter|anti)?[- ]?clockwise")
     is_given = not sentence.weak or re.search(r"(?i)\bgiven\b", text)
-    if not is_given or "polygon" not in facts.whole or not (turn or "polygon" in text):
+    if not is_given or "polygon" not in facts.page.whole or not (turn or "polygon" in text):
         return
     listed = [each for each in facts.fields if each.lists and not each.is_word and not each.form]
     rows = [[f for f in listed if f.shares_row(each)] for each in listed]

@@ -31,7 +31,7 @@ _RESTRICTION = re.compile(
 # What every spec holds anyway, a permission, or the heading of a list.
 _HARMLESS = re.compile(
     r"(?i)\b(?:are|is)(?: all| an)? integ(?:ers?|ral)\W*$|\bmay (?!assume|(?:\w+ )assume)"
-    r"|single spaces|^for .{0,20}type[^,<]*$"
+    r"|not guaranteed|single spaces|^for .{0,20}type[^,<]*$"
 )
 
 

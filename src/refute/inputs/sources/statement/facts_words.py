@@ -19,6 +19,11 @@ _ALPHABETS = {
     r"lower[- ]? ?(?:and|or) upper": string.ascii_letters,
     r"\bdigits\b(?! after)|цифр": _CLASSES[2],
     r"asterisk": "*",
+    r"question mark": "?",
+    r"underscore": "_",
+    r"hyphen|\bdash": "-",
+    r"\b(?:dots|periods|full stops)\b": ".",
+    r"\bcommas\b": ",",
     r"alphanumeric": string.ascii_letters + string.digits,
     r"\bbinary\b|zero(?:e)?s and ones": "01",
     r"parenthes[ei]s|bracket sequence": "()",
@@ -61,7 +66,7 @@ def _keywords(facts: Facts, field: Field) -> tuple[str, ...]:
     return ()
 
 
-def _alphabet(sentence: Sentence) -> set[str]:
+def _alphabet(sentence: Sentence, names: set[str]) -> set[str]:
     text = sentence.text
     single = {word for word in _quoted(text) if len(word) == 1 and word.isascii()}
     spans = {
@@ -71,6 +76,7 @@ def _alphabet(sentence: Sentence) -> set[str]:
         if first in letters and last in letters
         for letter in letters[letters.index(first) : letters.index(last) + 1]
     }
+    single -= {name for name in names if f'"{name}"' not in text and f"'{name}'" not in text}
     named = {c for name, each in _ALPHABETS.items() if re.search(f"(?i){name}", text) for c in each}
     if named:  # the numbers in such a sentence are lengths
         spans -= set(string.digits) - named
@@ -97,7 +103,9 @@ def _alphabets(facts: Facts, field: Field) -> Iterator[tuple[set[str], list[Sent
     ranked = sorted(
         facts.sentences, key=lambda s: (s.weak, field.name not in facts.mentioned(s.text))
     )
-    offered = [(letters, sentence) for sentence in ranked if (letters := _alphabet(sentence))]
+    offered = [
+        (letters, sentence) for sentence in ranked if (letters := _alphabet(sentence, facts.names))
+    ]
     yield from ((letters, [sentence]) for letters, sentence in offered if not sentence.weak)
     # A list may give each letter a sentence of its own.
     quoting = [s for s in ranked if not s.weak and re.search(r"""["'`]\S["'`]""", s.text)]
