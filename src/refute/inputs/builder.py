@@ -47,6 +47,13 @@ class Plan:
 class Builder:
     def __init__(self, model: Model, distributions: Distributions) -> None:
         self.model, self.distributions, self.rng = model, distributions, distributions.rng
+        # These rules of the model are all waived, in this share of the inputs.
+        self.optional: frozenset[Rule] = frozenset()
+        self.waive_chance = 0.0
+
+    def _waived(self) -> frozenset[Rule]:
+        waives = self.optional and self.rng.random() < self.waive_chance
+        return self.optional if waives else frozenset()
 
     def plan(self, size: int, budget: int, fixed: Mapping[int, int] | None = None) -> Plan:
         """Lists of up to `size` rows, with about `budget` values in all, and some sizes `fixed`."""
@@ -80,7 +87,9 @@ class Builder:
         exact = frozenset(caps if size > 50 and rng.random() < 0.6 else fixed)
         arranges = rng.choice((0, 0.3, 0.7))
         max_values = min(20 * budget + 5000, MAX_VALUES)
-        return Plan(sources, caps, exact, arranges=arranges, max_values=max_values)
+        return Plan(
+            sources, caps, exact, waived=self._waived(), arranges=arranges, max_values=max_values
+        )
 
     def build(self, plan: Plan, old: Columns | None = None) -> Case | None:
         """`old` values are used up first, as far as they fit. None if it grows too large."""
@@ -95,7 +104,7 @@ class Builder:
         """With counts, bounds and rules made to hold again."""
         sources = dict.fromkeys(self.model.grammar.fields, self.distributions.small())
         most = min(5 * sum(map(len, old.values())) + 500, MAX_VALUES)
-        return self.build(Plan(sources, max_values=most), old)
+        return self.build(Plan(sources, waived=self._waived(), max_values=most), old)
 
     def all_tiny(self, width: int, size: int) -> Iterator[Case]:
         """Every input whose fields take their `width` smallest values, and sizes `size`."""
@@ -112,7 +121,8 @@ class Builder:
             return choose
 
         sizes = self.model.grammar.sizes
-        plan = Plan({i: source(size if i in sizes else width) for i in self.model.grammar.fields})
+        sources = {i: source(size if i in sizes else width) for i in self.model.grammar.fields}
+        plan = Plan(sources, waived=self._waived())
         while True:
             asked = iter(range(MAX_VALUES))
             if not (case := self.build(replace(plan, max_values=200))):
@@ -130,6 +140,7 @@ class _Filler:
         self._model, self._domains = builder.model, builder.model.domains
         self._distributions, self._rng = builder.distributions, builder.rng
         self._plan, self._old = plan, old
+        self._is_probe = not plan.waived <= builder.optional
         self._scope = Scope()
         self._room = plan.max_values
         self.columns: Columns = {i: [] for i in builder.model.grammar.fields}
@@ -223,7 +234,7 @@ class _Filler:
     def _impose(self, rules: list[Rule], edge: Edge | None, count: int, starts: Scope) -> None:
         columns = {i: self.columns[i][start:] for i, start in starts.items()}
         rows = Rows(count, columns, dict(self._scope), self._domains)
-        if edge and not self._plan.waived and self._model.grammar.structural.isdisjoint(edge):
+        if edge and not self._is_probe and self._model.grammar.structural.isdisjoint(edge):
             EdgeList(*edge).fill(rows, self._rng, connected=self._rng.random() < 0.5)
         for rule in rules:
             if rule not in self._plan.waived and not rule.holds(rows):

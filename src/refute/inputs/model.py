@@ -182,6 +182,13 @@ class FixedModel(Model):
         self._given_domains, self._given_rules = domains, rules
         super().__init__(grammar, samples)
 
+    def with_rules(self, more: Iterable[tuple[int, Rule]]) -> "FixedModel":
+        """`more` are further rules, each with the id of its list."""
+        rules = {i: list(each) for i, each in self._given_rules.items()}
+        for repeat, rule in more:
+            rules.setdefault(repeat, []).append(rule)
+        return FixedModel(self.grammar, self.samples, self._given_domains, rules)
+
     def see(self, valid: Iterable[Case]) -> None:
         self._use(self._given_domains)
         self.test_rules(())

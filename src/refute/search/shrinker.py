@@ -106,7 +106,7 @@ class Shrinker:
             by_text = {text_of(each): each for each in batch}
             untried = (given for given in by_text if hash(given) not in self._tried)
             new = [given for given in untried if not simpler or complexity(given) < now]
-            valid = self._runner.valid_texts(new)
+            valid = self._runner.valid_texts([by_text[given] for given in new])
             self._tried.update(map(hash, set(new).difference(valid)))
             for trial in self._runner.trials(valid, self._until):
                 self._tried.add(hash(trial.given))

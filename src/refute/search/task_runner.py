@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -10,7 +10,8 @@ from refute.core.settings import Limits
 from refute.core.verdict import Verdict
 from refute.execution.batch_runner import BatchRunner
 from refute.execution.fork_server import RunConfig
-from refute.inputs.case import Case
+from refute.inputs.case import Case, text_of
+from refute.inputs.spec.spec import Spec
 from refute.judge.checker import Checker
 from refute.judge.judge import judge_input
 from refute.judge.prepared import PreparedTask
@@ -102,7 +103,10 @@ def _with_twice_the_error(task: PreparedTask) -> Checker | None:
 
 
 class TaskRunner(contextlib.AbstractContextManager["TaskRunner"]):
-    """With no validator every input is valid. With no reference only a crash or a hang fails."""
+    """A valid input keeps the `spec` and passes the validators, as far as there are any.
+
+    With no reference, only a crash or a hang is a failure.
+    """
 
     def __init__(
         self,
@@ -111,8 +115,12 @@ class TaskRunner(contextlib.AbstractContextManager["TaskRunner"]):
         has_validator: bool = True,
         has_reference: bool = True,
         replays: bool = False,
+        spec: Spec | None = None,
     ) -> None:
         self.task, self.has_validator, self.has_reference = task, has_validator, has_reference
+        self.spec = spec
+        # A further demand on the inputs that keep the spec.
+        self.requires: Callable[[Case], bool] = lambda _: True
         self.clock = Clock(task.runtime, replays=replays)
         self._programs: list[ProgramRunner] = []
         limits, validators = task.validators.limits, task.task.validators
@@ -147,10 +155,11 @@ class TaskRunner(contextlib.AbstractContextManager["TaskRunner"]):
         times = (each.usual_seconds or 0 for each in (self.target, self.reference))
         return 0 if self.clock.replays else max(times)
 
-    def valid_texts(self, inputs: Sequence[bytes]) -> list[bytes]:
+    def valid_texts(self, offered: Sequence[Case | bytes]) -> list[bytes]:
         self._batches += 1
-        for given in inputs:
-            self.clock.charge(VALIDATING, given)
+        for each in offered:
+            self.clock.charge(VALIDATING, text_of(each))
+        inputs = [text_of(each) for each in offered if self._keeps_spec(each)]
         accepted: set[bytes] = set()
         for position, group in enumerate(self._groups):
             is_idle = position and group.refused_in_a_row > _IDLE_GROUP_INPUTS
@@ -167,8 +176,14 @@ class TaskRunner(contextlib.AbstractContextManager["TaskRunner"]):
                 self._groups.insert(0, self._groups.pop(position))
         return [given for given in inputs if given in accepted]
 
+    def _keeps_spec(self, given: Case | bytes) -> bool:
+        if not self.spec:
+            return True
+        case = self.spec.case_of(given) if isinstance(given, bytes) else given
+        return case is not None and self.spec.allows(case) and self.requires(case)
+
     def valid_cases(self, cases: Sequence[Case]) -> list[Case]:
-        valid = set(self.valid_texts([case.text for case in cases]))
+        valid = set(self.valid_texts(cases))
         return [case for case in cases if case.text in valid]
 
     def trials(self, inputs: Sequence[bytes], until: float = math.inf) -> Iterator[Trial]:

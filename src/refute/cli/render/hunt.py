@@ -18,6 +18,8 @@ from refute.workflows.hunt.one_solution import HuntResult
 _MAX_LINES = 20
 _WIDTH = 96
 _MAX_UNDERLINE = 40
+_MAX_SPEC_LINES = 40
+_MAX_REMARK_CHARACTERS = 300
 # How a tactic's inputs are described, where its name is not enough.
 _TACTICS = {
     "generator": "from the generator",
@@ -31,7 +33,12 @@ _TACTICS = {
 
 
 def show_failure(
-    result: HuntResult, given: UserFiles, used: UserFiles, path: Path, flags: Sequence[str]
+    result: HuntResult,
+    given: UserFiles,
+    used: UserFiles,
+    path: Path,
+    flags: Sequence[str],
+    spec_path: Path | None = None,
 ) -> None:
     """`given` is what the user gave, and `used` has the model's programs too."""
     now, found, solution = result.progress, result.progress.found, used.solution
@@ -57,7 +64,8 @@ def show_failure(
         say(f"Hint: {now.hint}")
     if number := re.search(r"line (\d+)$", now.hint or found.info):
         _quote(used, [int(number[1])])
-    doubts = list(_doubts(given, used)) if isinstance(found, Finding) else []
+    show_spec(result, spec_path)
+    doubts = list(_doubts(given, used, result)) if isinstance(found, Finding) else []
     for doubt in doubts:
         say(doubt, "yellow")
     if now.interrupted:
@@ -66,8 +74,24 @@ def show_failure(
     replay += ["--reference", as_argument(used.reference.name)] if used.reference else []
     if given.validator and not doubts:
         replay += ["--validator", as_argument(given.validator.name)]
+    replay += ["--spec", as_argument(given.spec_name)] if given.spec else []
     replay += [*flags, "--example", as_argument(result.failed_example or path)]
     say(f"Saved as {path}. To replay it:\n  {shlex.join(replay)}")
+
+
+def show_spec(result: HuntResult, path: Path | None = None) -> None:
+    """Prints a derived spec, and what in it or in the find is only a guess."""
+    if not (result.spec and result.chosen):
+        return
+    say("\nThe inputs followed this spec" + (f", saved as {path}" if path else ""), "bold")
+    _, *lines = result.spec.splitlines()
+    for line in lines[:_MAX_SPEC_LINES]:
+        say(f"  {line}", "yellow" if "guess" in line.rpartition("# ")[2] else "cyan")
+    if len(lines) > _MAX_SPEC_LINES:
+        say(f"  ... {count(len(lines) - _MAX_SPEC_LINES, 'more line')}")
+    say()
+    for remark in (*result.progress.doubts, *result.chosen.remarks):
+        say(cut(remark, _MAX_REMARK_CHARACTERS), "yellow")
 
 
 def as_argument(value: object) -> str:
@@ -86,8 +110,8 @@ def show_nothing(found: Progress, used: UserFiles) -> None:
     if found.reference_failures and used.reference:
         failures = count(found.reference_failures, "input")
         say(f"{used.reference.name} crashed or was too slow on {failures}, which were skipped.")
-    if not used.validator and not used.generator:
-        say("With no validator, sizes and values stayed near those of the examples.")
+    if not (used.validator or used.generator or used.spec or used.statement):
+        say("With no validator or statement, sizes and values stayed near those of the examples.")
     if not used.reference:
         say("With no reference, wrong answers go unseen.")
     if found.unreached:
@@ -97,10 +121,12 @@ def show_nothing(found: Progress, used: UserFiles) -> None:
         say(f"Every line of {used.solution.name} was reached.")
 
 
-def _doubts(given: UserFiles, used: UserFiles) -> Iterator[str]:
-    if not used.validator:
+def _doubts(given: UserFiles, used: UserFiles, result: HuntResult) -> Iterator[str]:
+    if result.spec:
+        yield "Validity rests on that spec alone. Check it, and pass it as --spec to confirm the find."
+    elif not (used.validator or used.spec):
         yield "Validity is unchecked: there is no validator. Check the input's constraints."
-    elif not given.validator:
+    elif not (given.validator or given.spec):
         yield f"Validity is checked only by {used.validator.name}, which is model-written."
     if not used.reference:
         yield "There is no reference, so nothing shows that this input can be solved."

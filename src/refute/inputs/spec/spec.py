@@ -11,6 +11,7 @@ from refute.inputs.case import Case
 from refute.inputs.grammar import Kind
 from refute.inputs.model import FixedModel
 from refute.inputs.parser import Mismatch, read
+from refute.inputs.rules.rule import Rule
 from refute.inputs.spec import checks, syntax
 from refute.inputs.spec.compiler import Compiled
 from refute.inputs.spec.reader import read_spec
@@ -58,6 +59,7 @@ class Spec:
         smallest = {i: max(compiled.domains[i].low, 0) for i in self.grammar.sizes}
         if self.grammar.weight(smallest) > MAX_VALUES:
             raise SpecError(f"even its smallest input has more than {MAX_VALUES:,} values")
+        self._has_end_mark = any(getattr(node, "until", "") for _, node in syntax.text_lines(lines))
         fields = self.grammar.fields.values()
         self._keeps_spaces = any(f.kind is Kind.LETTER and re.match(f.letter, " ") for f in fields)
 
@@ -99,6 +101,8 @@ class Spec:
 
     def allows(self, case: Case) -> bool:
         """As `check`, but quicker, for a case of this spec's grammar."""
+        if self._has_end_mark:  # a row may spell the mark, which only the text shows
+            return self.check(case.text) is None
         try:
             checks.run(self._compiled.steps, checks.Walk(case.columns))
         except checks.Broken:
@@ -111,6 +115,15 @@ class Spec:
             return read(self.grammar, self._tidied(given))
         except Mismatch:
             return None
+
+    def describe(self, rule: Rule) -> str:
+        names = {i: name for i, (_, name) in self._compiled.declared_in.items()}
+        return rule.describe(names, [i for i, d in self._compiled.domains.items() if d.choices])
+
+    def guesses(self) -> list[str]:
+        """The lines that only the examples support."""
+        lines = (node for _, node in syntax.text_lines(self.lines))
+        return [f"{node}  # {node.note}".strip() for node in lines if "guess" in node.note]
 
     def model(self, examples: Sequence[bytes] = ()) -> FixedModel:
         samples = [case for given in examples if (case := self.case_of(given))]

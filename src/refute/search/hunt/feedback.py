@@ -88,9 +88,16 @@ class Feedback:
 
     def hint(self, given: bytes) -> str:
         """The undefined behaviour that a checking build sees in the target, if any."""
-        if not (self._task.target.has_sanitizer and self._target):
+        return self._accusation(self._target, given) if self._task.target.has_sanitizer else ""
+
+    def reference_hint(self, given: bytes) -> str:
+        has_sanitizer = self._task.reference.has_sanitizer
+        return self._accusation(self._reference, given) if has_sanitizer else ""
+
+    def _accusation(self, traced: _Traced | None, given: bytes) -> str:
+        if not traced:
             return ""
-        program = self._target.program
+        program = traced.program
         limits = replace(self._task.target_limits, seconds=_HINT_SECONDS)
         try:
             return program.accusation(self._task.runtime.run_solution(program.build, given, limits))

@@ -18,6 +18,7 @@ from refute.sandbox.faults import HarnessFault, Stalled
 from refute.search.clock import DRAWING
 from refute.search.hunt import text_mutation
 from refute.search.hunt.corpus import Corpus
+from refute.search.hunt.doubts import Doubts
 from refute.search.hunt.feedback import Feedback
 from refute.search.hunt.learner import Learner
 from refute.search.hunt.options import HuntOptions, Progress
@@ -59,6 +60,10 @@ _MAX_HANGING_BYTES = 2000
 _MAX_JUDGED_PER_TURN = 3
 # With `max_rounds`, this many draws with no new valid input mean that there are no more.
 _MAX_FRUITLESS_DRAWS = 20_000
+# After a doubtful find, a surer one is sought for this share of the time-out,
+_SURER_FIND_SHARE = 0.4
+# or until this many have been doubtful, since the judge takes time for each.
+_MAX_DOUBTFUL_FINDS = 20
 # How a verdict shows on the fast path. The judge tells the kinds of crash apart afterwards.
 _FAILURES = {Reason.WRONG_ANSWER: Failure.WRONG, Reason.TIME_LIMIT: Failure.HANG}
 
@@ -82,6 +87,7 @@ class Hunter:
             has_validator=options.has_validator,
             has_reference=options.has_reference,
             replays=options.max_rounds is not None,
+            spec=options.spec,
         )
         self._clock, self._rng = self._runner.clock, random.Random(options.seed)
         self._passed_examples = [given.encode() for given in task.calibration.inputs]
@@ -91,6 +97,9 @@ class Hunter:
         self._throttles: defaultdict[str, Throttle] = defaultdict(lambda: Throttle(self._rng))
         self._learner: Learner | None = None
         self._builder: Builder | None = None
+        self._doubts: Doubts | None = None
+        self._doubtful_finds = 0
+        self._give_up_at = math.inf
         self._hangs: list[bytes] = []
         self._stall: Stalled | None = None
         self._shrinker: Shrinker | None = None
@@ -177,11 +186,13 @@ class Hunter:
             if not tactic.batch or (tactic.needs_many_rounds and is_slow):
                 active.remove(tactic)
         now.seconds = clock.measured()
-        return self._judge_hangs()
+        return bool(now.found) or self._judge_hangs()
 
     def _may_go_on(self) -> bool:
         is_exhausted = self._clock.replays and self._fruitless_draws > _MAX_FRUITLESS_DRAWS
-        return self._clock.is_before() and self._rounds_left > 0 and not is_exhausted
+        return (
+            self._clock.is_before(self._give_up_at) and self._rounds_left > 0 and not is_exhausted
+        )
 
     def _quick_start(self) -> bool:
         if "blind" in self._options.without or self._runner.usual_seconds > _SLOW_ROUND_SECONDS:
@@ -218,11 +229,14 @@ class Hunter:
             return []
         options, self._builder, self._corpus = self._options, prober.builder, Corpus(self._rng)
         self.progress.rules = self._builder.model.describe_rules()
+        if (spec := self._runner.spec) and not options.has_validator:
+            self._doubts = Doubts(spec, self._builder, self._runner, self._feedback)
         for sample in self._builder.model.samples:
             self._corpus.favour(sample)
         slow = options.seeks_slowness or self._runner.usual_seconds > _VERY_SLOW_ROUND_SECONDS
         tactics = Tactics(prober, self._learner, self._corpus).all(slow=slow)
-        allowed = (each for each in tactics if options.has_validator or not each.needs_validator)
+        may_probe = options.has_validator and not self._runner.spec
+        allowed = (each for each in tactics if may_probe or not each.needs_validator)
         return [each for each in allowed if each.name not in options.without]
 
     def _turn(self, tactic: Tactic) -> bool:
@@ -234,7 +248,9 @@ class Hunter:
         by_text = {text_of(each): each for each in drawn if each}
         allowed = filter(throttle.allows, by_text) if tactic.throttled else by_text
         new = [given for given in allowed if self._seen.add(given)]
-        valid = self._runner.valid_texts(new)
+        # The user's generator knows the problem better than a derived spec does.
+        is_trusted = tactic.name in ("generator", "examples") and not self._options.has_validator
+        valid = new if is_trusted else self._runner.valid_texts([by_text[given] for given in new])
         tactic.tried += len(new)
         self._fruitless_draws = 0 if valid else self._fruitless_draws + len(drawn)
 
@@ -290,7 +306,25 @@ class Hunter:
         if trial.failure is Failure.HANG and not self._options.seeks_slowness:
             self._hangs += [trial.given] if _may_be_endless(trial) else []
             return len(self._hangs) >= _HANGS_BEFORE_JUDGING and self._judge_hangs()
-        return self._judge(trial.given)
+        return self._accept(trial.given)
+
+    def _accept(self, given: bytes) -> bool:
+        """Whether the input ends the hunt. A doubtful find is kept while a surer one is sought."""
+        now, earlier = self.progress, self.progress.found
+        now.found = None
+        if not self._judge(given):
+            now.found = earlier
+            return False
+        doubts = self._doubts.about(given) if self._doubts else []
+        if earlier and len(doubts) >= len(now.doubts):
+            now.found = earlier
+        else:
+            now.doubts = doubts
+        if self._doubts and doubts and not earlier:
+            self._doubts.keep_all_habits()
+            self._give_up_at = self._clock.now() + _SURER_FIND_SHARE * self._options.timeout
+        self._doubtful_finds += bool(doubts)
+        return not doubts or self._doubtful_finds >= _MAX_DOUBTFUL_FINDS
 
     def _judge_hangs(self) -> bool:
         """A program that sleeps is never refuted for it, but may yet be wrong on another input."""
@@ -299,7 +333,7 @@ class Hunter:
         self._on_progress(self.progress)
         started, found = self._clock.measured(), False
         try:
-            found = bool(hangs) and self._judge(min(hangs, key=complexity))
+            found = bool(hangs) and self._accept(min(hangs, key=complexity))
         except Stalled as stall:
             self._stall = stall
             self._clock.rewind_to(started)
@@ -332,6 +366,8 @@ class Hunter:
         with contextlib.suppress(HarnessFault):
             if not is_slowness and "shrinking" not in options.without:
                 self._run_shrinker(given, failure)
+                if self._doubts and now.found.input:
+                    now.doubts = self._doubts.about(now.found.input.encode())
             if options.has_reference and "hints" not in options.without:
                 now.hint = self._feedback.hint((now.found.input or "").encode())
 
@@ -347,6 +383,9 @@ class Hunter:
             self._feedback.replace_target_unless_it_crashes(given)
         seconds = max(_SHRINKING_SHARE * timeout, _MIN_SHRINKING_SECONDS)
         until = clock.now() + min(seconds, _MAX_SHRINKING_SECONDS)
+        if self._doubts:
+            self.progress.doubts = self._doubts.about(given)
+            self._doubts.keep_habits_of(given)
         self._shrinker = Shrinker(self._runner, self._builder, given, failure, until)
         self._shrinker.run()
         self._confirm_smallest()
@@ -359,4 +398,9 @@ class Hunter:
         smaller = self._shrinker.best[:0:-1] if self._shrinker else []
         if self.progress.found and self.progress.found.reason is Reason.TIME_LIMIT:
             del smaller[1:]
-        any(self._judge(smaller[2**k - 1]) for k in range(len(smaller).bit_length()))
+        for given in (smaller[2**k - 1] for k in range(len(smaller).bit_length())):
+            more_doubtful = self._doubts and len(self._doubts.about(given)) > len(
+                self.progress.doubts
+            )
+            if not more_doubtful and self._judge(given):
+                return

@@ -31,13 +31,13 @@ _REAL = re.compile(rb"(?<!\S)-?\d+\.\d+(?!\S)")
 class Learner:
     """`found` gathers the valid inputs met on the way, which are good tests of the bounds.
 
-    With no validator, the model stays near the examples.
+    A spec leaves nothing to learn. With no validator either, the model stays near the examples.
     """
 
     def __init__(self, runner: TaskRunner, rng: random.Random, until: float) -> None:
         self.runner, self._rng, self._until = runner, rng, until
         self.constants = TaskConstants(runner.task.task)
-        distributions = Distributions(rng, self.constants.numbers)
+        distributions = self._distributions = Distributions(rng, self.constants.numbers)
         reader = LineReader(self.constants.keywords, {})
         self._choice = GrammarChoice(runner, distributions, rng, reader, self._in_time)
         self.found: list[Case] = []
@@ -46,6 +46,9 @@ class Learner:
 
     def learn(self, examples: Sequence[bytes]) -> Prober | None:
         """None if there is no valid input to start from."""
+        if spec := self.runner.spec:
+            builder = Builder(spec.model(examples), self._distributions)
+            return Prober(builder, lambda _: [], lambda _: [], self.constants)
         samples = list(examples) or self._guessed_examples()
         if not samples:
             return None

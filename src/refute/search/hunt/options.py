@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from refute.core.attempt import Hunt
 from refute.core.finding import Finding
 from refute.core.verdict import Verdict
+from refute.inputs.spec.spec import Spec
 from refute.search.hunt.tactics import Stream, Tactic
 from refute.search.task_runner import TaskRunner
 
@@ -18,6 +19,8 @@ class HuntOptions:
     max_rounds: int | None = None
     has_validator: bool = True
     has_reference: bool = True
+    # The inputs are built from this, and must keep it. With no validator it is only derived.
+    spec: Spec | None = None
     # Passing the time limit on a long input counts as a failure too.
     seeks_slowness: bool = False
     # A hunt that finds nothing reports the target's lines that it never reached.
@@ -42,6 +45,8 @@ class Progress:
     rules: Sequence[str] = ()
     reference_failures: int = 0
     found: Verdict | Finding | None = None
+    # Why the found input may be invalid, though it keeps a derived spec.
+    doubts: Sequence[str] = ()
     found_by: str = ""
     first_tokens: int = 0
     hint: str = ""

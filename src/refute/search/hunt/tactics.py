@@ -139,7 +139,8 @@ class Tactics:
         found, model = self._learner.found, self._model
         for inputs in (*_INPUTS_BETWEEN_PROBES, sys.maxsize):
             # The number of tests comes first in an input, and is the least likely to matter.
-            for size in sorted(model.sizes, key=lambda i: (i in model.graphs, -i)):
+            unknown = () if self._learner.runner.spec else model.sizes
+            for size in sorted(unknown, key=lambda i: (i in model.graphs, -i)):
                 for _ in self._prober.probe_size(size, limit):
                     yield found.pop() if found and found[-1].weight > _MEDIUM_SIZE else None
             largest = {i: model.largest(i) for i in model.sizes}

@@ -17,6 +17,7 @@ from refute.search.hunt.user_generator import generated
 from refute.search.task_runner import TaskRunner
 from refute.tasks.sources.user_files import ExampleFile, UserFiles
 from refute.workflows.hunt.check_user_files import FileChecks, blaming_stalls_on
+from refute.workflows.hunt.with_spec import ChosenSpec, choose_spec
 
 OnProgress = Callable[[Progress], None]
 
@@ -27,6 +28,19 @@ class HuntResult:
 
     progress: Progress
     failed_example: str | None = None
+    chosen: ChosenSpec | None = None
+
+    @property
+    def spec(self) -> str | None:
+        """The text of the spec, if the hunt derived one."""
+        return str(self.chosen.spec) if self.chosen and not self.chosen.is_own else None
+
+    @property
+    def guesses(self) -> list[str]:
+        """What a find under a derived spec leans on."""
+        if not self.chosen or self.chosen.is_own:
+            return []
+        return [*self.progress.doubts, *self.chosen.spec.guesses(), *self.chosen.remarks]
 
 
 def hunt_one(
@@ -44,7 +58,9 @@ def hunt_one(
     # An example with no answer file may be an earlier hunt's find, which a replay makes no surer.
     is_answered = any(each.answer for each in own.examples if each.name == result.failed_example)
     found = result.progress.found
-    if isinstance(found, Verdict) and not (is_answered or (own.validator and own.reference)):
+    if isinstance(found, Verdict) and not (
+        is_answered or ((own.validator or own.spec) and own.reference)
+    ):
         result.progress.found = Finding.from_verdict(found)
     return result
 
@@ -52,11 +68,13 @@ def hunt_one(
 def _hunt(checks: FileChecks, timeout: float, on_progress: OnProgress) -> HuntResult:
     evaluator, files, seed = checks.evaluator, checks.files, checks.evaluator.settings.seed
     examples, samples = checks.answered_examples(), checks.valid_generated()
+    own_spec = choose_spec(files, examples, samples) if files.spec else None
     for example in examples:
         if found := _failure_on(checks, example):
             with TaskRunner(checks.uncalibrated_task) as runner:
                 hint = Feedback(runner).hint(example.given)
             return HuntResult(Progress(found=found, hint=hint), example.name)
+    chosen = own_spec or choose_spec(files, examples, samples)
     if not files.reference:  # its stand-in would fail calibration on the examples
         samples = [*(each.given for each in examples), *samples]
         examples = ()
@@ -65,11 +83,13 @@ def _hunt(checks: FileChecks, timeout: float, on_progress: OnProgress) -> HuntRe
         timeout,
         seed,
         evaluator.settings.max_rounds,
-        has_validator=bool(files.validator),
+        has_validator=bool(files.validator or files.spec),
+        spec=chosen.spec if chosen else None,
         has_reference=bool(files.reference),
         lists_unreached=True,
         generated=(lambda runner: generated(runner, generator, seed)) if generator else None,
         samples=samples,
+        without=frozenset([] if files.shrinks else ["shrinking"]),
     )
     hunter = Hunter(evaluator.prepared(checks.hunted_task(examples)), options, on_progress)
     try:
@@ -80,7 +100,7 @@ def _hunt(checks: FileChecks, timeout: float, on_progress: OnProgress) -> HuntRe
     now = hunter.progress
     if not (now.found or now.tactics or now.interrupted):
         raise InputError("the hunt found no valid input to start from; give an --example")
-    return HuntResult(now)
+    return HuntResult(now, chosen=chosen)
 
 
 def _failure_on(checks: FileChecks, example: ExampleFile) -> Verdict | Finding | None:

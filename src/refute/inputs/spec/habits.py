@@ -1,0 +1,38 @@
+"""Rules that the examples keep though their spec does not ask for them."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from refute.inputs.case import Case
+from refute.inputs.model import FixedModel, Model
+from refute.inputs.rows import Rows
+from refute.inputs.rules.rule import Rule
+
+# Larger examples take long to examine, and seldom keep a rule that the small ones break.
+_MAX_EXAMPLE_VALUES = 3000
+
+
+@dataclass(frozen=True)
+class Habit:
+    """A statement may well demand it in words that were not understood."""
+
+    repeat: int
+    rule: Rule
+
+    def holds(self, case: Case, model: Model) -> bool:
+        spans = (span for span in case.spans if span.repeat.id == self.repeat and span.length)
+        return all(self.rule.holds(Rows.of(case, span, model.domains)) for span in spans)
+
+
+def find_habits(model: FixedModel, rng: random.Random) -> Sequence[Habit]:
+    samples = [case for case in model.samples if case.weight <= _MAX_EXAMPLE_VALUES]
+    learnt = Model(model.grammar, samples)
+    learnt.loosen(rng)
+    habits = (
+        Habit(repeat, rule)
+        for repeat, rules in learnt.rules.items()
+        for rule in rules
+        if rule not in model.rules[repeat]
+    )
+    return [habit for habit in habits if all(habit.holds(case, model) for case in samples)]

@@ -1,0 +1,44 @@
+"""Chooses the spec that a hunt on one solution works with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from refute.core.errors import InputError
+from refute.inputs.sources.derive import derive_spec
+from refute.inputs.spec.spec import Spec
+from refute.tasks.sources.user_files import ExampleFile, UserFiles
+
+
+@dataclass(frozen=True)
+class ChosenSpec:
+    """`remarks` say what a derived spec may have missed."""
+
+    spec: Spec
+    is_own: bool
+    remarks: tuple[str, ...] = ()
+
+
+def choose_spec(
+    files: UserFiles, examples: Sequence[ExampleFile], generated: Sequence[bytes]
+) -> ChosenSpec | None:
+    """The user's own, or with no validator a derived one. `generated` are valid inputs too."""
+    if files.spec:
+        spec = Spec.parse(files.spec, files.spec_name)
+        for example in examples:
+            if violation := spec.check(example.given):
+                raise InputError(
+                    f"{files.spec_name} rejects the example {example.name}: {violation}"
+                )
+        try:
+            spec.sample(1)
+        except InputError as error:
+            raise InputError(f"{files.spec_name}, {error}") from None
+        return ChosenSpec(spec, is_own=True)
+    inputs = [*(each.given for each in examples), *generated]
+    if files.validator or not inputs:
+        return None
+    derived = derive_spec(files.statement, inputs)
+    remarks = [f'The statement also says: "{sentence}"' for sentence in derived.unread]
+    if files.statement.strip() and not derived.read_statement:
+        remarks.append("No layout could be read from the statement, so the examples gave it.")
+    return ChosenSpec(derived.spec, is_own=False, remarks=tuple(remarks))
