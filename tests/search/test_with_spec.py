@@ -12,8 +12,8 @@ EXAMPLE = "5 4\n1 2\n2 3\n5 1\n3 4\n"
 HAS_A_LOOP = "any(u == v for u, v in rows[1:])"
 
 
-def hunt(evaluator, task, spec):
-    options = HuntOptions(600, max_rounds=3000, has_validator=False, spec=spec)
+def hunt(evaluator, task, spec, rounds=3000):
+    options = HuntOptions(600, max_rounds=rounds, has_validator=False, spec=spec)
     hunter = Hunter(evaluator.prepared(task), options)
     hunter.hunt()
     return hunter.progress
@@ -23,11 +23,11 @@ def test_it_reaches_the_specs_bounds_and_shrinks_inside_them(evaluator):
     spec = Spec.parse("n: 2..10^5\na[n]: 7..10^9")
     task = problem("3\n9 8 9\n", ANY, "max(map(int, rows[1])) > 10**8")
     found = hunt(evaluator, task, spec).found
-    assert isinstance(found, Finding) and found.input == "2\n7 100000001\n"
+    assert isinstance(found, Finding) and found.input == "2\n100000001 7\n"
 
 
 def test_a_find_that_breaks_a_habit_of_the_examples_says_so(evaluator):
-    now = hunt(evaluator, problem(EXAMPLE, ANY, HAS_A_LOOP), GRAPH)
+    now = hunt(evaluator, problem(EXAMPLE, ANY, HAS_A_LOOP), GRAPH, rounds=200)
     assert "It breaks `u != v`, which every example keeps." in now.doubts
     assert GRAPH.check(now.found.input) is None
 

@@ -123,10 +123,10 @@ def show_nothing(found: Progress, used: UserFiles) -> None:
 
 def _doubts(given: UserFiles, used: UserFiles, result: HuntResult) -> Iterator[str]:
     if result.spec:
-        yield "Validity rests on that spec alone. Check it, and pass it as --spec to confirm the find."
+        yield "Validity rests on that spec alone. To confirm the find, check it and pass --spec."
     elif not (used.validator or used.spec):
         yield "Validity is unchecked: there is no validator. Check the input's constraints."
-    elif not (given.validator or given.spec):
+    elif used.validator and not (given.validator or given.spec):
         yield f"Validity is checked only by {used.validator.name}, which is model-written."
     if not used.reference:
         yield "There is no reference, so nothing shows that this input can be solved."
