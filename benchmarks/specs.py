@@ -11,12 +11,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from refute.inputs.sources.derive import derive_spec
-
 from refute.core.description import describe_problem
 from refute.core.errors import InputError
 from refute.core.settings import Machine, Settings
 from refute.core.task import Task
+from refute.inputs.sources.derive import derive_spec
 from refute.inputs.spec.spec import Spec
 from refute.judge.unjudged import Unjudged
 from refute.judge.validation import Validators

@@ -15,7 +15,9 @@ _NUMBER = r"[0-9]{1,200}(?:\.[0-9]{1,30})?(?:e-?[0-9]{1,3})?(?![A-Za-z0-9_])"
 _PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "%": 2, "neg": 3, "^": 4}
 _ATOM = 5
 # The most operands of each function. With one, `min` and `max` run over a list, as `sum` does.
-_FUNCTIONS = {"min": _MAX_TERMS, "max": _MAX_TERMS, "abs": 1, "len": 1, "sum": 1}
+_FUNCTIONS = {"min": _MAX_TERMS, "max": _MAX_TERMS, "abs": 1, "prime": 1, "len": 1, "sum": 1}
+# With these, the test for primes is exact below 3 * 10^23.
+_WITNESSES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
 
 Amount = int | Fraction
 
@@ -138,6 +140,20 @@ def _power(base: Amount, exponent: Amount) -> Amount:
     return power
 
 
+def _is_prime(value: Amount) -> int:
+    """1 or 0, by the Miller-Rabin test."""
+    if not isinstance(value, int) or value < 2 or any(value % each == 0 for each in _WITNESSES):
+        return int(value in _WITNESSES)
+    twos = ((value - 1) & (1 - value)).bit_length() - 1
+    for witness in _WITNESSES:
+        powers = [pow(witness, (value - 1) >> twos, value)]
+        for _ in range(twos - 1):
+            powers.append(powers[-1] ** 2 % value)
+        if powers[0] != 1 and value - 1 not in powers:
+            return 0
+    return 1
+
+
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -147,6 +163,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "^": _power,
     "neg": operator.neg,
     "abs": abs,
+    "prime": _is_prime,
     "min": min,
     "max": max,
 }

@@ -87,7 +87,7 @@ class Hunter:
             has_validator=options.has_validator,
             has_reference=options.has_reference,
             replays=options.max_rounds is not None,
-            spec=options.spec,
+            spec=options.spec or task.validators.spec,
         )
         self._clock, self._rng = self._runner.clock, random.Random(options.seed)
         self._passed_examples = [given.encode() for given in task.calibration.inputs]

@@ -1,7 +1,7 @@
 """Hunts for an input that breaks one solution, with whatever else the contestant has."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from refute.core.errors import InputError
 from refute.core.finding import Finding
@@ -91,7 +91,8 @@ def _hunt(checks: FileChecks, timeout: float, on_progress: OnProgress) -> HuntRe
         samples=samples,
         without=frozenset([] if files.shrinks else ["shrinking"]),
     )
-    hunter = Hunter(evaluator.prepared(checks.hunted_task(examples)), options, on_progress)
+    task = replace(checks.hunted_task(examples), spec=files.spec)
+    hunter = Hunter(evaluator.prepared(task), options, on_progress)
     try:
         hunter.hunt()
     except Stalled as stall:

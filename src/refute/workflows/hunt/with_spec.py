@@ -39,6 +39,7 @@ def choose_spec(
         return None
     derived = derive_spec(files.statement, inputs)
     remarks = [f'The statement also says: "{sentence}"' for sentence in derived.unread]
+    remarks += derived.assumptions
     if files.statement.strip() and not derived.read_statement:
         remarks.append("No layout could be read from the statement, so the examples gave it.")
     return ChosenSpec(derived.spec, is_own=False, remarks=tuple(remarks))
