@@ -15,6 +15,7 @@ from refute.core.version import VERSION
 
 if TYPE_CHECKING:
     from refute.api import Judge
+    from refute.inputs.spec.spec import Spec
     from refute.tasks import load_tasks
 
 __version__ = VERSION
@@ -28,13 +29,14 @@ __all__ = [
     "Program",
     "Reason",
     "RefuteError",
+    "Spec",
     "Task",
     "Verdict",
     "load_tasks",
 ]
 
 # Imported on first use, which keeps the start of every worker and of `refute --help` short.
-_LAZY = {"Judge": "refute.api", "load_tasks": "refute.tasks"}
+_LAZY = {"Judge": "refute.api", "Spec": "refute.inputs.spec.spec", "load_tasks": "refute.tasks"}
 
 
 def __getattr__(name: str) -> object:

@@ -9,7 +9,18 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 
-from refute.cli.commands import audit, demo, doctor, evaluate, export, generate, hunt, report, tasks
+from refute.cli.commands import (
+    audit,
+    demo,
+    doctor,
+    evaluate,
+    export,
+    generate,
+    hunt,
+    report,
+    spec,
+    tasks,
+)
 from refute.cli.render.terminal import warn
 from refute.core.errors import InputError, MachineError
 from refute.core.version import VERSION
@@ -64,6 +75,6 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"refute {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (demo, doctor, generate, evaluate, report, hunt, audit, tasks, export):
+    for command in (demo, doctor, generate, evaluate, report, hunt, spec, audit, tasks, export):
         command.register(commands)
     return parser

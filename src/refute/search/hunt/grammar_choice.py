@@ -9,13 +9,18 @@ from itertools import islice, takewhile
 from refute.inputs import edits
 from refute.inputs.builder import Builder
 from refute.inputs.case import Case
-from refute.inputs.grammar import Break, Field, Grammar, Kind, Repeat
+from refute.inputs.grammar import Break, Field, Grammar, Kind
 from refute.inputs.model import Model
 from refute.inputs.parser import parse
 from refute.inputs.rules.rule import Rule
 from refute.inputs.sources.examples.inference import infer
 from refute.inputs.sources.examples.lines import LineReader, Path
-from refute.inputs.sources.examples.references import with_references
+from refute.inputs.sources.examples.references import (
+    likeliest,
+    with_names,
+    with_references,
+    word_lists,
+)
 from refute.inputs.values import Distributions
 from refute.search.hunt import text_mutation
 from refute.search.hunt.prober import SMALL_WEIGHT
@@ -46,11 +51,7 @@ class GrammarChoice:
         return Builder(Model(grammar, small), self._distributions)
 
     def likeliest(self, samples: list[bytes]) -> list[Grammar]:
-        """The grammars that fit, best first. Words that a list declares are taken for names."""
-        found = infer(samples, self.reader)
-        named = self._named(samples) if len(_words(found[0])) > 1 else found[0]
-        refers = any(field.source and field.source.notation for field in named.fields.values())
-        return [named] * refers + found
+        return likeliest(samples, self.reader)
 
     def best(self, samples: list[bytes]) -> Builder:
         """Valid inputs of other sizes tell grammars apart, and are added to `samples`."""
@@ -79,8 +80,8 @@ class GrammarChoice:
         first = model.grammar
         varying = [i for i in _stated_sizes(first) if model.largest(i) > model.domains[i].low]
         # A name's length cannot follow a stated one.
-        if (words := _words(first)) and all(word.until for word in words):
-            named = self._named(samples)
+        if (words := word_lists(first)) and all(word.until for word in words):
+            named = with_names(samples, self.reader)
             if any(field.notation for repeat in named.repeats for field in repeat.own):
                 yield named
         yield with_references(first, samples)
@@ -116,13 +117,6 @@ class GrammarChoice:
                 if any(model.domains[f.id] != domain for f in repeat.own):
                     yield paths[key.id][:-1], tuple(map(key.spell, values))
 
-    def _named(self, samples: list[bytes]) -> Grammar:
-        self.reader.names = True
-        try:
-            return with_references(infer(samples, self.reader)[0], samples)
-        finally:
-            self.reader.names = False
-
     def _resize(self, builder: Builder) -> tuple[list[float], list[bytes]]:
         """For each size, the share of valid inputs among those in which it was changed."""
         model, shares, kept = builder.model, [], []
@@ -148,10 +142,6 @@ class GrammarChoice:
             columns = edit(model, sample, span, row, row + 1)
             if columns and (case := builder.build(plan, columns)):
                 yield case
-
-
-def _words(grammar: Grammar) -> list[Repeat]:
-    return [r for r in grammar.repeats if any(field.kind is Kind.LETTER for field in r.own)]
 
 
 def _stated_sizes(grammar: Grammar) -> list[int]:

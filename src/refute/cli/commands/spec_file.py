@@ -1,0 +1,79 @@
+"""`refute spec FILE`: checks inputs against a spec, samples it, exports it or prints it."""
+
+import argparse
+from pathlib import Path
+
+from refute.cli.render.terminal import count, say
+from refute.core.errors import InputError
+from refute.inputs.spec.export import export
+from refute.inputs.spec.spec import Spec
+from refute.storage.atomic import check_writable, is_free, replace_file
+from refute.tasks.sources.user_files import read_text
+
+_EXIT_BROKEN = 1
+# Samples are held in memory until all are made, and no test set needs more.
+_MAX_SAMPLES = 10_000
+# As for a test that an audit reads.
+_MAX_INPUT_BYTES = 256 << 20
+
+
+def use_spec(options: argparse.Namespace) -> int:
+    spec = Spec.parse(read_text(options.file), str(options.file))
+    if options.check:
+        return _check(spec, options.check)
+    if options.sample:
+        _sample(spec, options.sample, options.seed, options.output_dir)
+    elif not options.export:
+        print_or_save(str(spec), options.output_path)
+    elif (path := options.output_path) and path.is_file() and path.samefile(options.file):
+        raise InputError(f"{path}: --output_path would overwrite the spec")
+    else:
+        if options.export == "generator":
+            spec.sample(1, options.seed)  # refuses a spec that cannot be met
+        print_or_save(export(str(spec), options.export), path)
+    return 0
+
+
+def print_or_save(text: str, path: Path | None) -> None:
+    if path is None:
+        say(text.removesuffix("\n"))
+        return
+    with replace_file(path) as file:
+        file.write(text.encode())
+
+
+def _check(spec: Spec, paths: list[Path]) -> int:
+    broken = 0
+    for path in paths:
+        if violation := spec.check(_read_input(path)):
+            say(f"{path}: {violation}")
+            broken += 1
+    say(f"Valid: {len(paths) - broken:,} of {count(len(paths), 'input')}")
+    return _EXIT_BROKEN if broken else 0
+
+
+def _read_input(path: Path) -> bytes:
+    """The bytes as they are, since those are what a solution reads."""
+    try:
+        with path.open("rb") as file:
+            given = file.read(_MAX_INPUT_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    if len(given) > _MAX_INPUT_BYTES:
+        raise InputError(f"{path}: it is larger than {_MAX_INPUT_BYTES >> 20} MiB")
+    return given
+
+
+def _sample(spec: Spec, number: int, seed: int, folder: Path) -> None:
+    if number > _MAX_SAMPLES:
+        raise InputError(f"--sample takes at most {_MAX_SAMPLES:,}")
+    samples = [given.encode() for given in spec.sample(number, seed)]
+    paths = [folder / f"{n:0{len(str(number))}}.in" for n in range(1, len(samples) + 1)]
+    check_writable(paths[0])
+    for path, given in zip(paths, samples, strict=True):
+        if not is_free(path, given):
+            raise InputError(f"{path}: a sample would overwrite it; give another --output_dir")
+    for path, given in zip(paths, samples, strict=True):
+        with replace_file(path) as file:
+            file.write(given)
+    say(f"Wrote {count(len(samples), 'input')} to {folder}")

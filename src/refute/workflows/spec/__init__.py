@@ -1,0 +1,1 @@
+"""Derives the spec of a problem from all that is known of it."""

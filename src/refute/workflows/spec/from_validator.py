@@ -1,0 +1,87 @@
+"""Learns a spec by asking a task's validator, and measures how well a spec agrees with it."""
+
+import random
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from refute.core.errors import InputError
+from refute.core.program import Program
+from refute.core.task import Example, Task
+from refute.inputs.sources.examples.spec import spec_from_model
+from refute.inputs.spec.spec import Spec
+from refute.judge.unjudged import Unjudged
+from refute.search.hunt.learner import Learner
+from refute.search.task_runner import TaskRunner
+from refute.workers.evaluator import Evaluator
+
+NOTHING = Program("pass", "Python 3")
+# In the clock's nominal seconds, which count work, so that a seed gives one spec on any machine.
+_LEARNING_SECONDS = 10
+_RELEARNING_SECONDS = 4
+# In measured seconds. A slow validator ends the learning early, with narrower bounds.
+_DEADLINE_SECONDS = 40
+# Sizes are probed as far as the hunt probes them.
+_LARGEST_SIZE = 1_000_000
+# Enough samples to tell shares apart that differ by a tenth.
+_SAMPLES = 50
+# A less trusted spec must agree with the validator on this much more, which is above the noise.
+_CLEAR_GAIN = 0.15
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """The validator accepts `valid` of the spec's `samples`."""
+
+    spec: Spec
+    valid: Sequence[bytes]
+    samples: int
+
+
+def best_under_validator(evaluator: Evaluator, task: Task, rivals: Sequence[Spec]) -> Agreement:
+    """The spec that the validator's answers show, unless a rival clearly agrees with it better."""
+    seed = evaluator.settings.seed
+    unanswered = tuple(Example(each.input, "") for each in task.examples)
+    bare = replace(task.without_reference(), checker="", custom_checker=None, examples=unanswered)
+    try:
+        prepared = evaluator.prepared(replace(bare, target=NOTHING, reference=NOTHING))
+    except Unjudged as problem:
+        raise InputError(problem.verdict.info) from None
+    examples = [given.encode() for given in prepared.calibration.inputs]
+    with TaskRunner(prepared, replays=True) as runner:
+        learnt = _learn(runner, examples, random.Random(seed))
+        best, *others = measured = [_measure(runner, spec, seed) for spec in (learnt, *rivals)]
+    valid = [given for each in measured for given in each.valid]
+    for other in others:
+        if _score(other, valid) > _score(best, valid) + _CLEAR_GAIN:
+            best = other
+    return best
+
+
+def _learn(runner: TaskRunner, examples: Sequence[bytes], rng: random.Random) -> Spec:
+    clock, learner = runner.clock, Learner(runner, rng, _LEARNING_SECONDS)
+    clock.deadline = _DEADLINE_SECONDS
+    if not (prober := learner.learn(examples)):
+        raise InputError("the validator accepts no input to start from: give a valid example")
+    prober = learner.relearn(clock.now() + _RELEARNING_SECONDS) or prober
+    model = prober.builder.model
+    # A graph's number of edges can grow only once its number of vertices has.
+    for size in sorted(model.sizes, key=lambda i: (i in model.graphs, -i)):
+        for _ in prober.probe_size(size, _LARGEST_SIZE):
+            learner.found.clear()
+            if not clock.is_before():
+                break
+    return spec_from_model(model, "validator")
+
+
+def _measure(runner: TaskRunner, spec: Spec, seed: int) -> Agreement:
+    with suppress(InputError):  # it cannot be met
+        samples = [given.encode() for given in spec.sample(_SAMPLES, seed)]
+        return Agreement(spec, runner.valid_texts(samples), len(samples))
+    return Agreement(spec, (), _SAMPLES)
+
+
+def _score(each: Agreement, valid: Sequence[bytes]) -> float:
+    """The share of its samples that are valid, times the share of valid inputs that keep it."""
+    kept = sum(not each.spec.check(given) for given in valid)
+    return len(each.valid) / max(each.samples, 1) * kept / max(len(valid), 1)
