@@ -78,7 +78,9 @@ def test_a_task_gives_its_own_spec_or_its_statements(spec, tmp_path):
 
 
 def test_a_models_spec_is_repaired_until_it_accepts_the_examples(spec):
-    drafts = iter(["no fence", "```\nn: 1..3\na[n]: 0..99\n```", "```\nn: 1..9 # validator\na[n]: 0..99\n```"])
+    drafts = iter(
+        ["no fence", "```\nn: 1..3\na[n]: 0..99\n```", "```\nn: 1..9 # validator\na[n]: 0..99\n```"]
+    )
     with ScriptedServer(lambda request: next(drafts)) as server:
         done = spec("--statement page.txt --example 1.in --model m --base_url", server.url)
     assert lines(done) == [("n: 1..9", "model"), ("a[n]: 0..99", "model")]

@@ -17,12 +17,27 @@ def derived(*examples):
 @pytest.mark.parametrize(
     ("examples", "expected"),
     [
-        (["5\n30 10 40 10 50\n", "2\n9 70\n"], ""),
-        (["4\n1 2\n4 2\n3 1\n", "6\n2 1\n3 1\n4 6\n6 1\n5 3\n"], ""),
-        (["9 5\nadd 3 70\nask 9\nadd 1 20\nask 2\nask 2\n"], ""),
-        (["3 4\n.#..\n..#.\n##..\n", "2 3\n#.#\n#.#\n"], ""),
-        (["17 40\n35 20\n17 40\n0 0\n", "90 35\n0 0\n"], ""),
-        (["09:30 2.5 3/4\r\n", "17:05  -0.25 1/8 "], ""),
+        (["5\n30 10 40 10 50\n", "2\n9 70\n"], "n: 1..10\na[n]: 1..70"),
+        (
+            ["4\n1 2\n4 2\n3 1\n", "6\n2 1\n3 1\n4 6\n6 1\n5 3\n"],
+            "n: 2..12\nrepeat n-1:\n    u: 1..n, v: 1..n\nu, v form a tree\nu is distinct",
+        ),
+        (
+            ["9 5\nadd 3 70\nask 9\nadd 1 20\nask 2\nask 2\n"],
+            'n: 1..9, m: 1..10\nrepeat m:\n    either "add", x: 1..3, y: 1..70\n    or "ask", z: 1..n',
+        ),
+        (
+            ["3 4\n.#..\n..#.\n##..\n", "2 3\n#.#\n#.#\n"],
+            "n: 1..8, m: 1..8\nrepeat n:\n    s: [#.]{m}",
+        ),
+        (
+            ["17 40\n35 20\n17 40\n0 0\n", "90 35\n0 0\n"],
+            'repeat 1..8 until "0 0":\n    a: 1..90, b: 1..40\na != b',
+        ),
+        (
+            ["09:30 2.5 3/4\r\n", "17:05  -0.25 1/8 "],
+            's: 00:01..17:05, x: -0.25..2.5 with 2 decimals, y: 1..3 & "/" & z: 1..8',
+        ),
     ],
     ids=["list", "tree", "queries", "grid", "end mark", "notations"],
 )

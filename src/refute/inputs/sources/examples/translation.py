@@ -169,9 +169,17 @@ class Translation:
                 texts.append(rule.describe(self._names, letters))
             except KeyError:  # it names a length that the input does not state
                 continue
+        if self._has_one_edge_fewer(repeat):
+            texts = [text.replace("form a connected graph", "form a tree") for text in texts]
         implied = {weaker for text in texts for weaker in _implied_by(text, texts)}
         kept = (text for text in dict.fromkeys(texts) if text not in implied)
         yield from (RuleLine(text, note=self._rule_note) for text in kept)
+
+    def _has_one_edge_fewer(self, repeat: Repeat) -> bool:
+        """Than the vertices that its ends may name."""
+        count, pair = repeat.count, self._model.edges.get(repeat.id, ())
+        bounding = {i for end in pair for i, _ in self._model.domains[end].below}
+        return count.a in bounding and count == Count(count.a, -1)
 
 
 def _implied_by(rule: str, others: Sequence[str]) -> Iterator[str]:
@@ -183,6 +191,8 @@ def _implied_by(rule: str, others: Sequence[str]) -> Iterator[str]:
         yield f"{name} has no equal neighbours"
     if rule.endswith(" in any order"):
         yield rule.removesuffix(" in any order")
+    if (ends := rule.removesuffix(" form a tree")) != rule:
+        yield from (f"{ends} are distinct in any order", ends.replace(", ", " != "))
     if " = " in rule:
         yield rule.replace(" = ", " <= ")
     fields, is_distinct = _distinct_fields(rule)
