@@ -134,6 +134,20 @@ def test_a_model_fills_the_gaps_and_is_never_paid_twice(tmp_path):
     assert decisions(tmp_path)["sly"]["model_labelled"] and "model-labelled" in kept["bait_label"]
 
 
+def test_with_no_model_a_derived_spec_stands_in_for_a_validator(tmp_path):
+    wording = (
+        "The first line contains an integer $n$ ($1 \\le n \\le 100$). The second line contains "
+        "$n$ integers $a_1, \\ldots, a_n$ ($0 \\le a_i \\le 10^9$)."
+    )
+    shared = {"statement": STATEMENT, "input": wording, "validator": None}
+    rows = [row(**shared), row(problem_id="wider", tests=[{"input": "1\n-5\n"}], **shared)]
+    curate(tmp_path, rows)
+    assert steps(tmp_path) == {"sum": None, "wider": "check"}
+    assert "rejects a stored test" in decisions(tmp_path)["wider"]["notes"]["validator"]
+    kept = load_tasks(str(tmp_path / "out.jsonl"))["sum"]
+    assert "a[n]: 0..10^9" in kept.spec and kept.row["spec_derived_from"] == "statement"
+
+
 def test_a_validator_that_rejects_a_stored_test_is_not_kept(tmp_path):
     rows = [row(statement=STATEMENT, validator=None, tests=[{"input": OVERFLOW, "output": "3"}])]
     narrow = action("validate_input", STRICT.replace("10**9", "1000"))

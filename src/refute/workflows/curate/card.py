@@ -26,6 +26,7 @@ _COUNTED_COLUMNS = {
     "Authors of the problems": "authors",
     "Languages of the targets": "wrong_code_lang",
     "Validators written by a model": "validator_written_by",
+    "Derived specs in place of a validator": "spec_derived_from",
     "Model-labelled readings for hack bait": "bait_label",
 }
 # These get a table even if no row has a value, since readers need to know that.
@@ -40,8 +41,8 @@ def card(name: str, rows: _Rows, curation: Curation, today: date) -> str:
     parts = [
         f"# {_escaped(name)}",
         f"Tasks: {len(rows):,}. Each is a programming contest problem with a wrong solution, a "
-        "right one and an input validator. The goal is a valid input on which the wrong solution "
-        f"fails. {_dates(rows)}",
+        "right one and an input validator or a spec. The goal is a valid input on which the wrong "
+        f"solution fails. {_dates(rows)}",
         "The columns are those of `bethgelab/REFUTE`, with others added. Give the file to "
         "`refute generate`, `refute eval` and `refute report` as `--tasks`. Rows never change once "
         "they are released, and `released` holds the day.",

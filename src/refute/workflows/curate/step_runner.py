@@ -28,6 +28,8 @@ _DRAFTS = 3
 # Enough runs to see that a generator's inputs vary. Stored conversations depend on the number.
 _TRIAL_SEEDS = 6
 
+_NO_VALIDATOR = "it has no validator, and --model would write one"
+
 _passed = partial(Ruling, StepOutcome.PASSED)
 _untested = partial(Ruling, StepOutcome.UNTESTED)
 
@@ -69,12 +71,15 @@ class StepRunner:
         task, model = candidate.task, self.calls.model
         if task.can_validate:
             return PASSED
-        if model is None:
-            return _untested("it has no validator, and --model would write one")
         inputs = (example.input.replace("\xa0", " ") for example in task.examples)
         examples = [StoredTest.of_texts("", text, "") for text in inputs]
         known = [given for _, given, _ in _contents([*examples, *self._stored(candidate)])]
-        if not known or not candidates.wording(task).strip():
+        has_parts = known and candidates.wording(task).strip()
+        if model is None and has_parts:
+            return await self._derived_spec(candidate, known)
+        if model is None:
+            return _untested(_NO_VALIDATOR)
+        if not has_parts:
             return dropped("writing a validator takes a statement, and a test to try it on")
         strictness: dict[Program, int] = {}
 
@@ -93,6 +98,15 @@ class StepRunner:
         task = _with_validator(task, max(strictness, key=strictness.__getitem__))
         candidate.task = replace(task, row={**task.row, "validator_written_by": model.name})
         return _passed(f"{model.name} wrote it, and it accepts every known test")
+
+    async def _derived_spec(self, candidate: Candidate, known: list[bytes]) -> Ruling:
+        task = candidate.task
+        derived = await self._on_worker(worker_jobs.derive_spec, _without_solutions(task), known)
+        if derived.outcome is not StepOutcome.PASSED:
+            return _untested(f"{_NO_VALIDATOR}; {derived.reason}")
+        row = {**task.row, "spec_derived_from": "statement"}
+        candidate.task = replace(task, spec=derived.reason, row=row)
+        return _passed("a spec derived from the statement stands in, and accepts every known test")
 
     async def _blind(self, candidate: Candidate) -> Ruling:
         task, ruling = candidate.task, _untested()

@@ -1,12 +1,14 @@
-"""What a worker does for curation: check a task, search it, or judge it on a stored test.
+"""What a worker does for curation: derive a spec, and check, search or judge a task.
 
 A search leaves a task that cannot be judged untested, and the step `check` drops it.
 """
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from refute.core.errors import InputError
 from refute.core.program import Program
 from refute.core.task import Task
 from refute.core.verdict import Reason
@@ -21,12 +23,29 @@ from refute.search.hunt.user_generator import generated
 from refute.workers.evaluator import Evaluator
 from refute.workflows.check import check_task
 from refute.workflows.curate.steps import StepOutcome
+from refute.workflows.spec.derivation import derived_from_text
 
 # Only whether there is a find matters.
 _NO_REPORT = frozenset({"shrinking", "hints"})
 
 # A StepOutcome and its reason, as the journal keeps them.
 StoredRuling = list[str]
+
+
+def derive_spec(_: Evaluator, task: Task, known: Sequence[bytes]) -> StoredRuling:
+    """PASSED and the spec, if it can stand in for a validator, or else why it cannot."""
+    try:
+        derived = derived_from_text(task)
+        if not derived.read_statement:
+            return [StepOutcome.UNTESTED, "the statement gives no spec"]
+        derived.spec.sample(1)
+    except InputError as error:
+        return [StepOutcome.UNTESTED, f"the statement gives no spec: {error}"]
+    if derived.unread:
+        return [StepOutcome.UNTESTED, f'the statement\'s spec lacks "{derived.unread[0]}"']
+    if violation := next(filter(None, map(derived.spec.check, known)), None):
+        return [StepOutcome.UNTESTED, f"the statement's spec rejects a stored test: {violation}"]
+    return [StepOutcome.PASSED, str(derived.spec)]
 
 
 def check(evaluator: Evaluator, task: Task) -> StoredRuling:
