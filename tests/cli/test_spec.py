@@ -53,7 +53,7 @@ def test_a_statement_gives_its_bounds(spec, tmp_path):
 
 
 def test_a_statement_that_gives_nothing_says_so(spec):
-    done = spec("--statement check.py --example 1.in")
+    done = spec("--statement bad.in --example 1.in")
     assert [text for text, _ in lines(done)] == ["n: 1..8", "a[n]: 1..30"]
     assert "The statement gave nothing" in done.stderr
 

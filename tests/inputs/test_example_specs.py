@@ -24,7 +24,8 @@ def derived(*examples):
         ),
         (
             ["9 5\nadd 3 70\nask 9\nadd 1 20\nask 2\nask 2\n"],
-            'n: 1..9, m: 1..10\nrepeat m:\n    either "add", x: 1..3, y: 1..70\n    or "ask", z: 1..n',
+            "n: 1..9, m: 1..10\nrepeat m:\n"
+            '    either "add", x: 1..3, y: 1..70\n    or "ask", z: 1..n',
         ),
         (
             ["3 4\n.#..\n..#.\n##..\n", "2 3\n#.#\n#.#\n"],

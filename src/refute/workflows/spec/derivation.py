@@ -59,7 +59,7 @@ def choose_spec(
 ) -> Spec:
     """The most trusted that there is. `written` is a model's. A validator needs the `evaluator`."""
     derived = derived_from_text(task) if task.examples else None
-    rivals = [*filter(None, (written, derived and derived.spec))]
+    rivals = [spec for spec in (written, derived.spec if derived else None) if spec]
     if task.validators and evaluator:
         best = best_under_validator(evaluator, task, rivals)
         remark(f"The validator accepts {len(best.valid)} of {best.samples} samples of this spec.")
