@@ -15,10 +15,15 @@ from refute.languages.toolchains import Toolchains
 from refute.sandbox.tools import Tool, ask
 
 _MIN_VERSION = (3, 9)  # what guest/ is written for
+# Debian's NumPy reaches BLAS and LAPACK through the links in this folder.
+_PACKAGES_READ = ("/etc/alternatives",)
 _DESCRIBE_PYTHON = """
 import json, platform, site, sys, sysconfig
 standard = [path for path in sys.path if path]
 site.main()
+# -I leaves out what `pip install --user` has installed, as a virtual environment does.
+if sys.prefix == sys.base_prefix:
+    site.addsitedir(site.getusersitepackages())
 import ctypes
 mapped = {line.split(None, 5)[-1].strip() for line in open("/proc/self/maps")}
 print(json.dumps({
@@ -116,5 +121,5 @@ def _describe_interpreter(path: str | None, *, packages: bool = False) -> Interp
         name=facts["name"],
         version=tuple(facts["version"]),
         import_path=tuple(os.path.realpath(each) for each in import_path if os.path.exists(each)),
-        reads=tuple(facts["mapped"]),
+        reads=(*facts["mapped"], *(_PACKAGES_READ if packages else ())),
     )

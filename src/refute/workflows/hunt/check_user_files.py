@@ -43,6 +43,7 @@ _MAX_SHOWN_CHARACTERS = 400
 # Ample for an example. An endless loop then costs the full time limit only once, in the judge.
 _QUICK_SECONDS = 2.0
 _ASK_FOR_CHECKER = "\nIf the problem has several right answers, give --checker FILE."
+_ASK_FOR_PYTHON = "\nFor installed packages, name an interpreter that has them with --python."
 _NOTHING = Program("pass", "Python 3")
 _UNTIDY_ONLY = Program(
     """import sys
@@ -75,6 +76,7 @@ class FileChecks:
             run = self.evaluator.runtime.run_solution(build, given, limits)
         if not run.ok and build.excuse(run):
             how = named(run.describe(), source)
+            how += _ASK_FOR_PYTHON if "ModuleNotFoundError" in run.errors else ""
             raise InputError(f"{source.name} does not build or run here: it {how}")
         return run
 

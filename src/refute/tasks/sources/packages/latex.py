@@ -114,6 +114,8 @@ def markdown(text: str) -> str:
     # The parser knows only `verbatim` as a place where LaTeX does not apply.
     source = re.sub(r"\\(begin|end)\{lstlisting\}(?:\[[^\]\n]*\])?", r"\\\1{verbatim}", text)
     source = re.sub(r"\\(?:url|href)\{[^{}\n]*", lambda m: m[0].replace("%", r"\%"), source)
+    # An \item inside it would no longer belong to its list.
+    source = re.sub(r"\\(?:begin|end)\{samepage\}", "", source)
     # A heading may have cut an environment in two.
     marks = Counter(_MARK.findall(source))
     source = _MARK.sub(lambda m: m[0] * (marks["begin", m[2]] == marks["end", m[2]]), source)
