@@ -59,6 +59,12 @@ def test_a_solution_may_open_its_input_and_output_by_name(tmp_path, name, code):
     assert shown["input"] == (tmp_path / shown["input_path"]).read_text()
 
 
+def test_a_solution_with_named_files_is_still_checked_for_undefined_behaviour(tmp_path):
+    code = REOPENS.replace("s += x % 4", "s += (int)x * 1000000000")
+    done = hunt(tmp_path, "a.c", *WHOLE, a_c=code)
+    assert "Hint: signed integer overflow in line 6" in done.stdout
+
+
 def test_headers_come_from_a_library_and_a_parent_folder(tmp_path):
     for folder in ("p", "lib/kit"):
         (tmp_path / folder).mkdir(parents=True)

@@ -59,6 +59,10 @@ class Recipe:
     def main(self) -> str:
         return "main.cpp" if "++" in self.standard else "main.c"
 
+    @property
+    def other_sources(self) -> list[str]:
+        return [name for name, _ in self.files if PurePosixPath(name).suffix in _SOURCE_SUFFIXES]
+
 
 class Compilers:
     """Every method raises HarnessFault if the machine gets in the way twice."""
@@ -115,7 +119,7 @@ class Compilers:
             link.append("-Wl," + ",".join(f"--wrap={name}" for name in _CLOCKS + _ENTROPY))
         if compiler.name == "g++" and compiler.version >= (14,):
             link.append("-lstdc++exp")  # <print> and <stacktrace>
-        others = [f"./{n}" for n, _ in recipe.files if PurePosixPath(n).suffix in _SOURCE_SUFFIXES]
+        others = [f"./{name}" for name in recipe.other_sources]
         # testlib.h defines all of its functions. Leaving out the unused ones halves the build.
         prunes = compiler.name == "g++" and not others and _TESTLIB.search(recipe.code)
         language = "c++" if "++" in recipe.standard else "c"

@@ -34,13 +34,17 @@ def instrument(
 ) -> tuple[Recipe, list[Site]] | None:
     # A pragma would turn the optimiser back on, and it moves code away from its lines.
     code = _OPTIMIZE_PRAGMA.sub(lambda m: "\n" * m[0].count("\n"), recipe.code)
-    listing = compilers.compile(replace(recipe, code=code, flags=(*recipe.flags, *_FLAGS)))
+    # Only the main source is instrumented. Any others join it when it is linked.
+    headers = tuple(each for each in recipe.files if each[0] not in recipe.other_sources)
+    flags = (*recipe.flags, *_FLAGS)
+    listing = compilers.compile(replace(recipe, code=code, files=headers, flags=flags))
     if not listing.binary:
         return None
     assembly, sites = _with_site_table(listing.binary.decode(errors="replace"), recipe.main)
     assembly += f".globl refute_is_strict\nrefute_is_strict: .quad {int(strict)}\n"
     support = (NATIVE / "coverage.c").read_text()
-    linked = Recipe(recipe.compiler, recipe.standard, support, (("own.s", assembly),), ("own.s",))
+    files = (*(recipe.files if recipe.other_sources else ()), ("own.s", assembly))
+    linked = Recipe(recipe.compiler, recipe.standard, support, files, ("own.s",))
     return (linked, sites) if compilers.compile(linked).binary else None
 
 
