@@ -16,6 +16,7 @@ _CELL = re.compile(
     r"|\[[^\[\]]+\]|\*?\([^()]+\))*)'*|(?P<literal>\.\.\.|-?[0-9]+|[-+*/?!#@=<>:.&|]))"
 )
 _INDEX = re.compile(rf"_({_SUBSCRIPT})|[\[(]([^\[\]()]+)[\])]")
+_FIRST_OF_LIST = re.compile(r"([A-Za-z]+)[012]{1,2}")
 _OUTER_COMMA = re.compile(r",(?![^{]*\})")
 
 
@@ -59,9 +60,10 @@ def _bare(text: str) -> str:
 
 def restore_indices(lines: Sequence[Cells]) -> list[Cells]:
     """Reads `A1 ... AN` as `A_1 ... A_N`, and `a_{11} ... a_{1N}` as `a_{1,1} ... a_{1,N}`."""
-    cells = [cell for line in lines for cell in line]
-    if any(cell.text == DOTS for cell in cells) and not any(cell.indices for cell in cells):
-        stems = {m[1] for c in cells if (m := re.fullmatch("([A-Za-z]+)[012]{1,2}", c.text))}
+    plain = {cell.text for line in lines for cell in line if not cell.indices}
+    if DOTS in plain:
+        numbered = {found[1] for text in plain if (found := _FIRST_OF_LIST.fullmatch(text))}
+        stems = [s for s in numbered if any(re.fullmatch(f"{s}[A-Za-z]{{1,2}}", t) for t in plain)]
         lines = [_with_subscripts(line, sorted(stems, key=len, reverse=True)) for line in lines]
     first = {c.text: c.indices for line in lines[::-1] for c in line[::-1] if c.indices}
     matrices = {
@@ -74,9 +76,9 @@ def _with_subscripts(line: Cells, stems: Sequence[str]) -> Cells:
     cells: list[Cell] = []
     for cell in line:
         stem = next((stem for stem in stems if cell.text.startswith(stem)), cell.text)
-        if cell.attached and cell.text.startswith("-") and cells[-1].indices:
+        if cell.attached and re.fullmatch("-[0-9]+", cell.text) and cells[-1].indices:
             cells[-1] = replace(cells[-1], indices=(cells[-1].indices[0] + cell.text,))
-        elif stem != cell.text:
+        elif stem != cell.text and not cell.indices:
             cells.append(replace(cell, text=stem, indices=(cell.text.removeprefix(stem),)))
         else:
             cells.append(cell)
