@@ -61,6 +61,11 @@ def test_a_line(diagram, example, layout):
             "2/0/1 5",
             "N/repeat N:/>k, a[k]",
         ),
+        (
+            r"N/a_{1,1,1}/:/a_{1,N,1}/a_{2,1,1}/:/a_{2,N,1}/:/a_{N,1,1}/:/a_{N,N,1}",
+            "1/5",
+            "N/repeat N:/>repeat N:/>>a1",
+        ),
         (r"N/S_1/T_1/:/S_N/T_N", "1/a/b", "N/repeat N:/>S/>T"),
         (r"N/a_1/:/a_N/a_1/:/a_N", "1/5/6", "N/repeat N:/>a/repeat N:/>a"),
         (r"Q N/l r/:/l r", "1 1/5 6", "Q, N/repeat Q:/>l, r"),
@@ -82,6 +87,8 @@ def test_a_pasted_diagram_has_no_fence(diagram):
     "section",
     [
         fenced(r"T/\mathrm{case}_1/:/\mathrm{case}_T") + "Each is:" + fenced("N/a_1 ... a_N"),
+        "```\nT\ntest case 1\n:\ntest case T\n```\nEach is:" + fenced("N/a_1 ... a_N"),
+        "```\nT\n1st case\n:\nT-th case\n```\nEach is:" + fenced("N/a_1 ... a_N"),
         fenced("T") + "Then the cases follow:" + fenced("N/a_1 ... a_N"),
         "After their number, each test case is:" + fenced("N/a_1 ... a_N"),
     ],
@@ -94,6 +101,11 @@ def test_cases_are_drawn_apart(section):
 def test_cases_with_no_count_go_on_to_an_end_mark_or_the_end(end, until):
     section = "There are several datasets:" + fenced("N/a_1 ... a_N")
     assert read(section, f"3/5 6 7/1/8{end}") == f"repeat 1..100{until}:/>N/>a[N]"
+
+
+def test_labelled_forms_may_follow_a_pasted_diagram_at_once():
+    section = "Q\nquery_1\n:\nquery_Q\nQuery 1 p x\nQuery 2 p"
+    assert read(section, "1/2 5") == 'Q/repeat Q:/>either "1", p, x/>or "2", p'
 
 
 QUERIES = fenced(r"Q/\text{query}_1/\vdots/\text{query}_Q")

@@ -17,6 +17,11 @@ _CELL = re.compile(
 )
 _INDEX = re.compile(rf"_({_SUBSCRIPT})|[\[(]([^\[\]()]+)[\])]")
 _FIRST_OF_LIST = re.compile(r"([A-Za-z]+)[012]{1,2}")
+# Such as `Query 1`, `test case T` and `2nd query`.
+_NUMBERED_PART = re.compile(
+    r"(?:(?P<before>[0-9]|[A-Za-z]) ?-? ?(?:st|nd|rd|th) )?(?P<part>(?i:query|(?:test ?)?case))"
+    r"(?(before)| ?(?P<after>[0-9]|[A-Za-z](?:-1)?))"
+)
 _OUTER_COMMA = re.compile(r",(?![^{]*\})")
 
 
@@ -38,6 +43,8 @@ def read_cells(line: str) -> Cells | None:
     if len(line) > MAX_LINE_LENGTH:
         return None
     line = _ANY_DOTS.sub(DOTS, re.sub(r'[$"`]', "", line)).strip()
+    if named := _NUMBERED_PART.fullmatch(line):
+        return (Cell(named["part"].replace(" ", ""), (named["before"] or named["after"],)),)
     cells: list[Cell] = []
     at = 0
     while at < len(line):

@@ -45,7 +45,13 @@ def count_between(first: Sequence[Cell], last: Sequence[Cell]) -> str:
 
 
 def are_consecutive(one: Sequence[Cell], other: Sequence[Cell]) -> bool:
-    """Whether a subscript moves by one between two groups, or none moves."""
+    """Whether a subscript moves by one between two groups, or none moves.
+
+    In a list of matrices, the last row of one is not followed by the first of the next.
+    """
+    pairs = list(zip(one[0].indices, other[0].indices, strict=False)) if one and other else []
+    if any(a.isdigit() != b.isdigit() for a, b in pairs[1:]):
+        return False
     ends = changing_index(one, other)
     return ends is None or ends[1] in (shifted(ends[0], 1), shifted(ends[0], -1))
 

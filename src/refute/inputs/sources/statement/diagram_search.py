@@ -25,7 +25,12 @@ Diagram = list[Cells]
 
 def find_diagrams(text: str) -> list[Diagram]:
     """Each fenced block, and each run of bare lines, that holds only names and dots."""
-    return list(islice(filter(None, map(_read_diagram, _blocks(text))), _MAX_DIAGRAMS))
+    diagrams = []
+    for lines in islice(filter(None, map(_read_diagram, _blocks(text))), _MAX_DIAGRAMS):
+        # Forms such as `Query 1 p x` may follow the diagram with no sentence between.
+        end = next((at for at, line in enumerate(lines) if _is_labelled(line)), len(lines))
+        diagrams += [part for part in (lines[:end], lines[end:]) if part]
+    return diagrams
 
 
 def _blocks(text: str) -> Iterator[list[str]]:
@@ -94,5 +99,8 @@ def _without_label(line: Cells) -> Cells:
     """`t = 1 x` and `Query 1 x` are both `1 x`."""
     if len(line) > 2 and line[1].text == "=":
         return line[2:]
-    labelled = len(line) > 1 and line[0].text.lower() in ("query", "type") and line[1].literal
-    return line[1:] if labelled else line
+    return line[1:] if _is_labelled(line) else line
+
+
+def _is_labelled(line: Cells) -> bool:
+    return len(line) > 1 and line[0].text.lower() in ("query", "type") and line[1].literal
