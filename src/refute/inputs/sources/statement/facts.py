@@ -15,7 +15,7 @@ from refute.inputs.sources.statement.facts_graphs import graph_rules, parent_rul
 from refute.inputs.sources.statement.facts_phrases import OPEN_ROWS, read_phrases
 from refute.inputs.sources.statement.facts_ranges import find_range
 from refute.inputs.sources.statement.facts_relations import Facts, read_formulas
-from refute.inputs.sources.statement.facts_rules import list_rules
+from refute.inputs.sources.statement.facts_rules import list_rules, order_habits
 from refute.inputs.sources.statement.facts_sentences import read_sentences, unread
 from refute.inputs.sources.statement.facts_words import find_word
 from refute.inputs.sources.statement.page import Page
@@ -59,9 +59,8 @@ def complete(
     draft = _Draft(layout, facts, {id(each.value): _kind(facts, each) for each in fields})
     if not (spec := draft.spec(examples)):
         return None
-    extras = chain(
-        find_conditions(facts), graph_rules(facts), parent_rules(facts), list_rules(facts)
-    )
+    readers = (find_conditions, graph_rules, parent_rules, list_rules, order_habits)
+    extras = chain.from_iterable(read(facts) for read in readers)
     for extra in islice(extras, _MAX_EXTRAS):
         spec = draft.add(extra, examples) or spec
     return spec, unread(sentences)

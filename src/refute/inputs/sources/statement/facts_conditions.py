@@ -1,4 +1,4 @@
-"""The conditions that no range can hold: products, sums, inequalities and multiples."""
+"""The conditions that no range can hold: products, sums, inequalities, multiples and primes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,7 @@ from refute.inputs.sources.statement.facts_sentences import FORMULA, Sentence
 from refute.inputs.spec.expressions import Expr, Operation, Variable, number, variables
 from refute.inputs.spec.syntax import Comparison, Condition, Items, Range, RuleLine
 
+HABIT = "guess: true in the examples"
 _SUM = re.compile(
     r"(?i)(?:\bsums?\b|\btotal\b|сумм\w+|\bsomme\b)(?P<subject>.{1,200}?)"
     rf"(?:(?P<most>{AT_MOST}|\$? ?<=)|\b(?:equals?(?: to)?|is(?: exactly| equal to)?)) {AMOUNT}"
@@ -49,6 +50,7 @@ def find_conditions(facts: Facts) -> Iterator[Extra]:
         if not sentence.weak:
             yield from _sums(facts, sentence)
             yield from _multiples(facts, sentence)
+            yield from _primes(facts, sentence)
 
 
 def _from_relation(facts: Facts, relation: Relation) -> Iterator[Extra]:
@@ -175,3 +177,15 @@ def _multiples(facts: Facts, sentence: Sentence) -> Iterator[Extra]:
                 Operation("%", (field.term, divisor)), "=", number(int(found[1] == "odd"))
             )
             yield Extra((Condition((rest,)),), field.line, sentence)
+
+
+def _primes(facts: Facts, sentence: Sentence) -> Iterator[Extra]:
+    found = sentence.affirms(
+        r"(\$[^$]+\$(?: and \$[^$]+\$)?) (?:is|are) (?:an? )?(?:odd )?primes?\b"
+        r"|(?<!relatively )\bprime(?: number| integer)?s? (\$[^$]+\$)"
+    )
+    names = facts.mentioned(found[1] or found[2]) if found else []
+    for field in facts.fields:
+        if field.name in names and not field.is_word:
+            is_prime = comparison(Operation("prime", (field.term,)), "=", number(1))
+            yield Extra((Condition((is_prime,)),), field.line, sentence)

@@ -43,7 +43,7 @@ class Field:
 
     @property
     def amounts(self) -> list[Amount]:
-        return [len(text) if self.is_word else Fraction(text) for text in self.texts]
+        return [len(text) if self.is_word else _number(text) for text in self.texts]
 
     @property
     def lists(self) -> list[Block | Items]:
@@ -72,6 +72,10 @@ class Field:
 
     def is_within(self, bounds: Range) -> bool:
         return self.always(operator.ge, bounds.low) and self.always(operator.le, bounds.high)
+
+
+def _number(text: str) -> Amount:
+    return Fraction(text) if "." in text else int(text)
 
 
 def _length_as_variable(expr: Expr) -> Expr:

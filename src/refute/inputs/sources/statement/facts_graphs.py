@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from refute.inputs.sources.statement.facts_conditions import Extra, comparison, end_of
+from refute.inputs.sources.statement.facts_conditions import HABIT, Extra, comparison, end_of
 from refute.inputs.sources.statement.facts_fields import Field, constant
 from refute.inputs.sources.statement.facts_relations import Facts, shifted, split_offset
 from refute.inputs.sources.statement.facts_sentences import Sentence
@@ -41,7 +41,6 @@ _REACHABLE = (
     r"(?:any|every|each)|(?:path|route|travel) between (?:any|every|each) (?:two|pair)"
     r"|\b(?:any|every|each|all)\b.{0,30} (?:can be reached|(?:is|are) reachable) from"
 )
-_HABIT = "guess: true in the examples"
 _PARENT = r"(?i)\b(?:parent|boss|superior|supervisor|manager)s?\b"
 _ACYCLIC = rf"(?i)\bacyclic\b|\bDAG\b|{_NO}\bcycles?\b"
 
@@ -70,14 +69,14 @@ def graph_rules(facts: Facts) -> Iterator[Extra]:
             continue
         if _has_tree_size(one, other):
             said = next((s for s in facts.sentences if re.search(f"(?i){_TREE}", s.text)), None)
-            note = "statement" if said else _HABIT
+            note = "statement" if said else HABIT
             yield Extra((RuleLine(f"{ends} form a tree"),), after, said, note)
             continue
         if position == 0 and one.guesses:
             # A statement that does not even bound the ends seldom lists its other guarantees.
             unequal = Condition((comparison(one.term, "!=", other.term),))
-            yield Extra((unequal,), one.line, note=_HABIT)
-            yield Extra((RuleLine(f"{ends} are distinct in any order"),), after, note=_HABIT)
+            yield Extra((unequal,), one.line, note=HABIT)
+            yield Extra((RuleLine(f"{ends} are distinct in any order"),), after, note=HABIT)
         # Later pairs are usually queries.
         for sentence in facts.sentences if position == 0 else ():
             is_ordered = other.range and other.range.low == shifted(one.term, 1)

@@ -15,6 +15,7 @@ from refute.inputs.sources.statement.facts_relations import (
 from refute.inputs.spec.expressions import (
     Expr,
     number,
+    variables,
 )
 from refute.inputs.spec.syntax import Range
 
@@ -35,6 +36,10 @@ def guess_high(facts: Facts, field: Field, low: Expr | None) -> Expr:
             return label
         if len(field.tokens) > _MAX_KINDS // 2 and largest == 1:
             return number(1)
+    counts = [h.count for f in facts.fields for h in f.lists if not isinstance(h.count, Range)]
+    is_count = any(field.name in variables(count) for count in counts)
+    if not (is_count or low or field.lists or field.is_word) and 1 < largest <= _MAX_KINDS:
+        return number(math.ceil(largest))
     floor = extreme(low, field, Side.HIGH) if low else None
     return number(10 ** len(str(max(math.ceil(max(largest, floor or 0)) - 1, 1))))
 

@@ -14,6 +14,9 @@ from refute.inputs.spec.expressions import (
     Variable,
 )
 
+# Bounds are followed through this many earlier values. A bound that is kept in vain does no harm.
+_MAX_DEPTH = 4
+
 
 class Side(Enum):
     """The value is the direction in which a bound on this side gets wider."""
@@ -30,20 +33,24 @@ def tightest(bounds: list[Expr], field: Field, side: Side) -> Expr:
     return bounds[0] if len(bounds) == 1 else Operation(function, tuple(bounds))
 
 
-def _implies(tight: Expr, loose: Expr, field: Field, side: Side) -> bool:
+def _implies(tight: Expr, loose: Expr, field: Field, side: Side, depth: int = 0) -> bool:
     """Whether a value within the bound `tight` is always within `loose`."""
     (base, offset), (loose_base, loose_offset) = split_offset(tight), split_offset(loose)
     if base == loose_base:
         return side.value * (loose_offset - offset) >= 0
     if (one := constant(tight)) is not None and (other := constant(loose)) is not None:
         return side.value * (other - one) >= 0
+    if depth > _MAX_DEPTH:
+        return False
     if isinstance(base, Operation) and base.operator == ("min" if side is Side.HIGH else "max"):
-        return any(_implies(shifted(each, offset), loose, field, side) for each in base.operands)
+        return any(
+            _implies(shifted(each, offset), loose, field, side, depth + 1) for each in base.operands
+        )
     earlier = field.visible.get(base.name) if isinstance(base, Variable) else None
     if earlier is None or earlier.range is None:
         return False
     wider = earlier.range.high if side is Side.HIGH else earlier.range.low
-    return _implies(shifted(wider, offset), loose, earlier, side)
+    return _implies(shifted(wider, offset), loose, earlier, side, depth + 1)
 
 
 def extreme(expr: Expr, field: Field, side: Side) -> Amount | None:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise, product
 
+from refute.inputs.bounds import FAR
 from refute.inputs.sources.statement.facts_fields import Field, constant, rewrite
 from refute.inputs.sources.statement.facts_formulas import (
     DOTS,
@@ -61,7 +63,7 @@ class Facts:
     rules: list[tuple[tuple[str, ...], str, Sentence]] = field(default_factory=list)
     options: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def names(self) -> set[str]:
         return {each.name for each in self.fields}
 
@@ -112,7 +114,7 @@ def shifted(expr: Expr, by: int) -> Expr:
     base, offset = split_offset(expr)
     if not by:
         return expr
-    if isinstance(value := constant(expr), int) and "^" not in show(expr):
+    if isinstance(value := constant(expr), int) and abs(value) < FAR and "^" not in show(expr):
         return number(value + by)
     total = offset + by
     return Operation("+" if total > 0 else "-", (base, number(abs(total)))) if total else base

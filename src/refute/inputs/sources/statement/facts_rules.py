@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from refute.inputs.sources.statement.facts_conditions import Extra, comparison, end_of
+from refute.inputs.sources.statement.facts_conditions import HABIT, Extra, comparison, end_of
 from refute.inputs.sources.statement.facts_fields import Field
 from refute.inputs.sources.statement.facts_relations import Facts
 from refute.inputs.sources.statement.facts_sentences import Sentence
@@ -26,6 +26,11 @@ _APART = r"\b(?:no|not|never|non)\b.{0,30}(?:overlap|intersect)|\bdisjoint\b"
 _ON_LISTS = "(?i)" + "|".join((_DISTINCT, _NO_TWO, _ORDER, _PERMUTATION, _APART))
 _POINTS = r"(?i)point|position|location|coordinate|place|pair|vertices|cell|edge|segment|interval"
 _COMMON_STEMS = set("that each line inte numb give with cont foll guar ther wher".split())  # noqa: SIM905
+# An Input section seldom has more sentences than this.
+_MAX_LOOK_BACK = 12
+_IN_ORDER = r"\bin (?:the )?order\b(?! to)|\b(?:ordered|sorted) by\b"
+# Four different values are in order by chance one time in 24.
+_MIN_SORTED_VALUES = 4
 _ONE_OF_EACH = r"(?i)exactly (?:one|once)|\ba single\b|\bonly (?:one|once)"
 
 
@@ -42,6 +47,16 @@ def list_rules(facts: Facts) -> Iterator[Extra]:
             yield from _distinct(facts, sentence, subject)
             yield from _order(sentence, subject)
             yield from _text_rules(facts, sentence)
+
+
+def order_habits(facts: Facts) -> Iterator[Extra]:
+    """Where the Input section speaks of an order without saying which, that of the examples."""
+    said = [s for s in facts.sentences if not s.weak and not s.understood and s.affirms(_IN_ORDER)]
+    for each in facts.fields if said else ():
+        is_long = len(set(each.texts)) >= _MIN_SORTED_VALUES
+        if each.lists and not each.form and not each.is_word and is_long:
+            rule = RuleLine(f"{each.name} is sorted")
+            yield Extra((rule,), end_of(each, each.lists[-1]), note=HABIT)
 
 
 def _rule(fields: Sequence[Field], sentence: Sentence, *phrases: str, depth: int = 1) -> Extra:
@@ -65,7 +80,9 @@ def _subject(facts: Facts, sentence: Sentence) -> list[Field]:
     listed = [each for each in listed if each.name not in counts]
     best, most = [each for each in listed if each.shares_row(listed[0])], -1
     current: Sentence | None = sentence
-    while current:
+    for _ in range(_MAX_LOOK_BACK):
+        if current is None:
+            break
         names = facts.mentioned(current.text)
         shared = len(_stems(current.text) & _stems(sentence.text))
         if shared > most and (found := [each for each in listed if each.name in names]):

@@ -28,6 +28,8 @@ _SPACES = re.compile(r"\s*")
 # Lists that read nothing must end too. Real layouts take a step or two for each character.
 _STEPS_PER_CHARACTER = 8
 _SPARE_STEPS = 1000
+# Far more tokens than a statement's example has. Each is kept with a copy of the numbers before it.
+_MAX_REMEMBERED = 5000
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def read_tokens(layout: Sequence[Node], example: bytes) -> dict[Value, list[str]
 
 
 def read_in_order(layout: Sequence[Node], example: bytes) -> list[Token] | None:
-    """As `read_tokens`, but each token comes with what was known when it was read."""
+    """As `read_tokens`, but for the first tokens only, each with what was known by then."""
     reader = _Reader(example, remembers=True)
     return reader.tokens if reader.fits(layout) else None
 
@@ -159,7 +161,10 @@ class _Reader:
         _require(not isinstance(kind, Keywords) or token in kind.words)
         _require(not isinstance(kind, Range) or bool(NUMBER.fullmatch(token)))
         self.at += len(token)
-        self.tokens.append(Token(value, token, dict(self.numbers) if self.remembers else {}))
+        if not self.remembers:
+            self.tokens.append(Token(value, token, {}))
+        elif len(self.tokens) < _MAX_REMEMBERED:
+            self.tokens.append(Token(value, token, dict(self.numbers)))
         self.numbers[f"len({value.name})"] = len(token)
         if INTEGER.fullmatch(token):
             self.numbers[value.name] = int(token)

@@ -1,0 +1,181 @@
+"""A spec from a statement and its examples."""
+
+import re
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from refute.inputs.sources import derive
+from refute.inputs.sources.derive import Derived, derive_spec
+from refute.inputs.sources.statement.page import read_page
+from refute.inputs.spec.spec import Spec
+from refute.inputs.spec.syntax import text_lines
+
+LIST = ("$n$\n$a_1$ ... $a_n$", "3\n1 2 3\n")
+PAIR = ("$n$ $m$", "4 2\n")
+EDGES = ("$n$ $m$\n$u_1$ $v_1$\n...\n$u_m$ $v_m$", "3 2\n1 2\n3 2\n")
+POINTS = ("$n$\n$x_1$ $y_1$\n...\n$x_n$ $y_n$", "3\n0 0\n4 0\n0 3\n")
+WORD = ("$s$", "abca\n")
+GRAPH = "$2 <= n, m <= 9$. $1 <= u_i, v_i <= n$. "
+
+
+def derived(layout: tuple[str, str], constraints: str) -> Derived:
+    diagram, example = layout
+    statement = f"Input\n```\n{diagram}\n```\nConstraints\n{constraints}\nOutput\nA number.\n"
+    return derive_spec(statement, [example.encode()])
+
+
+def lines(found: Derived) -> list[str]:
+    return [text.strip() for text, _ in text_lines(found.spec.lines)]
+
+
+@pytest.mark.parametrize(
+    ("constraints", "expected"),
+    [
+        (r"$1 \le n, m \le 2 \cdot 10^5$", ["n: 1..2*10^5, m: 1..2*10^5"]),
+        ("$1 <= m < n <= 100$", ["n: 2..100, m: 1..n-1"]),
+        ("$2 <= n <= 9, 0 <= m <= n(n-1)/2$", ["n: 2..9, m: 0..n*(n-1)/2"]),
+        ("$|n|, |m| <= 50$, $n != m$", ["n: -50..50, m: -50..50", "n != m"]),
+        ("$1 <= n, m <= 99$. $nm <= 500$", ["n: 1..99, m: 1..99", "n*m <= 500"]),
+        ("$1 <= n, m <= 9$. $n$ is even.", ["n: 1..9, m: 1..9", "n%2 = 0"]),
+        ("$1 <= n, m <= 9$. $m$ is a prime.", ["n: 1..9, m: 1..9", "prime(m) = 1"]),
+        (r"$n \in \{3, 4, 5\}$. $m$ is either $2$ or $7$.", ['n: 3..5, m: "2" | "7"']),
+        ("$n$ and $m$ are between 1 and 100 inclusive.", ["n: 1..100, m: 1..100"]),
+        ("All integers are between $0$ and $10^9$.", ["n: 0..10^9, m: 0..10^9"]),
+        ("$n$ and $m$ are positive and do not exceed $70$.", ["n: 1..70, m: 1..70"]),
+        (
+            "- Subtask 1: $1 <= n, m <= 10$\n- Subtask 2: $1 <= n, m <= 500$",
+            ["n: 1..500, m: 1..500"],
+        ),
+    ],
+)
+def test_bounds_go_into_ranges_where_they_can(constraints: str, expected: list[str]) -> None:
+    found = derived(PAIR, constraints)
+    assert (lines(found), found.unread) == (expected, ())
+    assert {node.note for _, node in text_lines(found.spec.lines)} == {"statement"}
+
+
+@pytest.mark.parametrize(
+    ("said", "rules"),
+    [
+        ("All $a_i$ are distinct.", ["a is distinct"]),
+        ("The $a_i$ are not necessarily distinct.", []),
+        ("$a_i != a_j$ $(i != j)$", ["a is distinct"]),
+        ("$a$ is a permutation.", ["a is a permutation from 1"]),
+        ("$a$ is in non-decreasing order.", ["a is sorted"]),
+        ("$a_1 < a_2 < ... < a_n$", ["a is sorted", "a is distinct"]),
+        ("$a$ is in decreasing order.", []),
+        ("The sum of $a_i$ is at most $20$.", ["sum(a) <= 20"]),
+    ],
+)
+def test_rules_on_a_list_are_kept_unless_denied_or_broken(said: str, rules: list[str]) -> None:
+    found = derived(LIST, f"- $1 <= n, a_i <= 9$\n- {said}")
+    assert lines(found) == ["n: 1..9", "a[n]: 1..9", *rules]
+
+
+@pytest.mark.parametrize(
+    ("said", "rules"),
+    [
+        ("The graph is simple.", ["u != v", "u, v are distinct in any order"]),
+        ("It has no loops or multiple edges.", ["u != v", "u, v are distinct in any order"]),
+        ("It doesn't contain loops, but may have multiple edges.", ["u != v"]),
+        ("The graph is connected.", ["u, v form a connected graph"]),
+        ("It is not guaranteed that the graph is connected.", []),
+        ("The edges form a tree.", ["u, v form a tree"]),
+    ],
+)
+def test_graphs(said: str, rules: list[str]) -> None:
+    assert lines(derived(EDGES, GRAPH + said))[3:] == rules
+
+
+def test_polygons() -> None:
+    said = "$3 <= n <= 9$. $|x_i|, |y_i| <= 9$. The polygon is convex, and goes counterclockwise."
+    assert lines(derived(POINTS, said))[3:] == [
+        "x, y form a convex polygon",
+        "x, y go counter-clockwise",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ("$1 <= |s| <= 50$. $s$ has lowercase letters.", "s: [a-z]{1..50}"),
+        ('$s$ has between 2 and 8 characters, each "a", "b", "c" or "?".', "s: [?abc]{2..8}"),
+        ("$1 <= N <= 70$. $s$ has uppercase letters.", "s: [abc]{1..70}"),
+    ],
+)
+def test_words(said: str, expected: str) -> None:
+    assert lines(derived(WORD, said)) == [expected]
+
+
+def test_a_real_keeps_strictly_within_its_bounds() -> None:
+    found = derived(("$p$", "0.5\n"), "$0 < p < 1$, with at most 3 digits after the decimal point.")
+    assert lines(found) == ["p: 0.001..0.999 with 3 decimals"]
+
+
+def test_a_fact_on_one_value_does_not_bind_the_others() -> None:
+    spec = derived(LIST, "- $1 <= n <= 9$\n- $0 <= a_i <= 9$\n- $a_n != 0$").spec
+    assert [spec.check(text) is None for text in ("2\n0 1\n", "2\n1 0\n")] == [True, False]
+
+
+def test_a_sum_over_tests_stands_after_them() -> None:
+    statement = (
+        "Input\nThe first line contains the number of test cases t (1 ≤ t ≤ 10^4).\n"
+        "The first line of each test case contains n (1 ≤ n ≤ 500).\n"
+        "The second line contains n integers a_1, ..., a_n (0 ≤ a_i ≤ n).\n"
+        "The sum of n over all test cases does not exceed 500. A solution always exists.\n"
+    )
+    found = derive_spec(statement, [b"2\n3\n1 0 3\n1\n1\n"])
+    assert lines(found) == ["t: 1..10^4", "repeat t:", "n: 1..500", "a[n]: 0..n", "sum(n) <= 500"]
+    assert found.unread == ("A solution always exists",)
+
+
+def test_what_is_left_open_is_a_marked_guess_that_keeps_the_habits() -> None:
+    found = derived(EDGES, "$2 <= n, m <= 9$")
+    assert [(text.strip(), node.note) for text, node in text_lines(found.spec.lines)][2:] == [
+        ("u: 1..n, v: 1..n", "guess: no bounds found for u; no bounds found for v"),
+        ("u != v", "guess: true in the examples"),
+        ("u, v are distinct in any order", "guess: true in the examples"),
+    ]
+
+
+def test_a_bound_that_an_example_breaks_is_dropped() -> None:
+    found = derived(LIST, "- $1 <= n <= 9$\n- $1 <= a_i <= 2$")
+    assert lines(found) == ["n: 1..9", "a[n]: 1..n"]
+    assert found.spec.lines[1].note == "guess: no upper bound found for a"
+
+
+def test_a_statement_with_no_layout_leaves_the_examples() -> None:
+    found = derive_spec("It is guaranteed that all is well.", [b"2\n5 6\n"])
+    assert (found.read_statement, found.unread) == (False, ("It is guaranteed that all is well",))
+    assert found.spec.check("2\n5 6\n") is None
+
+
+def test_the_assumptions_of_the_page_are_passed_on(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(derive, "read_page", lambda t: replace(read_page(t), assumptions=("A",)))
+    assert derived(PAIR, "$1 <= n, m <= 9$").assumptions == ("A",)
+
+
+TERMS = "n|m|a_i|a_1|a_n|a_{i+1}|u_i|v_j|s|x_i|i|row|0|1|-3|2.5|10^9|9^9^9|1e999|...|n*m|n/0|(n, m)"
+TERM = st.sampled_from([*TERMS.split("|"), "|s|", "|a_i|", "sum a_i", "min(n)", "len(3)", "{", ""])
+SIGN = st.sampled_from([" <= ", " < ", " = ", " != ", " >= ", ", ", " in ", "-"])
+FORMULA = st.builds(
+    lambda first, rest: f"${first}{''.join(a + b for a, b in rest)}$",
+    TERM,
+    st.lists(st.tuples(SIGN, TERM), max_size=4),
+)
+PHRASES = (
+    "between|and|at most|sum of|is|or|distinct|sorted|a tree|polygon|even|length|positive|.|\n"
+)
+WORDS = st.sampled_from([*re.split(r"\|", PHRASES), '"a"', "decimals", "test cases", "parent"])
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(st.sampled_from([LIST, PAIR, EDGES, POINTS, WORD]), st.lists(FORMULA | WORDS, max_size=12))
+def test_any_text_gives_a_spec_that_accepts_the_example(
+    layout: tuple[str, str], pieces: list[str]
+) -> None:
+    spec = derived(layout, " ".join(pieces)).spec
+    assert Spec.parse(str(spec)).check(layout[1]) is None
