@@ -7,6 +7,7 @@ search. Phrases such as "$m$ lines" only rank the layouts that fit.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from refute.inputs.sources.statement.page import Page
 from refute.inputs.sources.statement.prose_cursor import Cursor, Reader
@@ -21,7 +22,7 @@ from refute.inputs.sources.statement.prose_mentions import (
 )
 from refute.inputs.sources.statement.prose_search import Hints, search
 from refute.inputs.sources.statement.tokens import NUMBER, read_tokens
-from refute.inputs.spec.syntax import Block, Forms, Item, Items, Line, Node, Value, Word
+from refute.inputs.spec.syntax import Block, Forms, Item, Items, Length, Line, Node, Value, Word
 from refute.storage.text import decode
 
 Layout = tuple[Node, ...]
@@ -29,12 +30,18 @@ Layout = tuple[Node, ...]
 # The search reads the shortest examples. The others only check what it finds.
 _MAX_EXAMPLES = 6
 # Later layouts are too unlikely to be worth the time to check them.
-_MAX_LAYOUTS = 12
-_CASES = re.compile(r"test ?cases|\btests\b|data ?sets|scenarios|cas de test|наборов|组|testfall")
+_MAX_LAYOUTS = 20
+_CASE = r"(test ?cases|tests|cases|data ?sets|scenarios)"
+_CASES = re.compile(
+    rf"(number of|\$) {_CASE}|nombre de (cas|tests)|(количество|число) (наборов|тест)|组|testfall"
+)
+_SEVERAL = re.compile(rf"(several|multiple|(most|to|than) \S+) ({_CASE}|lines)")
 _END_OF_FILE = re.compile(r"end[- ]of[- ](the )?(file|input)|\bEOF\b|fin du fichier|конца файла")
 _END_MARK = re.compile(r"terminat|\bends? (with|when|by)|last line|followed by a line|结束")
 # Costs, on the scale of the mentions' weights, of a construct that the text does or does not state.
 _STATED = 0.3
+_IMPLIED = 1.5
+_UNSTATED_FORMS = 4.0
 _UNSTATED = 7.0
 
 
@@ -49,7 +56,7 @@ def layouts(page: Page, examples: Sequence[bytes]) -> Iterator[Layout]:
     forms = stated_forms(text, mentions, keys)
     hints = _hints(text, mentions, forms, cursors)
     forms = forms or stated_forms(page.whole[:MAX_SECTION], (), keys)
-    for found in search(Section(mentions), hints, cursors)[:_MAX_LAYOUTS]:
+    for found in islice(search(Section(mentions), hints, cursors), _MAX_LAYOUTS):
         layout = _with_forms(found, forms, cursors)
         if layout and (tokens := _tokens(layout, examples)):
             yield _with_words(layout, tokens, mentions, examples)
@@ -65,15 +72,16 @@ def _hints(
 ) -> Hints:
     last, *others = {" ".join(cursor.rows[-1]) for cursor in cursors}
     is_mark = not others and re.fullmatch(r"(0|-1)( (0|-1))*|[A-Za-z#*.]+", last)
+    is_open = _SEVERAL.search(text) and not _CASES.search(text)
     start, end = (forms[0].start, forms[-1].end) if forms else (0, 0)
     if forms:
         end = text.find("\n", end) % (len(text) + 1)
     return Hints(
         has_cases=bool(_CASES.search(text)),
-        forms_cost=_STATED if forms else _UNSTATED,
+        forms_cost=_STATED if forms else _UNSTATED_FORMS,
         forms_start=sum(mention.start < start for mention in mentions),
         forms_end=sum(mention.start < end for mention in mentions),
-        open_cost=_STATED if _END_OF_FILE.search(text) else _UNSTATED,
+        open_cost=_STATED if _END_OF_FILE.search(text) else _IMPLIED if is_open else _UNSTATED,
         end_mark=last if is_mark else "",
         end_mark_cost=0 if _END_MARK.search(text) else _UNSTATED - 1,
     )
@@ -137,10 +145,20 @@ def _with_words(
         is_word = any(each.is_string for each in own) or not all(map(NUMBER.fullmatch, seen))
         if (not is_word and any(each.is_number for each in own)) or max(map(len, seen)) == 1:
             continue
-        lengths = [each.count for each in counts if is_word or each.unit is Unit.LETTERS]
+        lengths: list[Length | None] = [
+            each.count for each in counts if is_word or each.unit is Unit.LETTERS
+        ]
         lengths += [each.length for each in own if each.length]
-        for length in list(dict.fromkeys(lengths))[:_MAX_LAYOUTS]:
-            if _tokens(typed := _with_kind(layout, value, Word(letters, length)), examples):
-                layout = typed
+        lengths = list(dict.fromkeys(lengths))[:_MAX_LAYOUTS]
+        if is_word and all(map(NUMBER.fullmatch, seen)):
+            lengths.append(OPEN_COUNT)
+        # The number of test cases, on the first line, may have the name of a later string.
+        kept = int(len(layout) > 1 and layout[0] == Line((value,)) and len(seen) > len(examples))
+        for length in lengths:
+            kind = Word(frozenset("".join(seen)), length)
+            typed = layout[:kept] + _with_kind(layout[kept:], value, kind)
+            if found := _tokens(typed, examples):
+                letters = frozenset("".join(found.get(replace(value, kind=kind), ())))
+                layout = layout[:kept] + _with_kind(layout[kept:], value, Word(letters, length))
                 break
     return layout

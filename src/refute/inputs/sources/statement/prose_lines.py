@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, count
+from itertools import accumulate, count, product
 
 from refute.inputs.sources.statement.prose_cursor import Cursor, count_of
 from refute.inputs.sources.statement.prose_mentions import Mention, Unit
@@ -24,18 +24,26 @@ _STEPS_PER_NAMING = 10
 _MAX_SKIPPED = 9
 # Costs, on the scale of the mentions' weights.
 _UNNAMED = 2.0
-_FURTHER_UNNAMED = 0.5
+_FURTHER_UNNAMED = 0.8
+_ALLUDED_TO = 1.0
+_BEFORE_NAME = 1.5
+_INDEX_OUTSIDE_LIST = 1.5
+_STATED_WIDTH = -0.7
 _UNSTATED_COUNT = 2.5
+_AGE = 0.02
 _DERIVED_COUNT = 1.5
 _WRONG_UNIT = 1.5
 _NO_UNIT = 0.7
-_CONSTANT_LIST = 1.6
+_CONSTANT_LIST = 2.0
 _CONSTANT_BLOCK = 0.4
 _WRONG_TYPE = 2.0
 _WRONG_SEGMENT = 1.2
 _SLIGHT_DOUBT = 0.5
 _OPEN_LIST = 6.0
-_FREE_TEXT = 3.0
+_FREE_TEXT = 1.0
+_MIXED_TEXT = 4.5
+# The share of the weight still to be explained that counts when partial layouts are compared.
+_FORESIGHT = 0.2
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,15 @@ class Reading:
     last: Mention | None = None
 
 
+@dataclass(frozen=True)
+class Context:
+    """The values that may be counts, all names so far, and whether the line is one of a list."""
+
+    scope: tuple[str, ...] = ()
+    taken: tuple[str, ...] = ()
+    is_row: bool = False
+
+
 class Section:
     """The mentions of an Input section, and what it costs to use them in each way."""
 
@@ -60,6 +77,10 @@ class Section:
 
     def skipped(self, start: int, end: int | None = None) -> float:
         return self._weights[-1 if end is None else end] - self._weights[start]
+
+    def outlook(self, cost: float, start: int) -> float:
+        """What partial layouts are ranked by."""
+        return cost + _FORESIGHT * self.skipped(start)
 
     def ahead(self, start: int) -> Iterator[tuple[int, Mention, float]]:
         """The next mentions, each with the cost of passing over those before it."""
@@ -76,8 +97,11 @@ class Section:
     def counts(self, start: int, scope: Sequence[str], unit: Unit) -> Iterator[Reading]:
         """Counts that the next mentions give, and then those that the earlier values could."""
         found = set()
+        unstated = [(_UNSTATED_COUNT, start)]
         for i, mention, cost in self.ahead(start):
             expr = mention.count
+            if mention.unit is unit and not expr:
+                unstated[1:] = unstated[1:] or [(cost + _ALLUDED_TO, i + 1)]
             if expr and (expr, mention.unit) not in found and set(variables(expr)) <= set(scope):
                 found.add((expr, mention.unit))
                 if mention.unit is not unit:
@@ -85,13 +109,14 @@ class Section:
                 if isinstance(expr, Number):
                     cost += _CONSTANT_LIST if unit is Unit.VALUES else _CONSTANT_BLOCK
                 yield Reading(cost, i + 1, count=expr)
-        for age, name in enumerate(reversed(scope)):
-            cost, value = _UNSTATED_COUNT + 0.02 * age, Variable(name)
-            yield Reading(cost, start, count=value)
-            yield Reading(cost + _DERIVED_COUNT, start, count=Operation("-", (value, Number("1"))))
+        names = [name for name in reversed(scope) if name != "row"]
+        for (age, name), (cost, end) in product(enumerate(names), unstated):
+            fewer = Operation("-", (Variable(name), Number("1")))
+            yield Reading(cost + _AGE * age, end, count=Variable(name))
+            yield Reading(cost + _AGE * age + _DERIVED_COUNT, end, count=fewer)
 
     def lines(
-        self, start: int, cursors: Sequence[Cursor], scope: Sequence[str], taken: Sequence[str]
+        self, start: int, cursors: Sequence[Cursor], context: Context
     ) -> Iterator[tuple[float, int, Line]]:
         """Each line that may fit, with its cost and the next mention."""
         rows = [cursor.row for cursor in cursors]
@@ -99,23 +124,29 @@ class Section:
         begun = [Reading(0, start)]
         for before in range(min(*widths, _MAX_SCALARS) + 1):
             if before:
-                begun = self._name(begun, [row[before - 1] for row in rows], taken)
+                begun = self._name(begun, [row[before - 1] for row in rows], context)
             if before and widths == {before}:
-                yield from ((each.cost, each.next, Line(each.values)) for each in begun)
+                for each in begun:
+                    used = self.mentions[start : each.next + 2]
+                    is_stated = any(
+                        m.count == Number(str(before)) and m.unit is Unit.VALUES for m in used
+                    )
+                    yield each.cost + _STATED_WIDTH * is_stated, each.next, Line(each.values)
             if before <= _MAX_BEFORE_LIST and max(widths) > before:
                 for each in begun:
-                    yield from self._lists(each, cursors, scope, taken)
-        if min(widths) and max(widths) > 1:
-            tokens = [token for row in rows for token in row]
-            is_text = not all(map(NUMBER.fullmatch, tokens))
-            for each in self._name([Reading(0, start)], tokens, taken):
-                if is_text:
-                    text = replace(each.values[0], kind=Word(frozenset(" "), OPEN_COUNT))
-                    yield each.cost + _FREE_TEXT, each.next, Line((text,))
+                    yield from self._lists(each, cursors, context)
+        tokens = [token for row in rows for token in row[:_MAX_SCALARS]]
+        are_numbers = {bool(NUMBER.fullmatch(token)) for token in tokens}
+        for each in self._name([Reading(0, start)], tokens, context) if min(widths) else ():
+            if False in are_numbers:
+                text = replace(each.values[0], kind=Word(frozenset(" "), OPEN_COUNT))
+                cost = _MIXED_TEXT if True in are_numbers else _FREE_TEXT
+                yield each.cost + cost, each.next, Line((text,))
+            else:
                 yield each.cost + _OPEN_LIST, each.next, Line((Items(each.values, OPEN_COUNT),))
 
     def _lists(
-        self, begun: Reading, cursors: Sequence[Cursor], scope: Sequence[str], taken: Sequence[str]
+        self, begun: Reading, cursors: Sequence[Cursor], context: Context
     ) -> Iterator[tuple[float, int, Line]]:
         """Lines in which a list follows the values of `begun`, and at most one value follows it."""
         before = len(begun.values)
@@ -123,11 +154,12 @@ class Section:
         for known, cursor in zip(numbers, cursors, strict=True):
             pairs = zip(begun.values, cursor.row, strict=False)
             known.update((v.name, int(token)) for v, token in pairs if INTEGER.fullmatch(token))
-        scope = [*scope, *(value.name for value in begun.values)]
+        scope = [*context.scope, *(value.name for value in begun.values)]
         stated = [
-            Reading(0, begun.next, count=mention.length)
+            Reading(0 if mention.length else _NO_UNIT, begun.next, count=length)
             for _, mention, _ in self.ahead(begun.next)
-            if mention.length and all(name in scope for name in variables(mention.length))
+            if (length := mention.length or (mention.unit is Unit.LETTERS and mention.count))
+            and set(variables(length)) <= set(scope)
         ]
         rests = [cursor.row[before:] for cursor in cursors]
         for counted in (*stated[:2], *self.counts(begun.next, scope, Unit.VALUES)):
@@ -139,9 +171,9 @@ class Section:
                 named = [replace(begun, cost=cost, next=counted.next)]
                 for column in range(group):
                     tokens = [t for rest in rests for t in rest[column : len(rest) - after : group]]
-                    named = self._name(named, tokens, taken, counted.count)
+                    named = self._name(named, tokens, context, counted.count)
                 if after:
-                    named = self._name(named, [rest[-1] for rest in rests], taken)
+                    named = self._name(named, [rest[-1] for rest in rests], context)
                 for each in named:
                     listed = Items(each.values[before : before + group], counted.count)
                     items: tuple[Item, ...] = (*begun.values, listed)
@@ -151,41 +183,51 @@ class Section:
         self,
         readings: Sequence[Reading],
         tokens: Sequence[str],
-        taken: Sequence[str],
+        context: Context,
         length: Expr | None = None,
     ) -> list[Reading]:
         """The best ways to add a value with these tokens, or a list of this `length`."""
         is_number = all(map(NUMBER.fullmatch, tokens[:_MAX_SCALARS]))
         best: dict[int, Reading] = {}
         for reading in readings:
-            for each in self._namings(reading, is_number, taken, length):
+            for each in self._namings(reading, is_number, context, length):
                 if each.next not in best or each.cost < best[each.next].cost:
                     best[each.next] = each
-        ranked = sorted(best.values(), key=lambda each: each.cost + self.skipped(each.next) / 2)
+        ranked = sorted(best.values(), key=lambda each: self.outlook(each.cost, each.next))
         return ranked[:_NAMINGS_KEPT]
 
     def _namings(
-        self, reading: Reading, is_number: bool, taken: Sequence[str], length: Expr | None
+        self, reading: Reading, is_number: bool, context: Context, length: Expr | None
     ) -> Iterator[Reading]:
         def add(name: str, cost: float, end: int, last: Mention | None) -> Reading:
             return Reading(reading.cost + cost, end, (*reading.values, Value(name)), last=last)
 
         self.steps += _STEPS_PER_NAMING
         names = [value.name for value in reading.values]
-        fresh = self.fresh_name("x" if is_number else "s", [*taken, *names])
+        fresh = self.fresh_name("x" if is_number else "s", [*context.taken, *names])
         unnamed = _FURTHER_UNNAMED if names and not reading.last else _UNNAMED
-        yield add(fresh, unnamed, reading.next, None)
+        following = self.mentions[reading.next : reading.next + 1]
+        is_named = any(each.name and each.weight and not each.doubt for each in following)
+        yield add(fresh, unnamed + _BEFORE_NAME * is_named, reading.next, None)
         tried = 0
         for i, mention, cost in self.ahead(reading.next):
-            if not (mention.name or mention.count or names):
-                yield add(fresh, cost + unnamed - 0.5, i + 1, None)
+            if mention.unit is Unit.LETTERS or (mention.is_string and not mention.name):
+                yield add(fresh, cost + _ALLUDED_TO + is_number / 2, i + 1, None)
+            elif mention.is_line and not names:
+                yield add(fresh, cost + (unnamed + _ALLUDED_TO) / 2, i + 1, None)
             if not mention.name or mention.name in names:
                 continue
-            if mention.doubt > _SLIGHT_DOUBT and mention.name in taken and not mention.indexed:
+            if (
+                mention.doubt > _SLIGHT_DOUBT
+                and mention.name in context.taken
+                and not mention.indexed
+            ):
                 continue
             cost += mention.doubt + _WRONG_TYPE * (mention.is_number and not is_number)
             if mention.length and mention.length != length:
                 cost += 1 if length else _WRONG_UNIT
+            elif mention.indexed and not (length or context.is_row):
+                cost += _INDEX_OUTSIDE_LIST
             if reading.last:
                 cost += _WRONG_SEGMENT * (mention.segment != reading.last.segment)
                 cost += 0.3 * (mention.sentence != reading.last.sentence)

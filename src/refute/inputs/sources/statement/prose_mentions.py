@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from refute.inputs.spec.expressions import Expr, Number, Variable, parse_expression, variables
+from refute.inputs.spec.expressions import Expr, Number, parse_expression, variables
 from refute.inputs.spec.scanner import SpecError
 
 # Several times the longest real Input section.
@@ -35,6 +35,10 @@ _LETTERS = re.compile(
     r"|tecken|个?字[符母]"
 )
 _LENGTH = re.compile(r"length|longueur|длин\w+|längd|.*长度?为")
+_TEXTS = re.compile(rf"{_STRINGS}|names?|sentence|text|pattern|nom|имя")
+_FOR_EACH = re.compile(r"for (each|every) [a-z]|(pour chaque|для кажд\w+|för varje) \w", re.I)
+_AT_MOST = ("most", "to", "than", "least", "plus", "более")
+_TABLE = re.compile(r" (grid|matrix|table|board|map|array)")
 _NUMBER_WORDS = {
     word: count
     for words in (
@@ -61,7 +65,8 @@ class Unit(Enum):
 class Mention:
     """A value's `name`, a `count`, both, or with neither the word "line" or a list's bullet.
 
-    `weight` is the cost of a layout that leaves it out, and `doubt` of one that takes the name.
+    With only a `unit`, it is a repetition with no count, as in "for each city". With only
+    `is_string`, it is a string with no name. `weight` is the cost of a layout that leaves it out, and `doubt` of one that takes the name.
     A `segment` is the text from one mention of a line to the next.
     """
 
@@ -78,6 +83,10 @@ class Mention:
     in_comparison: bool = False
     weight: float = 0
     doubt: float = 0
+
+    @property
+    def is_line(self) -> bool:
+        return not (self.name or self.count or self.unit or self.is_string)
 
 
 def plain_name(symbol: str) -> str:
@@ -101,18 +110,26 @@ def read_mentions(text: str, constraints: str) -> list[Mention]:
     found = list(_scan(text))
     formulas = re.findall(r"\$([^$]{1,300})\$", f"{text}\n{constraints[:MAX_SECTION]}")
     bounded = {name for formula in formulas for name in _bounded_names(formula)}
+    measured = {
+        plain_name(symbol)
+        for formula in formulas
+        for symbol in re.findall(rf"^[0-9]+ ?<=? ?\|({SYMBOL})\|", formula)
+    }
     mentions: list[Mention] = []
     seen: dict[str, int] = {}
     segment = 0
     for each in found:
-        segment += each.unit is Unit.LINES or not (each.name or each.count)
+        segment += each.unit is Unit.LINES or each.is_line
         weight, doubt = _costs(each, seen.get(each.name), each.name in bounded)
+        if each.in_comparison and f"{each.name}1" in seen and each.name not in seen:
+            # As in "$x_1, x_2$ ($0 <= x_i <= 9$)".
+            continue
         if each.name and (doubt < 1 or each.name not in seen):
             seen[each.name] = each.sentence
-        is_number = each.name in bounded and not each.is_string
-        mentions.append(
-            replace(each, segment=segment, weight=weight, doubt=doubt, is_number=is_number)
-        )
+        is_string = each.is_string or (each.name in measured and not each.is_number)
+        is_number = not is_string and (each.is_number or each.name in bounded)
+        costed = replace(each, segment=segment, weight=weight, doubt=doubt)
+        mentions.append(replace(costed, is_string=is_string, is_number=is_number))
     return mentions
 
 
@@ -120,12 +137,12 @@ def _costs(mention: Mention, last_sentence: int | None, bounded: bool) -> tuple[
     """Its weight and its doubt. A mention arrives with a weight if a noun announces it."""
     announced = mention.weight > 0
     if not mention.name and not mention.count:
-        return 0.3, 0
+        return (0.3 if mention.is_line else 0.5 if mention.unit else 0), 0
     if not mention.name and isinstance(mention.count, Number):
         return (1 if mention.unit is Unit.LINES else 0), 0
     if mention.name and last_sentence is None and not (mention.unit and not bounded):
         if mention.name in _INDEXES and not announced and (mention.in_comparison or not bounded):
-            return 0, 1.5
+            return 0, 0.5 if mention.name == "k" else 1.5
         weight = 1 + 1.5 * bounded + (announced or mention.length is not None)
         return weight, 0.3 * mention.in_comparison
     if mention.unit:
@@ -142,14 +159,25 @@ def _scan(text: str) -> Iterator[Mention]:
     for i, part in enumerate(parts):
         word, here = words[i], Mention(part.start(), sentence)
         unit = _unit(words[i + 1 : i + 1 + _MAX_WORDS_TO_UNIT])
+        if i and words[i - 1] in _AT_MOST and word.strip("$")[:1].isdigit():
+            continue
         if word[0] == "$":
             if re.match(r"[-:']?(th|st|nd|й|ой|ème|e)\b", text[part.end() : part.end() + 5]):
                 continue
             if i and _LENGTH.fullmatch(words[i - 1]):
                 unit = unit or Unit.LETTERS
-            is_string = bool(re.fullmatch(_STRINGS, noun))
-            here = replace(here, weight=bool(noun), is_string=is_string)
+            sides = re.fullmatch(r"\$(\w+) ?\* ?(\w+)\$", part[0])
+            if sides and _TABLE.match(text, part.end()):
+                yield replace(here, count=_count(sides[1]), unit=Unit.LINES)
+                yield replace(here, count=_count(sides[2]), unit=Unit.LETTERS)
+                continue
+            is_string, is_number = (bool(re.fullmatch(each, noun)) for each in (_STRINGS, _NUMBERS))
+            here = replace(here, weight=bool(noun), is_string=is_string, is_number=is_number)
             yield from _read_formula(part[0][1:-1].strip(), here, unit)
+        elif _FOR_EACH.match(text, part.start()):
+            yield replace(here, unit=Unit.LINES)
+        elif _TEXTS.fullmatch(word) and not "".join(words[i + 1 : i + 2]).startswith("$"):
+            yield replace(here, is_string=True)
         elif word[0] in "\n.!?。":
             sentence, noun = sentence + 1, ""
             if "-" in word:
@@ -188,8 +216,7 @@ def _read_formula(formula: str, here: Mention, unit: Unit | None) -> Iterator[Me
         for symbol in _compared_symbols(formula):
             yield replace(_named(symbol, here), in_comparison=True)
     elif re.fullmatch(SYMBOL, formula):
-        count = Variable(plain_name(formula))
-        yield replace(_named(formula, here), count=_count(formula) or count, unit=unit)
+        yield replace(_named(formula, here), count=_count(formula), unit=unit)
     elif re.fullmatch(rf"\(?{SYMBOL}(?:[, ]+{SYMBOL})*[),]?", formula):
         yield from (_named(symbol, here) for symbol in re.findall(SYMBOL, formula))
     elif (expr := _count(formula)) and (unit or any(variables(expr))):
@@ -233,9 +260,14 @@ def _bounded_names(formula: str) -> list[str]:
     return [plain_name(symbol) for symbol in _compared_symbols(formula)]
 
 
+def _counted(symbol: str) -> str:
+    """In a count, `i` is the number of the line in its block."""
+    return "row" if symbol == "i" else plain_name(symbol)
+
+
 def _count(formula: str) -> Expr | None:
     formula = re.sub(r"(?<=[0-9])(?=[A-Za-z(])", "*", formula) if "_" not in formula else formula
     try:
-        return parse_expression(re.sub(SYMBOL, lambda found: plain_name(found[0]), formula))
+        return parse_expression(re.sub(SYMBOL, lambda found: _counted(found[0]), formula))
     except SpecError:
         return None

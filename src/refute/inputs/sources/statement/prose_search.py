@@ -11,23 +11,26 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from refute.inputs.sources.statement.prose_cursor import Cursor, Reader, count_of
-from refute.inputs.sources.statement.prose_lines import OPEN_COUNT, Section
+from refute.inputs.sources.statement.prose_lines import OPEN_COUNT, Context, Section
 from refute.inputs.sources.statement.prose_mentions import Unit
 from refute.inputs.spec.expressions import Number, Variable
-from refute.inputs.spec.syntax import Block, Forms, Line, Node, Range, Value
+from refute.inputs.spec.syntax import Block, Forms, Item, Items, Line, Node, Range, Value
 
 # Steps of reading lines and mentions: about a third of a second.
 _MAX_STEPS = 60_000
 # Test cases, their parts, and the rows of each part.
 _MAX_DEPTH = 3
 # How many layouts that have reached the same place in the examples are carried on.
-_KEPT_AT_PLACE = 5
-# Layouts that cost so much more than the best are not worth trying.
-_MARGIN = 3.0
+_KEPT_AT_PLACE = 8
+# Some steps lower a layout's cost, so a complete one waits for those that cost so much more.
+_MARGIN = 1.5
 # Costs, on the scale of the mentions' weights.
 _CONSTANT_COUNT = 4.5
 _SAME_AGAIN = 2.2
 _LINE = 0.1
+_BEFORE_FORMS = 1.0
+_BLOCK_IN_BLOCK = 0.5
+_TEST_CASES = -2.5
 
 
 @dataclass(frozen=True)
@@ -60,36 +63,48 @@ class _State:
     outer: "_State | None" = None
     depth: int = 0
 
+    def is_complete(self) -> bool:
+        return not self.outer and not any(cursor.rows_left for cursor in self.cursors)
+
+    def shape(self) -> tuple[object, ...]:
+        """What decides whether the open blocks will read their other repetitions."""
+        return (*map(_shape, self.nodes), self.outer.shape()) if self.outer else ()
+
     def place(self) -> tuple[object, ...]:
         own = tuple(cursor.at for cursor in self.cursors)
         return (own, self.block, self.outer.place()) if self.outer else (own,)
 
 
-def search(section: Section, hints: Hints, cursors: Sequence[Cursor]) -> list[tuple[Node, ...]]:
+def _shape(part: Node | Item) -> object:
+    if isinstance(part, Block):
+        return part.count, *map(_shape, part.body)
+    if isinstance(part, Line):
+        return tuple(map(_shape, part.items))
+    return part.kind if isinstance(part, Value) else part.count if isinstance(part, Items) else part
+
+
+def search(section: Section, hints: Hints, cursors: Sequence[Cursor]) -> Iterator[tuple[Node, ...]]:
     """The layouts that read every example, the cheapest first."""
     steps, order = _Steps(section, hints), count()
     queue = [(0.0, next(order), _State(0, 0, tuple(cursors)))]
-    found: dict[tuple[Node, ...], float] = {}
     visits: Counter[object] = Counter()
-    best = float("inf")
-    while queue and section.steps + steps.reader.steps < _MAX_STEPS:
+    while queue:
         state = heapq.heappop(queue)[2]
-        if state.cost > best + _MARGIN:
+        if state.is_complete():
+            yield state.nodes
             continue
-        if not state.outer and not any(cursor.rows_left for cursor in state.cursors):
-            total = state.cost + section.skipped(state.next)
-            found[state.nodes] = min(total, found.get(state.nodes, total))
-            best = min(best, total)
+        if section.steps + steps.reader.steps > _MAX_STEPS:
             continue
         place = state.place()
-        exact = (place, state.next, state.scope)
+        exact = (place, state.next, state.scope, state.shape())
         if visits[exact] or visits[place] >= _KEPT_AT_PLACE:
             continue
         visits.update((exact, place))
         for each in steps.after(state):
-            # Half of what is still to be explained counts, to favour layouts that use the text.
-            heapq.heappush(queue, (each.cost + section.skipped(each.next) / 2, next(order), each))
-    return sorted(found, key=found.__getitem__)
+            rank = section.outlook(each.cost, each.next)
+            if each.is_complete():
+                rank = each.cost + section.skipped(each.next) + _MARGIN
+            heapq.heappush(queue, (rank, next(order), each))
 
 
 class _Steps:
@@ -113,8 +128,8 @@ class _Steps:
         return tuple(moved)
 
     def _add_line(self, state: _State) -> Iterator[_State]:
-        lines = self.section.lines(state.next, state.cursors, state.scope, state.taken)
-        for cost, end, line in lines:
+        context = Context(state.scope, state.taken, bool(state.block))
+        for cost, end, line in self.section.lines(state.next, state.cursors, context):
             if cursors := self._read(line, state.cursors):
                 names = [item.name for item in line.items if isinstance(item, Value)]
                 lists = [item for item in line.items if not isinstance(item, Value)]
@@ -137,8 +152,8 @@ class _Steps:
             yield replace(state, cost=cost, cursors=cursors, nodes=nodes, scope=scope)
         if state.outer and not state.nodes and (cursors := self._read(Forms(()), state.cursors)):
             hints = self.hints
-            cost = self.section.skipped(state.next, max(state.next, hints.forms_start))
-            cost += state.cost + hints.forms_cost
+            skipped = self.section.skipped(state.next, max(state.next, hints.forms_start))
+            cost = state.cost + hints.forms_cost + min(skipped, _BEFORE_FORMS)
             end = max(state.next, hints.forms_end)
             forms = replace(state, cost=cost, next=end, cursors=cursors, nodes=(Forms(()),))
             yield from self._end_block(forms)
@@ -154,19 +169,27 @@ class _Steps:
                 if size is None or size > cursor.rows_left:
                     break
                 if size:
-                    inside.append(cursor)
+                    inside.append(replace(cursor, numbers=cursor.numbers | {"row": 1}))
             else:
                 if inside:
-                    begun = replace(state, cost=state.cost + cost, next=end, cursors=tuple(inside))
+                    cost += state.cost + _BLOCK_IN_BLOCK * bool(state.block and not state.nodes)
+                    scope = tuple(dict.fromkeys(("row", *state.scope)))
+                    begun = replace(state, cost=cost, next=end, cursors=tuple(inside), scope=scope)
                     yield replace(begun, nodes=(), block=block, outer=state, depth=state.depth + 1)
 
     def _blocks(self, state: _State) -> Iterator[tuple[float, int, Block]]:
         hints = self.hints
+        cases = None
         if not state.outer and hints.has_cases and len(state.nodes) == 1 and state.scope:
-            yield 0, state.next, Block(Variable(state.scope[0]), ())
+            cases = Variable(state.scope[0])
+            yield _TEST_CASES, state.next, Block(cases, ())
         for each in self.section.counts(state.next, state.scope, Unit.LINES):
             if each.count and each.count != Number("1"):
-                yield each.cost, each.next, Block(each.count, ())
+                yield (
+                    each.cost + _TEST_CASES * (each.count == cases),
+                    each.next,
+                    Block(each.count, ()),
+                )
         if not state.outer:
             left = {cursor.rows_left for cursor in state.cursors}
             if len(left) == 1 and min(left) > 2:
