@@ -33,11 +33,13 @@ _MAX_EXAMPLES = 6
 _MAX_LAYOUTS = 20
 _CASE = r"(test ?cases|tests|cases|data ?sets|scenarios)"
 _CASES = re.compile(
-    rf"(number of|\$) {_CASE}|nombre de (cas|tests)|(количество|число) (наборов|тест)|组|testfall"
+    rf"(number of|[A-Za-z]\$) {_CASE}|nombre de (cas|tests)|(количество|число) (наборов|тест)|组|testfall"
 )
 _SEVERAL = re.compile(rf"(several|multiple|(most|to|than) \S+) ({_CASE}|lines)")
 _END_OF_FILE = re.compile(r"end[- ]of[- ](the )?(file|input)|\bEOF\b|fin du fichier|конца файла")
-_END_MARK = re.compile(r"terminat|\bends? (with|when|by)|last line|followed by a line|结束")
+_END_MARK = re.compile(
+    r"terminat|\bends? (with|when|by)|\bends the|end of (the )?input|last (test )?case|结束"
+)
 # Costs, on the scale of the mentions' weights, of a construct that the text does or does not state.
 _STATED = 0.3
 _IMPLIED = 1.5
@@ -134,8 +136,7 @@ def _with_words(
     examples: Sequence[bytes],
 ) -> Layout:
     """Marks the strings whose length the text gives, and those that look like numbers."""
-    counts = [each for each in mentions if each.count and each.unit is not Unit.LINES]
-    counts.sort(key=lambda each: each.unit is not Unit.LETTERS)
+    counts = [each.count for each in mentions if each.unit is Unit.LETTERS]
     for value, seen in tokens.items():
         letters = frozenset("".join(seen))
         if isinstance(value.kind, Word):

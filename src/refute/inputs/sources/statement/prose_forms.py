@@ -15,7 +15,12 @@ _KEY = r"[0-9]|[A-Za-z]{1,12}|[-+*?!/<>=^&|#@]{1,2}"
 _PATTERN = re.compile(
     r'(?:(?:"[^"\n]{1,60}"|\$[^$\n]{1,60}\$) ?){1,6}|(?<=- )[^\n:—]{1,40}(?=:|—| -)'
 )
-_CASE = re.compile(rf'\$\w{{1,9}}(?:_\w)? ?= ?\$? ?"?({_KEY})(?:"\$?|\$)')
+_ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4"}
+# As in "if $t = 1$", "of type 1" and "of the first type".
+_CASE = re.compile(
+    rf'\$\w{{1,9}}(?:_\w)? ?= ?\$? ?"?({_KEY})(?:"\$?|\$)|\b[Tt]ype \$?([0-9])\b\$?'
+    rf"|({'|'.join(_ORDINALS)}) (?:type|kind)"
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,9 @@ def stated_forms(text: str, mentions: Sequence[Mention], keys: set[str]) -> list
             form = StatedForm(key, tuple(map(plain_name, symbols)), *match.span(), True)
             if symbols:
                 found.setdefault(key, form)
-            elif text.endswith("- ", 0, match.start()):
+            elif text.endswith("- ", 0, match.start()) or re.fullmatch(
+                r'"[A-Za-z]{2,}" ?', match[0]
+            ):
                 lone.setdefault(key, form)
     if found and len(lone | found) > 1 and keys & found.keys():
         return sorted((lone | found).values(), key=lambda form: form.start)
@@ -50,7 +57,8 @@ def stated_forms(text: str, mentions: Sequence[Mention], keys: set[str]) -> list
     for case, after in zip(cases, [*cases[1:], None], strict=False):
         end = after.start() if after else text.find("\n", case.end()) % (len(text) + 1)
         names = dict.fromkeys(m.name for m in mentions if case.end() <= m.start < end and m.name)
-        found.setdefault(case[1], StatedForm(case[1], tuple(names), case.start(), end, False))
+        key = case[1] or case[2] or _ORDINALS[case[3]]
+        found.setdefault(key, StatedForm(key, tuple(names), case.start(), end, False))
     return list(found.values()) if len(found) > 1 and keys & found.keys() else []
 
 

@@ -122,6 +122,12 @@ class Section:
         rows = [cursor.row for cursor in cursors]
         widths = set(map(len, rows))
         begun = [Reading(0, start)]
+        if not rows:
+            # No example shows the line yet, so only the text tells how long it is.
+            for _ in range(_MAX_BEFORE_LIST):
+                begun = self._name(begun, (), context)
+                yield from ((each.cost, each.next, Line(each.values)) for each in begun)
+            return
         for before in range(min(*widths, _MAX_SCALARS) + 1):
             if before:
                 begun = self._name(begun, [row[before - 1] for row in rows], context)
@@ -132,7 +138,7 @@ class Section:
                         m.count == Number(str(before)) and m.unit is Unit.VALUES for m in used
                     )
                     yield each.cost + _STATED_WIDTH * is_stated, each.next, Line(each.values)
-            if before <= _MAX_BEFORE_LIST and max(widths) > before:
+            if before <= _MAX_BEFORE_LIST:
                 for each in begun:
                     yield from self._lists(each, cursors, context)
         tokens = [token for row in rows for token in row[:_MAX_SCALARS]]
@@ -166,14 +172,20 @@ class Section:
             assert counted.count is not None
             self.steps += len(cursors)
             sizes = [count_of(counted.count, known) for known in numbers]
-            for group, after in _splits(sizes, [len(rest) for rest in rests]):
+            if not any(sizes) and counted.cost >= _UNSTATED_COUNT:
+                continue
+            # A line that holds only an empty list is blank, so the cursor is on the next line.
+            shown = [
+                rest if before or size else () for rest, size in zip(rests, sizes, strict=True)
+            ]
+            for group, after in _splits(sizes, [len(rest) for rest in shown]):
                 cost = begun.cost + counted.cost + 0.7 * (group - 1) + after
                 named = [replace(begun, cost=cost, next=counted.next)]
                 for column in range(group):
-                    tokens = [t for rest in rests for t in rest[column : len(rest) - after : group]]
+                    tokens = [t for rest in shown for t in rest[column : len(rest) - after : group]]
                     named = self._name(named, tokens, context, counted.count)
                 if after:
-                    named = self._name(named, [rest[-1] for rest in rests], context)
+                    named = self._name(named, [rest[-1] for rest in shown], context)
                 for each in named:
                     listed = Items(each.values[before : before + group], counted.count)
                     items: tuple[Item, ...] = (*begun.values, listed)
@@ -242,7 +254,7 @@ class Section:
 def _splits(sizes: Sequence[int | None], widths: Sequence[int]) -> Iterator[tuple[int, int]]:
     """The sizes of a group and the numbers of values after the list that give these widths."""
     pairs = list(zip(sizes, widths, strict=True))
-    for group in range(1, _MAX_GROUP + 1) if any(sizes) else ():
+    for group in range(1, _MAX_GROUP + 1) if any(sizes) else (1,):
         for after in (0, 1):
             if all(size is not None and size * group + after == width for size, width in pairs):
                 yield group, after

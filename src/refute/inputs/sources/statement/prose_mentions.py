@@ -37,7 +37,7 @@ _LETTERS = re.compile(
 _LENGTH = re.compile(r"length|longueur|длин\w+|längd|.*长度?为")
 _TEXTS = re.compile(rf"{_STRINGS}|names?|sentence|text|pattern|nom|имя")
 _FOR_EACH = re.compile(r"for (each|every) [a-z]|(pour chaque|для кажд\w+|för varje) \w", re.I)
-_AT_MOST = ("most", "to", "than", "least", "plus", "более")
+_AT_MOST = ("most", "to", "than", "least", "and", "plus", "более")
 _TABLE = re.compile(r" (grid|matrix|table|board|map|array)")
 _NUMBER_WORDS = {
     word: count
@@ -118,7 +118,11 @@ def read_mentions(text: str, constraints: str) -> list[Mention]:
     mentions: list[Mention] = []
     seen: dict[str, int] = {}
     segment = 0
-    for each in found:
+    declared = _declarations(found)
+    for i, each in enumerate(found):
+        if i < declared.get(each.name, 0) and not (each.unit or each.in_comparison):
+            mentions.append(replace(each, segment=segment, weight=0, doubt=1))
+            continue
         segment += each.unit is Unit.LINES or each.is_line
         weight, doubt = _costs(each, seen.get(each.name), each.name in bounded)
         if each.in_comparison and f"{each.name}1" in seen and each.name not in seen:
@@ -131,6 +135,17 @@ def read_mentions(text: str, constraints: str) -> list[Mention]:
         costed = replace(each, segment=segment, weight=weight, doubt=doubt)
         mentions.append(replace(costed, is_string=is_string, is_number=is_number))
     return mentions
+
+
+def _declarations(found: list[Mention]) -> dict[str, int]:
+    """Where each name is first announced by a noun, listed, or followed by its bounds."""
+    compared = {(each.name, each.sentence) for each in found if each.in_comparison}
+    return {
+        each.name: i
+        for i, each in reversed(list(enumerate(found)))
+        if each.name and not each.in_comparison and not each.unit
+        if each.weight or each.length or (each.name, each.sentence) in compared
+    }
 
 
 def _costs(mention: Mention, last_sentence: int | None, bounded: bool) -> tuple[float, float]:
@@ -146,7 +161,7 @@ def _costs(mention: Mention, last_sentence: int | None, bounded: bool) -> tuple[
         weight = 1 + 1.5 * bounded + (announced or mention.length is not None)
         return weight, 0.3 * mention.in_comparison
     if mention.unit:
-        return {Unit.LINES: 3, Unit.VALUES: 2, Unit.LETTERS: 0.5}[mention.unit], 3
+        return {Unit.LINES: 3, Unit.VALUES: 2, Unit.LETTERS: 1}[mention.unit], 3
     if mention.name and last_sentence != mention.sentence and (announced or mention.length):
         return 1.5, 0
     return 0, 0.9 if last_sentence != mention.sentence and not mention.in_comparison else 1.5
@@ -159,7 +174,7 @@ def _scan(text: str) -> Iterator[Mention]:
     for i, part in enumerate(parts):
         word, here = words[i], Mention(part.start(), sentence)
         unit = _unit(words[i + 1 : i + 1 + _MAX_WORDS_TO_UNIT])
-        if i and words[i - 1] in _AT_MOST and word.strip("$")[:1].isdigit():
+        if i and words[i - 1] in _AT_MOST and re.fullmatch(r"\$?[0-9^*]+\$?", word):
             continue
         if word[0] == "$":
             if re.match(r"[-:']?(th|st|nd|й|ой|ème|e)\b", text[part.end() : part.end() + 5]):

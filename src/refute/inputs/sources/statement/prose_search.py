@@ -29,7 +29,7 @@ _CONSTANT_COUNT = 4.5
 _SAME_AGAIN = 2.2
 _LINE = 0.1
 _BEFORE_FORMS = 1.0
-_BLOCK_IN_BLOCK = 0.5
+_BLOCK_IN_BLOCK = 1.2
 _TEST_CASES = -2.5
 
 
@@ -50,7 +50,7 @@ class Hints:
 class _State:
     """The `nodes` of the innermost open `block`, and the state `outer` in which that began.
 
-    `cursors` are those of the examples in which the block is not empty.
+    `cursors` are those of the examples in which the block is not empty, and there may be none.
     """
 
     cost: float
@@ -114,10 +114,10 @@ class _Steps:
     def after(self, state: _State) -> Iterator[_State]:
         if state.nodes:
             yield from self._end_block(state)
-        if any(cursor.rows_left for cursor in state.cursors):
+        if state.cursors or not state.nodes:
             yield from self._add_line(state)
-            if state.depth < _MAX_DEPTH:
-                yield from self._begin_block(state)
+        if state.cursors and state.depth < _MAX_DEPTH:
+            yield from self._begin_block(state)
 
     def _read(self, node: Node, cursors: Sequence[Cursor]) -> tuple[Cursor, ...] | None:
         moved = []
@@ -130,7 +130,7 @@ class _Steps:
     def _add_line(self, state: _State) -> Iterator[_State]:
         context = Context(state.scope, state.taken, bool(state.block))
         for cost, end, line in self.section.lines(state.next, state.cursors, context):
-            if cursors := self._read(line, state.cursors):
+            if (cursors := self._read(line, state.cursors)) is not None:
                 names = [item.name for item in line.items if isinstance(item, Value)]
                 lists = [item for item in line.items if not isinstance(item, Value)]
                 inner = [v.name for item in lists for v in getattr(item, "items", ())]
@@ -150,7 +150,8 @@ class _Steps:
             scope = tuple(name for name in state.scope if Value(name) not in last.items)
             cost = state.cost + _SAME_AGAIN
             yield replace(state, cost=cost, cursors=cursors, nodes=nodes, scope=scope)
-        if state.outer and not state.nodes and (cursors := self._read(Forms(()), state.cursors)):
+        cursors = self._read(Forms(()), state.cursors) if state.outer and not state.nodes else None
+        if cursors is not None:
             hints = self.hints
             skipped = self.section.skipped(state.next, max(state.next, hints.forms_start))
             cost = state.cost + hints.forms_cost + min(skipped, _BEFORE_FORMS)
@@ -171,7 +172,7 @@ class _Steps:
                 if size:
                     inside.append(replace(cursor, numbers=cursor.numbers | {"row": 1}))
             else:
-                if inside:
+                if inside or end > state.next:
                     cost += state.cost + _BLOCK_IN_BLOCK * bool(state.block and not state.nodes)
                     scope = tuple(dict.fromkeys(("row", *state.scope)))
                     begun = replace(state, cost=cost, next=end, cursors=tuple(inside), scope=scope)
