@@ -9,18 +9,20 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from refute.inputs.sources.statement import prose_wording as wording
 from refute.inputs.sources.statement.page import Page
 from refute.inputs.sources.statement.prose_cursor import Cursor, Reader
 from refute.inputs.sources.statement.prose_forms import StatedForm, build_forms, stated_forms
-from refute.inputs.sources.statement.prose_lines import OPEN_COUNT, Section
+from refute.inputs.sources.statement.prose_lines import OPEN_COUNT
 from refute.inputs.sources.statement.prose_mentions import (
     MAX_SECTION,
     Mention,
-    Unit,
     join_lists,
     read_mentions,
 )
 from refute.inputs.sources.statement.prose_search import Hints, search
+from refute.inputs.sources.statement.prose_section import Section
+from refute.inputs.sources.statement.prose_wording import Unit
 from refute.inputs.sources.statement.tokens import NUMBER, read_tokens
 from refute.inputs.spec.syntax import Block, Forms, Item, Items, Length, Line, Node, Value, Word
 from refute.storage.text import decode
@@ -31,16 +33,8 @@ Layout = tuple[Node, ...]
 _MAX_EXAMPLES = 6
 # Later layouts are too unlikely to be worth the time to check them.
 _MAX_LAYOUTS = 20
-_CASE = r"(test ?cases|tests|cases|data ?sets|scenarios)"
-_CASES = re.compile(
-    rf"(number of|[A-Za-z]\$) {_CASE}|nombre de (cas|tests)|(количество|число) (наборов|тест)|组|testfall"
-)
-_SEVERAL = re.compile(rf"(several|multiple|(most|to|than) \S+) ({_CASE}|lines)")
-_END_OF_FILE = re.compile(r"end[- ]of[- ](the )?(file|input)|\bEOF\b|fin du fichier|конца файла")
-_END_MARK = re.compile(
-    r"terminat|\bends? (with|when|by)|\bends the|end of (the )?input|last (test )?case|结束"
-)
 # Costs, on the scale of the mentions' weights, of a construct that the text does or does not state.
+_LISTED_FORMS = -2.0
 _STATED = 0.3
 _IMPLIED = 1.5
 _UNSTATED_FORMS = 4.0
@@ -74,18 +68,22 @@ def _hints(
 ) -> Hints:
     last, *others = {" ".join(cursor.rows[-1]) for cursor in cursors}
     is_mark = not others and re.fullmatch(r"(0|-1)( (0|-1))*|[A-Za-z#*.]+", last)
-    is_open = _SEVERAL.search(text) and not _CASES.search(text)
+    is_open = wording.SEVERAL.search(text) and not wording.CASES.search(text)
     start, end = (forms[0].start, forms[-1].end) if forms else (0, 0)
     if forms:
         end = text.find("\n", end) % (len(text) + 1)
     return Hints(
-        has_cases=bool(_CASES.search(text)),
-        forms_cost=_STATED if forms else _UNSTATED_FORMS,
+        has_cases=bool(wording.CASES.search(text)),
+        forms_cost=(_LISTED_FORMS if forms[0].is_whole else _STATED) if forms else _UNSTATED_FORMS,
         forms_start=sum(mention.start < start for mention in mentions),
         forms_end=sum(mention.start < end for mention in mentions),
-        open_cost=_STATED if _END_OF_FILE.search(text) else _IMPLIED if is_open else _UNSTATED,
+        open_cost=_STATED
+        if wording.END_OF_FILE.search(text)
+        else _IMPLIED
+        if is_open
+        else _UNSTATED,
         end_mark=last if is_mark else "",
-        end_mark_cost=0 if _END_MARK.search(text) else _UNSTATED - 1,
+        end_mark_cost=0 if wording.END_MARK.search(text) else _UNSTATED - 1,
     )
 
 
@@ -146,9 +144,7 @@ def _with_words(
         is_word = any(each.is_string for each in own) or not all(map(NUMBER.fullmatch, seen))
         if (not is_word and any(each.is_number for each in own)) or max(map(len, seen)) == 1:
             continue
-        lengths: list[Length | None] = [
-            each.count for each in counts if is_word or each.unit is Unit.LETTERS
-        ]
+        lengths: list[Length | None] = [*counts]
         lengths += [each.length for each in own if each.length]
         lengths = list(dict.fromkeys(lengths))[:_MAX_LAYOUTS]
         if is_word and all(map(NUMBER.fullmatch, seen)):

@@ -4,61 +4,25 @@ The formulas give the mentions. The words around them only set costs, so that a 
 language that is not listed here is still read.
 """
 
-# ruff: noqa: RUF001 (Russian words and Chinese punctuation)
+# ruff: noqa: RUF001 (Chinese punctuation)
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 
+from refute.inputs.sources.statement import prose_wording as wording
+from refute.inputs.sources.statement.prose_wording import Unit, unit_of
 from refute.inputs.spec.expressions import Expr, Number, parse_expression, variables
 from refute.inputs.spec.scanner import SpecError
 
 # Several times the longest real Input section.
 MAX_SECTION = 8000
 SYMBOL = r"[A-Za-z][A-Za-z0-9]{0,19}'?(?:_(?:\{[^{}]{1,20}\}|[A-Za-z0-9]{1,9}))?(?:\[\w{1,9}\])*"
-_PART = re.compile(r'\$[^$]{1,300}\$|"[^"\n]{1,80}"|\n *- |\n\n|[.!?](?=\s)|[。；，（）(),:;]|\w+')
+_PART = re.compile(r'\$[^$]{1,300}\$|"[^"$\n]{1,80}"|\n *- |\n\n|[.!?](?=\s)|[。；，（）(),:;]|\w+')
 _RELATION = re.compile(r"<=|>=|!=|[<>=]| in ")
 _DOTS = r"\.{2,}"
 _INDEXES = ("i", "j", "k")
 _FUNCTIONS = ("min", "max", "abs", "len", "sum", "and", "or", "for", "each", "all", "in")
-_LINE = re.compile(r"line|row|ligne|строк[аеи]|rad(en)?|zeile|l[ií]nea|linha|.*行.*")
-_LINES = re.compile(
-    r"lines|rows|lignes|строк(ах|и)?|rader(na)?|zeilen|l[ií]neas|linhas|行.*|组.*|blocks|tests?"
-    r"|(test)?cases|descriptions|queries|scenarios|datasets|наборов"
-)
-_NUMBERS = r"integers?|numbers?|values?|reals?|entiers?|nombres?|чис[ел]\w*|(hel)?tal(en|et)?|.*数"
-_STRINGS = r"strings?|words?|chaînes?|mots?|слов[оа]?|sträng(en|ar)?|.*字符串.*"
-_VALUES = re.compile(rf"{_NUMBERS}|{_STRINGS}|pairs|elements|个.*")
-_LETTERS = re.compile(
-    r"characters?|letters?|digits|symbols?|bits|squares|caractères?|lettres?|символ\w*|букв\w*"
-    r"|tecken|个?字[符母]"
-)
-_LENGTH = re.compile(r"length|longueur|длин\w+|längd|.*长度?为")
-_TEXTS = re.compile(rf"{_STRINGS}|names?|sentence|text|pattern|nom|имя")
-_FOR_EACH = re.compile(r"for (each|every) [a-z]|(pour chaque|для кажд\w+|för varje) \w", re.I)
-_AT_MOST = ("most", "to", "than", "least", "and", "plus", "более")
-_TABLE = re.compile(r" (grid|matrix|table|board|map|array)")
-_NUMBER_WORDS = {
-    word: count
-    for words in (
-        "two three four five six seven eight nine ten",
-        "deux trois quatre cinq six sept huit neuf dix",
-        "два три четыре пять шесть",
-    )
-    for count, word in enumerate(words.split(), 2)
-}
-# As in "$n$ distinct space-separated positive integers".
-_MAX_WORDS_TO_UNIT = 5
-_NOT_ADJECTIVES = ("the", "of", "is", "and", "a", "in", "on", "le", "la", "de", "et", "each")
-
-
-class Unit(Enum):
-    """What a count counts."""
-
-    LINES = auto()
-    VALUES = auto()
-    LETTERS = auto()
 
 
 @dataclass(frozen=True)
@@ -66,7 +30,9 @@ class Mention:
     """A value's `name`, a `count`, both, or with neither the word "line" or a list's bullet.
 
     With only a `unit`, it is a repetition with no count, as in "for each city". With only
-    `is_string`, it is a string with no name. `weight` is the cost of a layout that leaves it out, and `doubt` of one that takes the name.
+    `is_string`, it is a string with no name.
+
+    `weight` is the cost of a layout that leaves it out, and `doubt` of one that takes the name.
     A `segment` is the text from one mention of a line to the next.
     """
 
@@ -83,6 +49,10 @@ class Mention:
     in_comparison: bool = False
     weight: float = 0
     doubt: float = 0
+
+    @property
+    def is_declaration(self) -> bool:
+        return bool(self.name and self.weight and not self.doubt)
 
     @property
     def is_line(self) -> bool:
@@ -140,19 +110,20 @@ def read_mentions(text: str, constraints: str) -> list[Mention]:
 def _declarations(found: list[Mention]) -> dict[str, int]:
     """Where each name is first announced by a noun, listed, or followed by its bounds."""
     compared = {(each.name, each.sentence) for each in found if each.in_comparison}
-    return {
-        each.name: i
-        for i, each in reversed(list(enumerate(found)))
+    ranked = [
+        (each.sentence, not is_announced, i, each.name)
+        for i, each in enumerate(found)
         if each.name and not each.in_comparison and not each.unit
-        if each.weight or each.length or (each.name, each.sentence) in compared
-    }
+        if (is_announced := each.weight or each.length) or (each.name, each.sentence) in compared
+    ]
+    return {name: i for *_, i, name in sorted(ranked, reverse=True)}
 
 
 def _costs(mention: Mention, last_sentence: int | None, bounded: bool) -> tuple[float, float]:
     """Its weight and its doubt. A mention arrives with a weight if a noun announces it."""
     announced = mention.weight > 0
     if not mention.name and not mention.count:
-        return (0.3 if mention.is_line else 0.5 if mention.unit else 0), 0
+        return (0.3 if mention.is_line else 1.2 if mention.unit else 0), 0
     if not mention.name and isinstance(mention.count, Number):
         return (1 if mention.unit is Unit.LINES else 0), 0
     if mention.name and last_sentence is None and not (mention.unit and not bounded):
@@ -173,55 +144,44 @@ def _scan(text: str) -> Iterator[Mention]:
     sentence, noun = 0, ""
     for i, part in enumerate(parts):
         word, here = words[i], Mention(part.start(), sentence)
-        unit = _unit(words[i + 1 : i + 1 + _MAX_WORDS_TO_UNIT])
-        if i and words[i - 1] in _AT_MOST and re.fullmatch(r"\$?[0-9^*]+\$?", word):
+        unit = unit_of(words[i + 1 : i + 1 + wording.MAX_WORDS_TO_UNIT])
+        if i and words[i - 1] in wording.AT_MOST and re.fullmatch(r"\$?[0-9^*]+\$?", word):
             continue
         if word[0] == "$":
             if re.match(r"[-:']?(th|st|nd|й|ой|ème|e)\b", text[part.end() : part.end() + 5]):
                 continue
-            if i and _LENGTH.fullmatch(words[i - 1]):
+            if i and wording.LENGTH.fullmatch(words[i - 1]):
                 unit = unit or Unit.LETTERS
             sides = re.fullmatch(r"\$(\w+) ?\* ?(\w+)\$", part[0])
-            if sides and _TABLE.match(text, part.end()):
+            if sides and wording.TABLE.match(text, part.end()):
                 yield replace(here, count=_count(sides[1]), unit=Unit.LINES)
                 yield replace(here, count=_count(sides[2]), unit=Unit.LETTERS)
                 continue
-            is_string, is_number = (bool(re.fullmatch(each, noun)) for each in (_STRINGS, _NUMBERS))
+            is_string, is_number = (
+                bool(re.fullmatch(each, noun)) for each in (wording.STRINGS, wording.NUMBERS)
+            )
             here = replace(here, weight=bool(noun), is_string=is_string, is_number=is_number)
             yield from _read_formula(part[0][1:-1].strip(), here, unit)
-        elif _FOR_EACH.match(text, part.start()):
+        elif wording.FOR_EACH.match(text, part.start()):
             yield replace(here, unit=Unit.LINES)
-        elif _TEXTS.fullmatch(word) and not "".join(words[i + 1 : i + 2]).startswith("$"):
+        elif wording.TEXTS.fullmatch(word) and not "".join(words[i + 1 : i + 2]).startswith("$"):
             yield replace(here, is_string=True)
         elif word[0] in "\n.!?。":
             sentence, noun = sentence + 1, ""
             if "-" in word:
                 yield Mention(part.start(), sentence)
-        elif unit and (word in _NUMBER_WORDS or re.fullmatch("[0-9]{1,4}", word)):
-            yield replace(here, count=Number(str(_NUMBER_WORDS.get(word, word))), unit=unit)
-        elif re.fullmatch(rf"{_NUMBERS}|{_STRINGS}", word) or _LETTERS.fullmatch(word):
+        elif unit and (word in wording.NUMBER_WORDS or re.fullmatch("[0-9]{1,4}", word)):
+            yield replace(here, count=Number(str(wording.NUMBER_WORDS.get(word, word))), unit=unit)
+        elif re.fullmatch(
+            rf"{wording.NUMBERS}|{wording.STRINGS}", word
+        ) or wording.LETTERS.fullmatch(word):
             noun = word
             if "行" in word[1:]:
                 yield here
         elif word not in (",", ":", "and", "et", "и", "och", "和"):
             noun = ""
-            if _LINE.fullmatch(word) and not word.startswith("行"):
+            if wording.LINE.fullmatch(word) and not word.startswith("行"):
                 yield here
-
-
-def _unit(words: list[str]) -> Unit | None:
-    for i, word in enumerate(words):
-        if not word[0].isalnum() or word in _NOT_ADJECTIVES:
-            break
-        if _LINES.fullmatch(word):
-            return Unit.LINES
-        if _LETTERS.fullmatch(word):
-            return Unit.LETTERS
-        if _VALUES.fullmatch(word):
-            return Unit.VALUES
-        if i and _LINE.fullmatch(word):
-            break
-    return None
 
 
 def _read_formula(formula: str, here: Mention, unit: Unit | None) -> Iterator[Mention]:
@@ -245,7 +205,7 @@ def _named(symbol: str, here: Mention) -> Mention:
 
 def _read_lists(formula: str, here: Mention) -> Iterator[Mention]:
     """The lists of `a_1, ..., a_n` or `x_1, y_1, ..., x_n, y_n`."""
-    before, *_, after = re.split(_DOTS, formula)
+    before, *_, after = re.split(_DOTS, re.sub(r"_(\w\[)", r"\1", formula))
     element = r"([A-Za-z][A-Za-z0-9]{0,19})(?:_\{(?:[^{}]*,)?([^{},]+)\}|_(\w+)|\[([^\[\]]+)\])"
     firsts = {name: "".join(rest) for name, *rest in reversed(re.findall(element, before))}
     lasts = {name: "".join(rest) for name, *rest in re.findall(element, after)}

@@ -11,23 +11,26 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from refute.inputs.sources.statement.prose_cursor import Cursor, Reader, count_of
-from refute.inputs.sources.statement.prose_lines import OPEN_COUNT, Context, Section
-from refute.inputs.sources.statement.prose_mentions import Unit
+from refute.inputs.sources.statement.prose_lines import OPEN_COUNT, next_lines
+from refute.inputs.sources.statement.prose_section import Context, Section
+from refute.inputs.sources.statement.prose_wording import Unit
 from refute.inputs.spec.expressions import Number, Variable
 from refute.inputs.spec.syntax import Block, Forms, Item, Items, Line, Node, Range, Value
 
 # Steps of reading lines and mentions: about a third of a second.
-_MAX_STEPS = 60_000
+_MAX_STEPS = 50_000
 # Test cases, their parts, and the rows of each part.
 _MAX_DEPTH = 3
 # How many layouts that have reached the same place in the examples are carried on.
 _KEPT_AT_PLACE = 8
 # Some steps lower a layout's cost, so a complete one waits for those that cost so much more.
-_MARGIN = 1.5
+_MARGIN = 0.7
 # Costs, on the scale of the mentions' weights.
 _CONSTANT_COUNT = 4.5
 _SAME_AGAIN = 2.2
 _LINE = 0.1
+_AGAINST_DEPTH = 0.02
+_AFTER_TEST_CASES = 0.2
 _BEFORE_FORMS = 1.0
 _BLOCK_IN_BLOCK = 1.2
 _TEST_CASES = -2.5
@@ -62,8 +65,9 @@ class _State:
     block: Block | None = None
     outer: "_State | None" = None
     depth: int = 0
+    is_final: bool = False
 
-    def is_complete(self) -> bool:
+    def has_read_all(self) -> bool:
         return not self.outer and not any(cursor.rows_left for cursor in self.cursors)
 
     def shape(self) -> tuple[object, ...]:
@@ -88,12 +92,17 @@ def search(section: Section, hints: Hints, cursors: Sequence[Cursor]) -> Iterato
     steps, order = _Steps(section, hints), count()
     queue = [(0.0, next(order), _State(0, 0, tuple(cursors)))]
     visits: Counter[object] = Counter()
+    best = float("inf")
     while queue:
-        state = heapq.heappop(queue)[2]
-        if state.is_complete():
+        rank, _, state = heapq.heappop(queue)
+        if state.is_final:
             yield state.nodes
             continue
         if section.steps + steps.reader.steps > _MAX_STEPS:
+            continue
+        if state.cost > best + _MARGIN and rank < section.outlook(best, 0) + _MARGIN:
+            # It cannot become the best layout, so it waits until that one has been offered.
+            heapq.heappush(queue, (section.outlook(best, 0) + _MARGIN, next(order), state))
             continue
         place = state.place()
         exact = (place, state.next, state.scope, state.shape())
@@ -101,10 +110,11 @@ def search(section: Section, hints: Hints, cursors: Sequence[Cursor]) -> Iterato
             continue
         visits.update((exact, place))
         for each in steps.after(state):
-            rank = section.outlook(each.cost, each.next)
-            if each.is_complete():
-                rank = each.cost + section.skipped(each.next) + _MARGIN
-            heapq.heappush(queue, (rank, next(order), each))
+            heapq.heappush(queue, (section.outlook(each.cost, each.next), next(order), each))
+            if each.has_read_all():
+                total = each.cost + section.skipped(each.next)
+                best, rank = min(best, total), section.outlook(total, 0) + _MARGIN
+                heapq.heappush(queue, (rank, next(order), replace(each, is_final=True)))
 
 
 class _Steps:
@@ -129,7 +139,10 @@ class _Steps:
 
     def _add_line(self, state: _State) -> Iterator[_State]:
         context = Context(state.scope, state.taken, bool(state.block))
-        for cost, end, line in self.section.lines(state.next, state.cursors, context):
+        # Of two places for a line, the outer one is likelier, except after the test cases.
+        is_late = self.hints.has_cases and not state.outer and len(state.nodes) > 1
+        placing = _LINE + _AGAINST_DEPTH * state.depth + _AFTER_TEST_CASES * is_late
+        for cost, end, line in next_lines(self.section, state.next, state.cursors, context):
             if (cursors := self._read(line, state.cursors)) is not None:
                 names = [item.name for item in line.items if isinstance(item, Value)]
                 lists = [item for item in line.items if not isinstance(item, Value)]
@@ -137,7 +150,7 @@ class _Steps:
                 counts = [name for name in names if all(name in c.numbers for c in cursors)]
                 yield replace(
                     state,
-                    cost=state.cost + cost + _LINE,
+                    cost=state.cost + cost + placing,
                     next=end,
                     cursors=cursors,
                     nodes=(*state.nodes, line),

@@ -1,0 +1,76 @@
+"""The words that tell what a formula of an Input section counts or names.
+
+They are evidence for the search, which reads a section that has none of them from its formulas.
+"""
+
+# ruff: noqa: RUF001 (Russian words)
+
+import re
+from enum import Enum, auto
+
+LINE = re.compile(r"line|row|ligne|строк[аеи]|rad(en)?|zeile|l[ií]nea|linha|.*行.*")
+_LINES = re.compile(
+    r"lines|rows|lignes|строк(ах|и)?|rader(na)?|zeilen|l[ií]neas|linhas|行.*|组.*|blocks|tests?"
+    r"|(test)?cases|descriptions|queries|scenarios|datasets|наборов"
+)
+NUMBERS = r"integers?|numbers?|values?|reals?|entiers?|nombres?|чис[ел]\w*|(hel)?tal(en|et)?|.*数"
+STRINGS = r"strings?|words?|chaînes?|mots?|слов[оа]?|sträng(en|ar)?|.*字符串.*"
+_VALUES = re.compile(rf"{NUMBERS}|{STRINGS}|pairs|elements|个.*")
+LETTERS = re.compile(
+    r"characters?|letters?|digits|symbols?|bits|squares|caractères?|lettres?|символ\w*|букв\w*"
+    r"|tecken|个?字[符母]"
+)
+LENGTH = re.compile(r"length|longueur|длин\w+|längd|.*长度?为")
+TEXTS = re.compile(rf"{STRINGS}|names?|sentence|text|pattern|nom|имя")
+FOR_EACH = re.compile(
+    r"for (each|every) [a-z]|(following|next) lines|(pour chaque|для кажд\w+|för varje) \w", re.I
+)
+AT_MOST = ("most", "to", "than", "least", "and", "plus", "более")
+TABLE = re.compile(r" (grid|matrix|table|board|map|array)")
+NUMBER_WORDS = {
+    word: count
+    for words in (
+        "two three four five six seven eight nine ten",
+        "deux trois quatre cinq six sept huit neuf dix",
+        "два три четыре пять шесть",
+    )
+    for count, word in enumerate(words.split(), 2)
+}
+# As in "$n$ distinct space-separated positive integers".
+MAX_WORDS_TO_UNIT = 5
+_NOT_ADJECTIVES = ("the", "of", "is", "and", "a", "in", "on", "le", "la", "de", "et", "each")
+_CASE = r"(test ?cases|tests|cases|data ?sets|scenarios)"
+CASES = re.compile(
+    rf"(number of|[A-Za-z]\$) {_CASE}|nombre de (cas|tests)"
+    r"|(количество|число) (наборов|тест)|组|testfall"
+)
+SEVERAL = re.compile(rf"(several|multiple|(most|to|than) \S+) ({_CASE}|lines)")
+END_OF_FILE = re.compile(r"end[- ]of[- ](the )?(file|input)|\bEOF\b|fin du fichier|конца файла")
+END_MARK = re.compile(
+    r"terminat|\bends? (with|when|by)|\bends the"
+    r"|end of (the )?input|last (test )?case|结束"
+)
+
+
+class Unit(Enum):
+    """What a count counts."""
+
+    LINES = auto()
+    VALUES = auto()
+    LETTERS = auto()
+
+
+def unit_of(words: list[str]) -> Unit | None:
+    """What a count counts, if these words follow it."""
+    for i, word in enumerate(words):
+        if not word[0].isalnum() or word in _NOT_ADJECTIVES:
+            break
+        if _LINES.fullmatch(word):
+            return Unit.LINES
+        if LETTERS.fullmatch(word):
+            return Unit.LETTERS
+        if _VALUES.fullmatch(word):
+            return Unit.VALUES
+        if i and LINE.fullmatch(word):
+            break
+    return None
