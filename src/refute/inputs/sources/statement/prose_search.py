@@ -29,6 +29,7 @@ _MARGIN = 0.7
 _CONSTANT_COUNT = 4.5
 _SAME_AGAIN = 2.2
 _LINE = 0.1
+_UNSEEN_BLOCK = 1.0
 _AGAINST_DEPTH = 0.02
 _AFTER_TEST_CASES = 0.2
 _BEFORE_FORMS = 1.0
@@ -187,6 +188,7 @@ class _Steps:
             else:
                 if inside or end > state.next:
                     cost += state.cost + _BLOCK_IN_BLOCK * bool(state.block and not state.nodes)
+                    cost += _UNSEEN_BLOCK * (not inside)
                     scope = tuple(dict.fromkeys(("row", *state.scope)))
                     begun = replace(state, cost=cost, next=end, cursors=tuple(inside), scope=scope)
                     yield replace(begun, nodes=(), block=block, outer=state, depth=state.depth + 1)
