@@ -33,6 +33,9 @@ from refute.inputs.sources.statement.page import MAX_CHARACTERS, Page, read_page
         ("A line with a and b, i.e. a pair", "A line with $a$ and $b$, i.e. a pair"),
         ("1 ≤ len ≤ 200 000, len is odd", "$1 <= len <= 200000$, $len$ is odd"),
         ("a string consisting of o and x.", 'a string consisting of "o" and "x".'),
+        ("the ith is 10**5 or 2 x 10^5", "the $i$-th is $10^5$ or $2*10^5$"),
+        (r"so 0 \le k \le \frac{n(n-1)}{2}", "so $0 <= k <= n*(n-1)/2$"),
+        (r"Set $x \gets y$", "Set $x gets y$"),
         ("k coins, from $5 to $7", "$k$ coins, from 5 to 7"),
     ],
 )
@@ -93,6 +96,7 @@ def test_a_power_needs_evidence() -> None:
         "Input\n{}\nOutput\nSample Input 1\nCopy\n1 2\nSample Output 1\n3\nWe add the two of them.",
         "Input\n{}\nOutput\nSum.\nExample\nInput:\n1 2\n\nOutput:\n3\n\nExplanation: a sum",
         "## Input Format\n{}\n## Example Input\n```\n1 2\n```\n## Example Output\n```\n3\n```",
+        "INPUT FORMAT (from stdin):\n{}\nSAMPLE INPUT:\n1 2\nSAMPLE OUTPUT:\n3",
         "**Input:** {}\nOutput\nSum.\nInput\n1 2\nOutput\n3",
         "Входные данные\n{}\nВыходные данные\nПримеры\nВходные данные\n1 2\nВыходные данные\n3",
         "入力\n{}\n出力\n入力例 1\n1 2\n出力例 1\n3",

@@ -10,16 +10,19 @@ _SCRIPT = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵏᵐ₀₁₂₃₄₅₆₇
 _RELATIONS = "<>=≤≥≠⩽⩾≦≧∈∉"
 _OPERATORS = "-−–+*/·⋅×^"
 _DOTS = r"\.{2,}|[…⋯⋮︙]|\\[lcv]?dots"
+_BRACED = r"\{(?:[^{}]|\{[^{}]{0,30}\}){1,60}\}"
 _TOKEN = re.compile(
-    rf"(?P<number>\d+(?:[.,]\d+)*(?:[ ']\d{{3}}(?!\d))*(?:e\d+)?[{_SCRIPT}]*)"
+    rf"(?P<number>\\[dt]?(?:frac|binom){_BRACED}{_BRACED}"
+    rf"|\d+(?:[.,]\d+)*(?:[ ']\d{{3}}(?!\d))*(?:e\d+)?[{_SCRIPT}]*)"
     rf"|(?P<word>[^\W\d_](?:[^\W_]|[{_SCRIPT}]|['’](?=[a-z])|_\{{[^{{}}]{{1,30}}\}}|_(?=\w))*)"
     rf"|(?P<dots>{_DOTS})"
     rf"|(?P<relation>[<>!=]=|[{_RELATIONS}]|\\(?:[lg]eq?|neq?|lt|gt|in)\b)"
     rf"|(?P<operator>[{_OPERATORS}]|\\cdot|\\times)"
-    r"|(?P<open>[(\[{⌊⌈])|(?P<close>[)\]}⌋⌉])|(?P<bar>[|∣])|(?P<comma>,)|(?P<sum>[∑Σ])|\S"
+    r"|(?P<open>[(\[{⌊⌈])|(?P<close>[)\]}⌋⌉])|(?P<bar>[|∣])|(?P<comma>,)|(?P<sum>[∑Σ]|\\sum)|\S"
 )
 _FUNCTIONS = frozenset(("min", "max", "abs", "gcd", "len", "sum", "log", "sqrt"))
-# After these, "a" and "I" cannot be the article or the pronoun.
+# Beside these, "a" and "I" are names and not the article or the pronoun.
+_BEFORE_NAME = frozenset(("integer", "integers", "array", "sequence", "string", "matrix"))
 _AFTER_NAME = re.compile(
     r"\s*(?:$|[^A-Za-z\d\s\"$]|(?:and|or|is|are|of|to|in|with|has|[b-z])\b(?!-)"
     r"|(?:consist|contain|denot|describ|represent)(?:s|es|ing)\b)"
@@ -87,7 +90,8 @@ class _Finder:
             if word.isascii() and (touches or self._touches(at + 1) or len(word) <= 3):
                 return True
         if word in ("a", "A", "I"):
-            return self._kind(at - 1) == "operator" or bool(_AFTER_NAME.match(rest))
+            is_named = self._kind(at - 1) == "operator" or self._text(at - 1) in _BEFORE_NAME
+            return is_named or bool(_AFTER_NAME.match(rest))
         shape = rf"[A-Za-z{_GREEK}]\d*|[A-Za-z]{{2}}\d+|[A-Za-z{_GREEK}]\w*[_{_SCRIPT}].*"
         return word in self.names or bool(re.fullmatch(shape, word))
 

@@ -115,9 +115,12 @@ def with_scripts(texts: list[str], *, is_copy: bool) -> tuple[list[str], tuple[s
     A page that has one superscript has kept them all, and likewise for subscripts.
     """
     page = "\n".join(texts)
-    lost_indices = not re.search("[A-Za-z][_₀-₉ᵢ]", page) and bool(_FLAT_INDEX.search(page))
+    # A list whose items are on lines of their own shows only in its first and last names.
+    lists = set(re.findall(r"\b([A-Za-z])1\b", page)) & set(re.findall(r"\b(\w)[NMQ]\b", page))
+    has_indices = re.search("[A-Za-z][_₀-₉ᵢ]", page)
+    lost_indices = not has_indices and bool(lists or _FLAT_INDEX.search(page))
     if lost_indices:
-        lists = set(
+        lists |= set(
             re.findall(rf"\b([A-Za-z])(?:[01](?=,? ?(?:\1[12]\b|{_DOTS}))|(?:i|i?j)\b)", page)
         )
         texts = [_with_indices(text, "".join(sorted(lists))) for text in texts]
@@ -154,6 +157,7 @@ def _with_indices(text: str, lists: str) -> str:
             return name[0]
         return f"{name[1]}_{{{name[2]}}}"
 
+    text = re.sub(rf"\b([A-Za-z])1\1(2 ?{_DOTS} ?)\1(\w)\b", r"\1_1\1_\2\1_\3", text)
     index = r"(?:i,?j|[ijknmqNMQKHW](?:[−+-][12])?|2?[nN]|\d{1,2})(?:,[1-9jmnMNW](?![\w≤<]))?"
     text = re.sub(rf"(?<![\w\"'\\])([{lists or '_'}])({index})(?![\w\"'])", indexed, text)
     longer = set(re.findall(r"[≤<] ?([a-z]{2,6})i ?[≤<]", text))

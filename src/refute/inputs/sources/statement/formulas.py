@@ -21,7 +21,7 @@ _SPELLINGS = {
     "-": "− – — ‐ ‑",
     "+-": r"\pm ±",
     "->": r"\to \rightarrow \Rightarrow \implies →",
-    "<-": r"\gets \leftarrow ←",
+    " gets ": r"\gets \leftarrow ←",
     "|": r"\vert \lvert \rvert \mid \| ∣",
     "...": r"\dots \ldots \cdots \vdots \ddots \dotsc \dotsb \hdots … ⋯ ⋮ ⋱ ︙",
     "⦃": r"\{ \lbrace",
@@ -65,7 +65,9 @@ _THOUSANDS = re.compile(
 _TOKEN = re.compile(
     r"\"[^\"]*\"|\d+(?:\.\d+)?|[A-Za-z][A-Za-z0-9]*|\.{2,}|<=|>=|!=|==|->|\s+|.", re.DOTALL
 )
-_SPACED = frozenset(("<", "<=", ">", ">=", "=", "!=", "->", "in", "mod", "and", "or", "xor"))
+_SPACED = frozenset(
+    ("<", "<=", ">", ">=", "=", "!=", "->", "in", "mod", "and", "or", "xor", "gets")
+)
 
 
 def plain_formula(source: str) -> str:

@@ -178,6 +178,9 @@ def with_products(text: str, page: str) -> str:
 
 def _between(text: str, style: Style) -> str:
     """Prose that has no marked formula or literal in it."""
+    text = re.sub(r"(?<=\d)\*\*(?=\d)", "^", text)
+    text = re.sub(r"(?<=\d) ?x ?(?=10[\^⁴-⁹²³])", "×", text)
+    text = text if style.has_dollars else re.sub(r"\b([ijk])['’]?th\b", r"\1-th", text)
     text = re.sub(r"\*\*|(?<![\w*)])\*(?=[A-Za-z])|(?<=[A-Za-z.])\*(?![\w*(])", "", text)
     text = re.sub(r"\\(?=[_#&%*])|\\?\$|^#+ ", "", text)
     pieces, start = [], 0

@@ -57,7 +57,7 @@ _HEADINGS = {
     "|scoring|subtasks?|interaction(?: protocol)?|примечание|問題文|题目描述|提示",
 }
 # A heading is a few words, so a longer line need not be tried.
-_MAX_HEADING = 60
+_MAX_HEADING = 80
 _MARKED = re.compile(r"#{1,6}\s+\S.*")
 # Codeforces names the streams under the title, with the words of its headings.
 _STREAMS = re.compile(r"(?im)^(?:(?:in|out)put|ввод|вывод)\n(?:standard |std|стандартный )\w+$")
@@ -109,7 +109,7 @@ def _part(line: str, before: list[Section]) -> Part | None:
     """What the line begins, if it is a heading."""
     if len(line) > _MAX_HEADING or line.startswith("* "):
         return None
-    name = re.sub(r"\s?copy$|\((?:std|standard |file).*\)", "", line.lower())
+    name = re.sub(r"\s?copy$|\(.*\)", "", line.lower())
     name = re.sub(r"скопировать$|복사$|复制$", "", name)
     name = " ".join(re.sub(r"[#*_:：\d【】\[\]]", " ", name).split())
     part = next((part for part, words in _HEADINGS.items() if re.fullmatch(words, name)), None)
@@ -120,7 +120,7 @@ def _part(line: str, before: list[Section]) -> Part | None:
         return Part.OTHER if _MARKED.fullmatch(line) and not is_minor else None
     in_examples = current in (Part.EXAMPLES, Part.EXAMPLE_INPUT, Part.EXAMPLE_OUTPUT)
     is_example = in_examples and not re.search("format|specification", name)
-    if part is Part.INPUT and (is_example or re.search(r"(?i)\d|copy", line)):
+    if part is Part.INPUT and (is_example or re.search(r"(?i)\d\W*$|copy", line)):
         return Part.EXAMPLE_INPUT
     if part is Part.OUTPUT and current is Part.EXAMPLE_INPUT:
         return Part.EXAMPLE_OUTPUT
