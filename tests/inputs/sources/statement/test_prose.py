@@ -19,6 +19,11 @@ CASES = {
         "t|repeat t:|>n|>a[n]|>repeat n-1:|>>u, v",
     ),
     "one test case": (TESTS + "Each has a line with $x$ and $y$.", "1|1 2", "t|repeat t:|>x, y"),
+    "test cases that the text does not count": (
+        "The first line contains $t$. Each test case is a line with a string $s$.",
+        "2|ab?|zz",
+        "t|repeat t:|>s",
+    ),
     "names in passing and equal counts": (
         TESTS + "A test case begins with integers $n$, $m$ and $q$ ($1 <= n, m, q <= 9$), the "
         "lengths of $a$ and $b$ and the number of queries. The second line contains $n$ integers "
@@ -142,6 +147,11 @@ def test_the_first_layout(section, example, layout):
 def test_the_examples_overrule_the_text():
     section = N + "The next $n$ lines contain two integers $u$ and $v$."
     assert shown(next(read(section, "3|1 2|2 3", "2|1 2"))) == "n|repeat n-1:|>u, v"
+
+
+def test_a_long_example_only_checks_the_layouts():
+    section = N + "The next $n$ lines contain an integer $a$."
+    assert shown(next(read(section, "60000" + "|1" * 60000, "1|1"))) == "n|repeat n:|>a"
 
 
 @pytest.mark.parametrize(("section", "examples"), [("Just read it.", ["1"]), (N, []), (N, [""])])

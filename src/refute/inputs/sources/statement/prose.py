@@ -31,6 +31,7 @@ Layout = tuple[Node, ...]
 
 # The search reads the shortest examples. The others only check what it finds.
 _MAX_EXAMPLES = 6
+_SHORT_EXAMPLE = 2000
 # Later layouts are too unlikely to be worth the time to check them.
 _MAX_LAYOUTS = 20
 # Costs, on the scale of the mentions' weights, of a construct that the text does or does not state.
@@ -44,7 +45,9 @@ _UNSTATED = 7.0
 def layouts(page: Page, examples: Sequence[bytes]) -> Iterator[Layout]:
     """Layouts that fit every example, the likeliest first."""
     text = join_lists(page.input[:MAX_SECTION])
-    cursors = [_cursor(example) for example in sorted(examples, key=len)[:_MAX_EXAMPLES]]
+    shortest = sorted(examples, key=len)[:_MAX_EXAMPLES]
+    short = [example for example in shortest if len(example) <= _SHORT_EXAMPLE]
+    cursors = [_cursor(example) for example in short or shortest[:1]]
     mentions = read_mentions(text, page.constraints)
     if not mentions or not cursors or not all(cursor.rows for cursor in cursors):
         return
@@ -69,11 +72,12 @@ def _hints(
     last, *others = {" ".join(cursor.rows[-1]) for cursor in cursors}
     is_mark = not others and re.fullmatch(r"(0|-1)( (0|-1))*|[A-Za-z#*.]+", last)
     is_open = wording.SEVERAL.search(text) and not wording.CASES.search(text)
+    ends = is_open or wording.END_OF_FILE.search(text) or wording.END_MARK.search(text)
     start, end = (forms[0].start, forms[-1].end) if forms else (0, 0)
     if forms:
         end = text.find("\n", end) % (len(text) + 1)
     return Hints(
-        has_cases=bool(wording.CASES.search(text)),
+        has_cases=bool(wording.CASES.search(text) or (wording.EACH_CASE.search(text) and not ends)),
         forms_cost=(_LISTED_FORMS if forms[0].is_whole else _STATED) if forms else _UNSTATED_FORMS,
         forms_start=sum(mention.start < start for mention in mentions),
         forms_end=sum(mention.start < end for mention in mentions),

@@ -16,6 +16,8 @@ OPEN_COUNT = Range(number(1), number(100))
 _MAX_SCALARS = 12
 _MAX_BEFORE_LIST = 4
 _MAX_GROUP = 3
+# So many tokens are copied in the time that reading a line takes.
+_TOKENS_PER_STEP = 50
 # Costs, on the scale of the mentions' weights.
 _STATED_WIDTH = -0.7
 _OPEN_LIST = 6.0
@@ -87,6 +89,7 @@ def _lists(
         and set(variables(length)) <= set(scope)
     ]
     rests = [cursor.row[before:] for cursor in cursors]
+    section.steps += sum(map(len, rests)) // _TOKENS_PER_STEP
     for counted in (*stated[:2], *section.counts(begun.next, scope, Unit.VALUES)):
         assert counted.count is not None
         section.steps += len(cursors)

@@ -44,6 +44,7 @@ CASES = re.compile(
     rf"(number of|[A-Za-z]\$) {_CASE}|nombre de (cas|tests)"
     r"|(количество|число) (наборов|тест)|组|testfall"
 )
+EACH_CASE = re.compile(r"(?i)(each|every|per) (test|case)")
 SEVERAL = re.compile(rf"(several|multiple|(most|to|than) \S+) ({_CASE}|lines)")
 END_OF_FILE = re.compile(r"end[- ]of[- ](the )?(file|input)|\bEOF\b|fin du fichier|конца файла")
 END_MARK = re.compile(
