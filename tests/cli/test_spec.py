@@ -26,6 +26,7 @@ assert 1 <= n == len(a) <= 50 and all(0 <= x <= 1000 for x in a), "out of range"
 """
 FILES = {
     "sum.spec": SPEC,
+    "unmet.spec": "a[4]: 1..3\na is distinct\n",
     "page.txt": PAGE,
     "1.in": "4\n10 7 30 7\n",
     "bad.in": "2\n5 -1\n",
@@ -135,6 +136,7 @@ def test_exported_programs_stand_alone_and_hold_the_spec_as_data(spec, tmp_path)
         ("", "give a spec, or what to derive one from"),
         ("absent.spec", "absent.spec: no such file"),
         ("bad.in --check 1.in", "bad.in, line 1, column 2: expected"),
+        ("unmet.spec --sample 1 --output_dir out", "unmet.spec, line "),
         ("sum.spec --check absent.in", "absent.in: cannot be read"),
         ("sum.spec --example 1.in", "--example is for deriving a spec"),
         ("--check 1.in", "--check needs a spec"),

@@ -56,6 +56,10 @@ def test_any_examples_are_accepted(examples):
     derived(*examples)
 
 
+def test_an_example_too_large_for_inference_gives_plain_lines():
+    assert derived("12 345678\n" * 20_001) == "repeat 1..20001:\n    s: [ 1-8]{1..9}"
+
+
 def test_what_is_no_text_is_refused():
     with pytest.raises(InputError, match=r"the character '\\x01', which is not text"):
         spec_from_examples([b"a\x01\n"])

@@ -6,6 +6,7 @@ from pathlib import Path
 from refute.cli.render.terminal import count, say
 from refute.core.errors import InputError
 from refute.inputs.spec.export import export
+from refute.inputs.spec.scanner import SpecError
 from refute.inputs.spec.spec import Spec
 from refute.storage.atomic import check_writable, is_free, replace_file
 from refute.tasks.sources.user_files import read_text
@@ -22,14 +23,15 @@ def use_spec(options: argparse.Namespace) -> int:
     if options.check:
         return _check(spec, options.check)
     if options.sample:
-        _sample(spec, options.sample, options.seed, options.output_dir)
+        _write_samples(_samples(spec, options.sample, options), options.output_dir)
     elif not options.export:
+        _samples(spec, 1, options)
         print_or_save(str(spec), options.output_path)
     elif (path := options.output_path) and path.is_file() and path.samefile(options.file):
         raise InputError(f"{path}: --output_path would overwrite the spec")
     else:
         if options.export == "generator":
-            spec.sample(1, options.seed)  # refuses a spec that cannot be met
+            _samples(spec, 1, options)
         print_or_save(export(str(spec), options.export), path)
     return 0
 
@@ -64,11 +66,19 @@ def _read_input(path: Path) -> bytes:
     return given
 
 
-def _sample(spec: Spec, number: int, seed: int, folder: Path) -> None:
+def _samples(spec: Spec, number: int, options: argparse.Namespace) -> list[bytes]:
+    """Raises InputError, with the file's name, if the spec cannot be met."""
     if number > _MAX_SAMPLES:
         raise InputError(f"--sample takes at most {_MAX_SAMPLES:,}")
-    samples = [given.encode() for given in spec.sample(number, seed)]
-    paths = [folder / f"{n:0{len(str(number))}}.in" for n in range(1, len(samples) + 1)]
+    try:
+        return [given.encode() for given in spec.sample(number, options.seed)]
+    except SpecError as error:
+        raise SpecError(error.cause, error.line, error.column, str(options.file)) from None
+
+
+def _write_samples(samples: list[bytes], folder: Path) -> None:
+    digits = len(str(len(samples)))
+    paths = [folder / f"{n:0{digits}}.in" for n in range(1, len(samples) + 1)]
     check_writable(paths[0])
     for path, given in zip(paths, samples, strict=True):
         if not is_free(path, given):

@@ -10,6 +10,7 @@ from refute.core import fields
 from refute.core.errors import InputError
 from refute.core.program import Program
 from refute.core.task import Task
+from refute.judge.several_answers import allows_several_answers
 from refute.tasks.dates import read_day
 from refute.tasks.score import subtlety
 from refute.tasks.sources.dumps.mapping import plain
@@ -20,16 +21,6 @@ from refute.workflows.curate.steps import PASSED, UNTESTED, Ruling, Step, StepOu
 _INTERACTIVE = re.compile(
     r"(?i)\bthis (?:problem is|task is|is an) interactive\b|^[#* ]*interaction(?: protocol)?\W*$",
     re.MULTILINE,
-)
-_PRINT = r"\b(?:print|output|give)\b"
-# "In any case" and "any of the forms yes, Yes and YES" leave the answer unique.
-_SEVERAL_ANSWERS = re.compile(
-    rf"(?i)\bif (?:there (?:are|is|exists?) )?(?:multiple|several|many|more than one)\b"
-    rf"[^.]{{0,150}}?\b(?:any|either)\b(?! (?:letter )?case)"
-    rf"|{_PRINT} any (?:one )?(?:of them|such|valid|possible|optimal|solution|answer)"
-    rf"|{_PRINT}[^.]{{0,80}}\bin (?:any|arbitrary) order"
-    r"|\bany (?:valid |correct |such |optimal )?(?:solution|answer|one|of them)"
-    r" (?:will be|is) accepted"
 )
 
 
@@ -101,8 +92,8 @@ def rule_on_answers(task: Task) -> Ruling:
     if task.several_answers:
         return dropped("the problem has several right answers, and no checker")
     # A row that names a built-in checker says that comparing tokens is enough.
-    if not task.checker and (said := _SEVERAL_ANSWERS.search(" ".join(wording(task).split()))):
-        return dropped(f'the statement allows several answers ("{said[0]}"), with no checker')
+    if not task.checker and (said := allows_several_answers(wording(task))):
+        return dropped(f'the statement allows several answers ("{said}"), with no checker')
     return PASSED
 
 

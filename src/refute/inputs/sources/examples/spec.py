@@ -34,6 +34,8 @@ RULE_NOTE = "guess: true in the examples"
 # A word of letters that comes up this often, among this few others, is a kind of query.
 _MIN_KEYWORD_USES = 2
 _MAX_KEYWORDS = 6
+# Inferring a layout from an example of this size takes several seconds.
+_MAX_INFERRED_BYTES = 200_000
 # The first line of a spec's text is its version.
 _FIRST_LINE = 2
 
@@ -48,6 +50,8 @@ def spec_from_examples(examples: Sequence[bytes]) -> Spec:
     """A spec that accepts the examples and keeps their habits. Every line is a guess."""
     if not examples:
         raise InputError("there is no example to learn the input from")
+    if min(map(len, examples)) > _MAX_INFERRED_BYTES:
+        return _any_lines(examples, "the examples are too large to read a layout from")
     for texts in dict.fromkeys(tuple(map(form, examples)) for form in (_tidy, _whole_lines)):
         for grammar in _grammars(texts):
             cases = [case for given in sorted(texts, key=len) if (case := parse(grammar, given))]
@@ -55,7 +59,7 @@ def spec_from_examples(examples: Sequence[bytes]) -> Spec:
                 loosen(model := Model(grammar, cases))
                 if spec := _written(model, examples, LAYOUT_NOTE, RULE_NOTE):
                     return spec
-    return _any_lines(examples)
+    return _any_lines(examples, "the examples show no layout")
 
 
 def _whole_lines(given: bytes) -> bytes:
@@ -109,8 +113,8 @@ def _without(nodes: Sequence[Node], rule: RuleLine) -> tuple[Node, ...]:
     return tuple(pruned(node) for node in nodes if node is not rule)
 
 
-def _any_lines(examples: Sequence[bytes]) -> Spec:
-    """For examples in which no layout shows: lines of their characters."""
+def _any_lines(examples: Sequence[bytes], why: str) -> Spec:
+    """Lines of the examples' characters."""
     texts = [_tidy(given).decode(errors="replace").split("\n")[:-1] for given in examples]
     lengths = [len(line) for lines in texts for line in lines]
     letters = frozenset("".join(map("".join, texts)) or "0")
@@ -119,4 +123,4 @@ def _any_lines(examples: Sequence[bytes]) -> Spec:
     word = Word(letters, Range(number(min(1, *lengths)), number(max(lengths))))
     line = Line((Value("s", word),), note=LAYOUT_NOTE)
     count = Range(number(1), number(max(map(len, texts))))
-    return Spec((Block(count, (line,), note="guess: the examples show no layout"),))
+    return Spec((Block(count, (line,), note=f"guess: {why}"),))
