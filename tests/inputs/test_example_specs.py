@@ -20,7 +20,7 @@ def derived(*examples):
         (["5\n30 10 40 10 50\n", "2\n9 70\n"], "n: 1..10\na[n]: 1..70"),
         (
             ["4\n1 2\n4 2\n3 1\n", "6\n2 1\n3 1\n4 6\n6 1\n5 3\n"],
-            "n: 2..12\nrepeat n-1:\n    u: 1..n, v: 1..n\nu, v form a tree\nu is distinct",
+            "n: 2..12\nrepeat n-1:\n    u: 1..n, v: 1..n\nu, v form a tree",
         ),
         (
             ["9 5\nadd 3 70\nask 9\nadd 1 20\nask 2\nask 2\n"],

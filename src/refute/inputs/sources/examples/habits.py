@@ -6,7 +6,6 @@ from dataclasses import replace
 from refute.inputs.bounds import FAR, Domain, Links
 from refute.inputs.grammar import Repeat
 from refute.inputs.model import Model
-from refute.inputs.rules.lists import Sorted, Total
 from refute.inputs.rules.rule import Prior, Rule
 from refute.inputs.rules.tables import Once
 from refute.inputs.rules.tuples import Unequal
@@ -17,10 +16,6 @@ _SIZE_GROWTH = 2
 _SMALL_SIZE = 8
 # A list whose length grows faster than a square gets only one step more.
 _STEEP_FORMS = ("2^a", "a^3")
-# Fewer pairs of neighbouring rows than this keep most rules by chance.
-_MIN_NEIGHBOURS = 3
-# Fewer lists than this have the same sum by chance.
-_MIN_LISTS_FOR_A_SUM = 3
 # Among fewer letters than this, or letters of more kinds, some occur once by chance.
 _MIN_CELLS = 9
 _MAX_CELL_KINDS = 6
@@ -62,17 +57,11 @@ def _upper_links(model: Model, field: int, domain: Domain) -> Links:
 
 
 def _is_habit(model: Model, repeat: Repeat, rule: Rule) -> bool:
-    lists = [(c, s) for c in model.samples for s in c.spans if s.repeat is repeat and s.length]
+    """A less likely rule is left to the hunt, which tries it without being bound by it."""
     if isinstance(rule, Unequal):
         pair = (rule.one, rule.other)
         return pair in (model.edges.get(repeat.id), model.grammar.numbers_in(repeat))
     if isinstance(rule, Once):
         cells = [cell for case in model.samples for cell in case.columns[rule.field]]
         return len(cells) >= _MIN_CELLS and len(set(cells)) <= _MAX_CELL_KINDS
-    if isinstance(rule, Total) and rule.stated is None:
-        return len(lists) >= _MIN_LISTS_FOR_A_SUM
-    if isinstance(rule, Sorted):
-        key = rule.field
-        return sum(len(set(c.columns[key][s.part(key)])) - 1 for c, s in lists) >= _MIN_NEIGHBOURS
-    neighbours = sum(span.length - 1 for _, span in lists)
-    return neighbours >= _MIN_NEIGHBOURS or rule.prior(model.grammar) is Prior.LIKELY
+    return rule.prior(model.grammar) is Prior.LIKELY

@@ -29,7 +29,7 @@ from refute.inputs.spec.syntax import (
     text_lines,
 )
 
-LAYOUT_NOTE = "guess: layout and bounds as in the examples"
+LAYOUT_NOTE = "guess: as in the examples"
 RULE_NOTE = "guess: true in the examples"
 # A word of letters that comes up this often, among this few others, is a kind of query.
 _MIN_KEYWORD_USES = 2
