@@ -68,7 +68,7 @@ def test_with_no_validator_it_stays_near_the_examples_and_says_so(tmp_path):
         tmp_path, "twice.py", *flags, twice_py="input(); print(sum(set(map(int, input().split()))))"
     )
     assert done.returncode == 1 and done.stdout.startswith("Unconfirmed finding")
-    assert "Validity is unchecked" in done.stdout
+    assert "Validity rests on that spec alone" in done.stdout
     again = refute(tmp_path, *shlex.split(done.stdout.splitlines()[-1])[1:])
     assert again.returncode == 1 and again.stdout.startswith("Unconfirmed finding")
 

@@ -80,6 +80,43 @@ def test_headers_come_from_a_library_and_a_parent_folder(tmp_path):
     assert done.stdout.endswith("refute hunt p/a.c --include lib --example 1.in\n")
 
 
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("gen.py", "import sys; print(sys.argv[1], 7 * int(sys.argv[2][2:]) % 800, sep='\\n')"),
+        (
+            "gen.c",
+            "#include <stdio.h>\n#include <stdlib.h>\nint main(int c, char **v) {"
+            'printf("%s\\n%d\\n", v[1], 7 * atoi(v[2] + 2) % 800); }',
+        ),
+    ],
+    ids=["python", "c"],
+)
+def test_a_generator_gets_its_arguments_with_each_seed(tmp_path, name, code):
+    flags = ("--reference", "right.py", "--generator", name, "--generator_args", "1 's={seed}'")
+    done = hunt(tmp_path, "lucky.py", *flags, "--no_shrink", "--json", **{name: code})
+    assert json.loads(done.stdout)["input"] == "1\n777\n"
+
+
+def test_a_derived_spec_is_saved_under_a_free_name_and_then_confirms_the_find(tmp_path):
+    (tmp_path / "found.spec").write_text("mine")
+    flags = ("a.py", "--reference", "right.py", "--example", "1.in", "--no_shrink", "--json")
+    done = hunt(tmp_path, *flags, "--output_path", "found.in", a_py="print(6)")
+    shown = json.loads(done.stdout)
+    assert (shown["outcome"], shown["spec_path"]) == ("finding", "found-2.spec")
+    assert shown["spec"] == (tmp_path / "found-2.spec").read_text() and shown["guesses"]
+    shown = json.loads(hunt(tmp_path, *flags, "--spec", "found-2.spec").stdout)
+    assert (shown["outcome"], shown["spec"], shown["guesses"]) == ("counterexample", None, [])
+
+
+def test_a_checker_that_fails_on_an_output_is_reported(tmp_path):
+    files = {"a_py": "input(); print(6 if input() == '1 2 3' else 'x')"}
+    files["c_py"] = "import sys; assert int(open(sys.argv[2]).read())"
+    flags = ("a.py", *WHOLE, "--checker", "c.py", "--max_rounds", "5")
+    done = hunt(tmp_path, *flags, **files)
+    assert done.returncode == 0 and "c.py failed on some outputs" in done.stderr
+
+
 @pytest.mark.parametrize("kind", CHECKERS)
 def test_a_checker_accepts_other_answers_and_rejects_wrong_ones(tmp_path, kind):
     files = {"right_py": FIRST, "Judge_py": IS_LARGEST + CHECKERS[kind], "1_in": "2\n3 3\n"}

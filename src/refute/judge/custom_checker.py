@@ -35,13 +35,15 @@ _CONVENTIONS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class CheckerProgram:
     """It is built when it is first needed. Every fault of its own raises Unjudged."""
 
     runtime: Runtime
     checker: CustomChecker
     limits: Limits
+    # A hunt passes over an output that the checker cannot judge, and tells the user afterwards.
+    last_failure: str | None = None
 
     def build(self) -> Build:
         return self._build
@@ -68,6 +70,7 @@ class CheckerProgram:
         for run in runs:
             if _status(run) not in convention.rejects:
                 how = "exited with status 0, not 42 or 43" if run.ok else run.describe()
+                self.last_failure = how
                 raise Unjudged(Reason.CHECKER_FAILED, f"The checker {how}")
         words = runs[0].errors.strip() or cut(runs[0].output).strip() or "no reason given"
         return cut(" ".join(words.split()), _MESSAGE_CHARACTERS)

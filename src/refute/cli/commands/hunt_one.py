@@ -11,7 +11,7 @@ from pathlib import Path
 
 from refute.cli import model_flags
 from refute.cli import options as shared
-from refute.cli.render.hunt import as_argument, show_failure, show_nothing
+from refute.cli.render.hunt import as_argument, show_failure, show_nothing, show_spec
 from refute.cli.render.hunt_json import show_json
 from refute.cli.render.terminal import one_line, progress, warn
 from refute.core.errors import InputError, MachineError
@@ -21,7 +21,7 @@ from refute.languages.registry import language_of
 from refute.models.chat import Unanswered
 from refute.sandbox.faults import stopping_on_fault
 from refute.search.hunt.options import Progress
-from refute.storage.atomic import check_writable, is_free, replace_file
+from refute.storage.atomic import check_writable, is_free, is_stream, replace_file
 from refute.storage.text import encodable
 from refute.tasks.sources import user_files
 from refute.tasks.sources.example_files import answer_file, input_files
@@ -66,9 +66,13 @@ def _report(
     result: HuntResult, given: UserFiles, used: UserFiles, options: argparse.Namespace
 ) -> int:
     if not (found := result.progress.found):
+        if result.checker_failure and used.checker:
+            how = result.checker_failure.splitlines()[-1]
+            warn(f"Warning: {used.checker.name} failed on some outputs, which were skipped: {how}")
         if options.json:
-            show_json(result, used, None)
+            show_json(result, used)
         else:
+            show_spec(result)
             show_nothing(result.progress, used)
         if result.progress.interrupted:
             raise KeyboardInterrupt
@@ -77,8 +81,9 @@ def _report(
     path = _free_name("difference" if words else "counterexample", ".in", content)
     path = path if words else options.output_path or path
     _save(content, path)
+    spec_path = _save_spec(result.spec, path) if result.spec and not words else None
     if options.json:
-        show_json(result, used, path, is_undecided=bool(words))
+        show_json(result, used, path, spec_path, is_undecided=bool(words))
     if words:
         where = result.failed_example or f"the input saved as {path}"
         raise InputError(
@@ -87,8 +92,16 @@ def _report(
             "judge them, or --checker fair if only one answer is right."
         )
     if not options.json:
-        show_failure(result, given, used, path, _replay_flags(options))
+        show_failure(result, given, used, path, _replay_flags(options), spec_path)
     return _EXIT_FOUND
+
+
+def _save_spec(spec: str, find: Path) -> Path:
+    """Beside the find, and never over a spec that the user may have corrected."""
+    stem = "counterexample" if is_stream(find) else str(find.with_suffix(""))
+    path = _free_name(stem, ".spec", spec.encode())
+    _save(spec.encode(), path)
+    return path
 
 
 def _with_own_limits(settings: Settings, files: UserFiles) -> Settings:

@@ -10,7 +10,12 @@ from refute.workflows.hunt.one_solution import HuntResult
 
 
 def show_json(
-    result: HuntResult, used: UserFiles, path: Path | None, *, is_undecided: bool = False
+    result: HuntResult,
+    used: UserFiles,
+    path: Path | None = None,
+    spec_path: Path | None = None,
+    *,
+    is_undecided: bool = False,
 ) -> None:
     """Every key is always there, with null for what does not apply."""
     now, found = result.progress, result.progress.found
@@ -26,6 +31,9 @@ def show_json(
         "input_path": path and str(path),
         "failed_example": result.failed_example,
         "hint": now.hint or None,
+        "spec": result.spec,
+        "spec_path": spec_path and str(spec_path),
+        "guesses": result.guesses,
         "unreached_lines": None if now.unreached is None else list(now.unreached),
         "rounds": now.rounds,
         "seconds": round(now.seconds, 3),

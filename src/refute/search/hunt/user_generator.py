@@ -1,8 +1,8 @@
-"""A generator's inputs as a stream for the hunt. Each call gets a seed as its argument."""
+"""A generator's inputs as a stream for the hunt. Each call gets a seed in its arguments."""
 
 from itertools import count, islice
 
-from refute.execution.fork_server import SEED_ARGUMENT, seed_as_input
+from refute.execution.fork_server import seed_as_input
 from refute.judge.tidy import unix_lines
 from refute.languages.builds import Build
 from refute.search.hunt.tactics import Stream
@@ -16,8 +16,10 @@ _SEEDS_PER_HUNT = 10**7
 _SEED_LIMIT = 2**31
 
 
-def generated(runner: TaskRunner, generator: Build, seed: int) -> Stream:
-    program = runner.program(generator, runner.task.settings.generator_limits, (SEED_ARGUMENT,))
+def generated(
+    runner: TaskRunner, generator: Build, seed: int, arguments: tuple[str, ...]
+) -> Stream:
+    program = runner.program(generator, runner.task.settings.generator_limits, arguments)
     unused = (seed_as_input(n % _SEED_LIMIT) for n in count(seed * _SEEDS_PER_HUNT + 1))
     seeds: list[bytes] = []
     while True:

@@ -29,6 +29,7 @@ class HuntResult:
     progress: Progress
     failed_example: str | None = None
     chosen: ChosenSpec | None = None
+    checker_failure: str | None = None
 
     @property
     def spec(self) -> str | None:
@@ -79,6 +80,7 @@ def _hunt(checks: FileChecks, timeout: float, on_progress: OnProgress) -> HuntRe
         samples = [*(each.given for each in examples), *samples]
         examples = ()
     generator = files.generator and checks.build(files.generator, Role.GENERATOR)
+    arguments = files.generator_args
     options = HuntOptions(
         timeout,
         seed,
@@ -86,13 +88,14 @@ def _hunt(checks: FileChecks, timeout: float, on_progress: OnProgress) -> HuntRe
         has_validator=bool(files.validator or files.spec),
         spec=chosen.spec if chosen else None,
         has_reference=bool(files.reference),
+        seeks_slowness=bool(files.time_limit),
         lists_unreached=True,
-        generated=(lambda runner: generated(runner, generator, seed)) if generator else None,
+        generated=(lambda each: generated(each, generator, seed, arguments)) if generator else None,
         samples=samples,
         without=frozenset([] if files.shrinks else ["shrinking"]),
     )
-    task = replace(checks.hunted_task(examples), spec=files.spec)
-    hunter = Hunter(evaluator.prepared(task), options, on_progress)
+    task = evaluator.prepared(replace(checks.hunted_task(examples), spec=files.spec))
+    hunter = Hunter(task, options, on_progress)
     try:
         hunter.hunt()
     except Stalled as stall:
@@ -101,7 +104,8 @@ def _hunt(checks: FileChecks, timeout: float, on_progress: OnProgress) -> HuntRe
     now = hunter.progress
     if not (now.found or now.tactics or now.interrupted):
         raise InputError("the hunt found no valid input to start from; give an --example")
-    return HuntResult(now, chosen=chosen)
+    checker_failure = task.comparison.custom.last_failure if task.comparison.custom else None
+    return HuntResult(now, chosen=chosen, checker_failure=checker_failure)
 
 
 def _failure_on(checks: FileChecks, example: ExampleFile) -> Verdict | Finding | None:
