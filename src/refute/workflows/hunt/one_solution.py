@@ -67,7 +67,7 @@ def hunt_one(
 
 
 def _hunt(checks: FileChecks, timeout: float, on_progress: OnProgress) -> HuntResult:
-    evaluator, files, seed = checks.evaluator, checks.files, checks.evaluator.settings.seed
+    files = checks.files
     examples, samples = checks.answered_examples(), checks.valid_generated()
     own_spec = choose_spec(files, examples, samples) if files.spec else None
     for example in examples:
@@ -76,6 +76,30 @@ def _hunt(checks: FileChecks, timeout: float, on_progress: OnProgress) -> HuntRe
                 hint = Feedback(runner).hint(example.given)
             return HuntResult(Progress(found=found, hint=hint), example.name)
     chosen = own_spec or choose_spec(files, examples, samples)
+    first = _search(checks, examples, samples, chosen, timeout, on_progress)
+    now = first.progress
+    if not (chosen and now.found and now.found_by == "generator") or now.interrupted:
+        return first
+    given = (now.found.input or "").encode()
+    if not chosen.spec.check(given):
+        return first
+    # The generator has gone beyond the spec of its first inputs, in which nothing smaller may lie.
+    samples = [given, *samples]
+    wider = choose_spec(files, examples, samples)
+    second = _search(checks, examples, samples, wider, timeout, lambda _: None)
+    second.progress.rounds, second.progress.seconds = now.rounds, now.seconds
+    return second if second.progress.found else first
+
+
+def _search(
+    checks: FileChecks,
+    examples: tuple[ExampleFile, ...],
+    samples: list[bytes],
+    chosen: ChosenSpec | None,
+    timeout: float,
+    on_progress: OnProgress,
+) -> HuntResult:
+    evaluator, files, seed = checks.evaluator, checks.files, checks.evaluator.settings.seed
     if not files.reference:  # its stand-in would fail calibration on the examples
         samples = [*(each.given for each in examples), *samples]
         examples = ()
