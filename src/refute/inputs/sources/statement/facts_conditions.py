@@ -140,7 +140,10 @@ def _after_list(facts: Facts, total: Expr, said: Comparison, sentence: Sentence)
 
 def _sums(facts: Facts, sentence: Sentence) -> Iterator[Extra]:
     lengths: dict[Expr, Expr] = {Variable(f.name): f.term for f in facts.fields if f.is_word}
-    for said in _SUM.finditer(sentence.text):
+    text = re.sub(
+        r"(\$[^$]+\$)[\w ]{0,12} (?:sums?|adds?)(?: up)? to", r"sum of \1 is", sentence.text
+    )
+    for said in _SUM.finditer(text):
         limit, sign = read_amount(said[3], facts), "<=" if said["most"] else "="
         for term in _summed(facts, said["subject"]):
             if term and limit and (term in lengths or "number of char" not in said["subject"]):

@@ -22,7 +22,7 @@ _NO_LOOPS = (
 _REPEATED = r"(?:multi(?:ple|-)? ?|parallel |duplicated? |repeated |double )(?:edge|road|arc)"
 _NO_REPEATS = (
     rf"{_NO}{_REPEATED}"
-    r"|кратных|(?:at most|more than) (?:one|once|a single)\b.{{0,60}}"
+    r"|кратных|(?:at most|more than) (?:one|once|a single)\b.{0,60}"
     r"\b(?:between|pair|connect)|(?:connected|joined) by at most one|\bno\b.{0,60}the same pair"
     r"|\b(?:pair|any two|every two|no two)\b.{0,80}"
     r"(?:at most|more than) (?:one|once)|\bno (?:\w+ ){1,3}(?:appears?|is \w+|occurs?) "

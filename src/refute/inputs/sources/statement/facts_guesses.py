@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from refute.inputs.sources.statement.facts_fields import Field, constant
 from refute.inputs.sources.statement.facts_limits import Side, extreme
 from refute.inputs.sources.statement.facts_relations import (
+    ROW,
     Facts,
     negated,
     shifted,
@@ -15,7 +16,6 @@ from refute.inputs.sources.statement.facts_relations import (
 from refute.inputs.spec.expressions import (
     Expr,
     number,
-    variables,
 )
 from refute.inputs.spec.syntax import Range
 
@@ -36,9 +36,8 @@ def guess_high(facts: Facts, field: Field, low: Expr | None) -> Expr:
             return label
         if len(field.tokens) > _MAX_KINDS // 2 and largest == 1:
             return number(1)
-    counts = [h.count for f in facts.fields for h in f.lists if not isinstance(h.count, Range)]
-    is_count = any(field.name in variables(count) for count in counts)
-    if not (is_count or low or field.lists or field.is_word) and 1 < largest <= _MAX_KINDS:
+    is_choice = not (facts.is_count(field) or low or field.lists or field.is_word)
+    if is_choice and 1 < largest <= _MAX_KINDS:
         return number(math.ceil(largest))
     floor = extreme(low, field, Side.HIGH) if low else None
     return number(10 ** len(str(max(math.ceil(max(largest, floor or 0)) - 1, 1))))
@@ -53,7 +52,8 @@ def _label_limit(facts: Facts, field: Field, row: Sequence[Field]) -> Expr | Non
     if not sizes or least < 0 or any("." in text for text in field.texts):
         return None
     below = shifted(sizes[0].term, -1)
-    from_zero = least == 0 or any(f.range == Range(number(0), below) for f in facts.fields)
+    labels = [Range(number(0), below), Range(number(0), shifted(ROW, -1))]
+    from_zero = least == 0 or any(f.range in labels for f in facts.fields)
     limits = (below, sizes[0].term)[not from_zero :]
     return next((each for each in limits if field.always(operator.le, each)), None)
 

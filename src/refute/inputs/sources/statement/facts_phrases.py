@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from refute.inputs.sources.statement.facts_fields import Field
+from refute.inputs.sources.statement.facts_fields import Field, constant
 from refute.inputs.sources.statement.facts_formulas import COMPARISON, read_term, split_list
 from refute.inputs.sources.statement.facts_relations import Facts, Relation, negated
 from refute.inputs.sources.statement.facts_sentences import FORMULA, Sentence
@@ -34,11 +34,16 @@ _BOUND = re.compile(
     rf"(?: \(?inclusive\)?)? (?:and|to|through|et|до|och|und) {AMOUNT}"
     r"|(?:range|interval) \$\[([^$,]+),([^$,]+)\]\$"
     rf"|{AT_MOST} {AMOUNT}|{_AT_LEAST} {AMOUNT}|(?:less|smaller) than {AMOUNT}"
+    rf"|(?:\bis|\bare|strictly) (?:greater|larger) than (?!or){AMOUNT}"
 )
 _OPTION = r'(?:\$(?:\w+ ?= ?)?-?\d+\$|-?\d+\b|"[^\s"]+")'
 _CHOICE = re.compile(
     rf"(?:\$[\w{{}},]+\$,? (?:which )?(?:is|are|equals)(?: either| one of| equal to)? "
     rf"|(?=\$\w+ ?=)){_OPTION}(?:, {_OPTION})*,? or {_OPTION}"
+)
+_COUNTED = re.compile(
+    r" (?:[\w-]+,? ){0,2}(?:integers|numbers|lines|rows|values|strings|words|characters|letters"
+    r"|pairs|entiers|lignes|чисел|строк)\b"
 )
 _SIGN = re.compile(r"(?i)\b(?<!non-)(?:(positive|natural)|non-?negative)\b")
 _TOTAL = re.compile(r"(?i)\b(?:sum|total|answer|result|output|error|decimals?|after the)\b")
@@ -46,6 +51,8 @@ _LENGTH = re.compile(r"(?i)\b(?:length|long|characters?|letters?|digits|symbols?
 _EVERY = re.compile(r"(?i)\b(?:all|each|every) (?:\w+ ){0,3}(?:integer|number|value|coordinate)")
 # A name further before its bound than this many characters is part of another clause.
 _SUBJECT_DISTANCE = 70
+# Numbers of this many digits already overflow every fixed-width type.
+_MAX_DIGITS = 40
 
 
 def read_amount(text: str, facts: Facts) -> Expr | None:
@@ -81,7 +88,10 @@ def _read_choice(facts: Facts, sentence: Sentence, found: re.Match[str]) -> None
 
 
 def _read_bound(facts: Facts, sentence: Sentence, found: re.Match[str]) -> None:
-    texts = (found[1] or found[3] or found[6], found[2] or found[4] or found[5] or found[7])
+    texts = (
+        found[1] or found[3] or found[6] or found[8],
+        found[2] or found[4] or found[5] or found[7],
+    )
     low, high = (read_amount(text, facts) if text else None for text in texts)
     before, after = sentence.text[: found.start()], sentence.text[found.end() :]
     if high and not low and re.search(r"(?i)absolute|magnitude|модулю", sentence.text):
@@ -95,11 +105,17 @@ def _read_bound(facts: Facts, sentence: Sentence, found: re.Match[str]) -> None:
     ]
     if high and re.match(r"(?i) (?:test ?cases|tests|data ?sets|lines)", after):
         facts.defaults.append(Relation(OPEN_ROWS, "<=", high, sentence, sentence.weak))
+    if high and after.startswith(" digits") and not sentence.weak:
+        limit = Operation("^", (number(10), number(min(int(constant(high) or 1), _MAX_DIGITS))))
+        facts.defaults.append(Relation(ANY_NUMBER, "<", limit, sentence))
     # "At most 3 roads" counts something else than the name before it.
     counts_things = not is_length and re.match(r" (?!incl|and|in\b|by\b|for\b)[a-z]", after)
     weak = sentence.weak or bool(counts_things)
     for subject in subjects or [ANY_LENGTH if is_length else ANY_NUMBER]:
-        sides = ((low, "<=", subject), (subject, "<" if found[7] else "<=", high))
+        sides = (
+            (low, "<" if found[8] else "<=", subject),
+            (subject, "<" if found[7] else "<=", high),
+        )
         for left, sign, right in sides:
             if left and right and subjects:
                 facts.relate(Relation(left, sign, right, sentence, weak))
@@ -113,7 +129,7 @@ def _named(facts: Facts, text: str, *, first: bool = False) -> list[Field]:
     for run in runs[:1] if first else runs[-1:]:
         distance = run.start() if first else len(text) - run.end()
         # In "$n$ integers" the name is a count, and not what is spoken of.
-        is_count = re.match(r" (?:[\w-]+ )?(?!is|has|does)\w+[sл]\b", text[run.end() :])
+        is_count = _COUNTED.match(text, run.end())
         if distance <= _SUBJECT_DISTANCE and not is_count and not COMPARISON.search(run[0]):
             names = set(_listed(facts, run[0]))
             return [each for each in facts.fields if each.name in names]

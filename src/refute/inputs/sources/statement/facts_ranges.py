@@ -40,6 +40,9 @@ _LONGEST_WORD = 10**9
 # For a real whose precision neither the statement nor an example shows.
 _DEFAULT_DECIMALS = 2
 _MAX_DECIMALS = 18
+_REAL = re.compile(
+    r"(?i)\b(?:real|floating[- ]point)(?: numbers?| values?)?,? ((?:\$[^$]+\$(?:,? and |, )?)+)"
+)
 _DECIMALS = re.compile(
     rf"(?i){AMOUNT} (?:decimal|(?:digits?|places?) (?:after|behind|past|following|of precision))"
 )
@@ -61,7 +64,8 @@ def find_range(facts: Facts, field: Field) -> Range:
 def _decimals(facts: Facts, field: Field) -> int:
     kind = field.value.kind
     seen = max((len(text.partition(".")[2]) for text in field.texts), default=0)
-    if not seen and not (isinstance(kind, Range) and kind.decimals):
+    reals = [name for said in _REAL.findall(facts.page.input) for name in facts.mentioned(said)]
+    if not (seen or field.name in reals or (isinstance(kind, Range) and kind.decimals)):
         return 0
     for sentence in facts.sentences:
         found = None if sentence.weak else _DECIMALS.search(sentence.text)
@@ -136,11 +140,9 @@ def _bound(facts: Facts, field: Field, side: Side, decimals: int) -> Expr | None
     ordered = [r for r in facts.relations if "<" in r.sign and r.row is None]
     strong = [r for r in ordered if not r.weak]
     largest = _LONGEST_WORD if field.is_word else _LARGEST_BOUND
-    anything = ANY_LENGTH if field.is_word else ANY_NUMBER
     defaults = [
         (r.right if side is Side.HIGH else r.left, int(r.sign == "<"), r)
-        for r in facts.defaults
-        if (r.left if side is Side.HIGH else r.right) == anything
+        for r in _defaults(facts, field, side)
     ]
     tiers = (
         _reachable(facts, field, side, strong, depth=len(field.lists)),
@@ -167,6 +169,19 @@ def _bound(facts: Facts, field: Field, side: Side, decimals: int) -> Expr | None
             return max(bounds, key=lambda e: side.value * (extreme(e, field, side) or 0))
         return tightest(list(bounds), field, side)
     return _from_product(facts, field) if side is Side.HIGH else None
+
+
+def _defaults(facts: Facts, field: Field, side: Side) -> list[Relation]:
+    """The bounds that name no value. If there is one for each open value or line, then its own."""
+    anything = ANY_LENGTH if field.is_word else ANY_NUMBER
+    found = [r for r in facts.defaults if (r.left, r.right)[side is Side.LOW] == anything]
+    firm = [r for r in found if not r.weak]
+    bounded = {(r.left, r.right)[side is Side.LOW] for r in facts.relations if not r.weak}
+    unbound = [f for f in facts.fields if f.is_word == field.is_word and f.term not in bounded]
+    for places in ([id(f) for f in unbound], list(dict.fromkeys(id(f.line) for f in unbound))):
+        if field in unbound and len(places) == len(firm):
+            return [firm[places.index(id(field) if id(field) in places else id(field.line))]]
+    return found
 
 
 def _unclaimed(

@@ -31,14 +31,17 @@ _MAX_LOOK_BACK = 12
 _IN_ORDER = r"\bin (?:the )?order\b(?! to)|\b(?:ordered|sorted) by\b"
 # Four different values are in order by chance one time in 24.
 _MIN_SORTED_VALUES = 4
+_MARKER = r"(?i)exactly on|\b(?:start|initial|goal|destination|unique|your)"
+# A grid with more capitals than this holds text.
+_MAX_MARKERS = 5
 _ONE_OF_EACH = r"(?i)exactly (?:one|once)|\ba single\b|\bonly (?:one|once)"
 
 
 def list_rules(facts: Facts) -> Iterator[Extra]:
     for names, phrase, sentence in facts.rules:
         if fields := _fields_named(facts, names):
-            depth = 2 - fields[0].is_word if phrase == "is symmetric" else 1
-            yield _rule(fields, sentence, phrase, depth=depth)
+            is_table = phrase == "is symmetric"
+            yield _symmetric(fields[0], sentence) if is_table else _rule(fields, sentence, phrase)
     for sentence in facts.sentences:
         subject = _subject(facts, sentence) if re.search(_ON_LISTS, sentence.text) else []
         yield from _permutation(facts, sentence, subject)
@@ -59,12 +62,29 @@ def order_habits(facts: Facts) -> Iterator[Extra]:
             yield Extra((rule,), end_of(each, each.lists[-1]), note=HABIT)
 
 
+def marker_habits(facts: Facts) -> Iterator[Extra]:
+    """A capital that stands once among a grid's symbols, where the text speaks of such a place."""
+    said = any(not s.weak and re.search(_MARKER, s.text) for s in facts.sentences)
+    for each in facts.fields:
+        seen = set("".join(each.texts))
+        if said and each.is_word and each.lists and seen & set(".#") and not each.form:
+            for letter in sorted(filter(str.isupper, seen))[:_MAX_MARKERS]:
+                rule = RuleLine(f"{each.name} has each of {quoted(letter)} once")
+                yield Extra((rule,), end_of(each, each.lists[-1]), note=HABIT)
+
+
 def _rule(fields: Sequence[Field], sentence: Sentence, *phrases: str, depth: int = 1) -> Extra:
     """`depth` counts the lists around the values, from the innermost."""
     names, first = ", ".join(each.name for each in fields), fields[0]
     lists = first.lists[-depth:] if depth else []
     after = end_of(first, lists[0]) if lists else first.line
     return Extra(tuple(RuleLine(f"{names} {phrase}") for phrase in phrases), after, sentence)
+
+
+def _symmetric(table: Field, sentence: Sentence) -> Extra:
+    zero = '"0"' if table.is_word else "0"
+    phrases = (f"is symmetric with {zero} on its diagonal", "is symmetric")
+    return _rule([table], sentence, *phrases, depth=2 - table.is_word)
 
 
 def _fields_named(facts: Facts, names: Sequence[str]) -> list[Field]:
@@ -76,8 +96,7 @@ def _fields_named(facts: Facts, names: Sequence[str]) -> list[Field]:
 def _subject(facts: Facts, sentence: Sentence) -> list[Field]:
     """The listed values that a sentence names, or else an earlier one on the same things."""
     listed = [each for each in facts.fields if each.lists and not each.form]
-    counts = {getattr(holder.count, "name", "") for f in listed for holder in f.lists}
-    listed = [each for each in listed if each.name not in counts]
+    listed = [each for each in listed if not facts.is_count(each)]
     best, most = [each for each in listed if each.shares_row(listed[0])], -1
     current: Sentence | None = sentence
     for _ in range(_MAX_LOOK_BACK):
@@ -105,7 +124,9 @@ def _distinct(facts: Facts, sentence: Sentence, subject: list[Field]) -> Iterato
     within_row = re.search(
         r"(?i)(?<!no )\b(?:two|three|pair of) (?:\w+ )?(?:distinct|different)", text
     )
-    if within_row or re.search(r"\$ and \$[^$]+\$ are (?:distinct|different)", text):
+    named = [each for each in named if not facts.is_count(each)]
+    are_single = len(named) > 1 and not any(each.lists for each in named)
+    if within_row or are_single or re.search(r"\$ and \$[^$]+\$ are (?:distinct|different)", text):
         after = facts.mentioned(text[found.end() :]) if within_row else []
         row = [f for f in named if f.name in after] or named or subject
         yield from _unequal([f for f in row if f.line is row[-1].line], sentence)
@@ -140,7 +161,9 @@ def _unequal(row: list[Field], sentence: Sentence) -> Iterator[Extra]:
         differing = tuple(comparison(a.term, "!=", b.term) for a, b in pairs)
         yield Extra((Condition(differing),), row[-1].line, sentence)
         return
-    for a, b in combinations(numbers[: 2 + ("three" in sentence.text)], 2):
+    for a, b in combinations(
+        numbers[: 2 + bool(re.search("three (?:pairwise )?di", sentence.text))], 2
+    ):
         yield Extra((Condition((comparison(a.term, "!=", b.term),)),), b.line, sentence)
 
 
@@ -192,7 +215,7 @@ def _text_rules(facts: Facts, sentence: Sentence) -> Iterator[Extra]:
     letters = re.findall(r"""["'`]([^\s"'`])["'`]""", text)
     for each in facts.fields:
         if sentence.affirms(r"\bsymmetric") and len(each.lists) + each.is_word > 1:
-            yield _rule([each], sentence, "is symmetric", depth=2 - each.is_word)
+            yield _symmetric(each, sentence)
         if not each.is_word:
             continue
         if sentence.affirms(r"(?:balanced|regular|correct|valid) (?:\w+ )?(?:bracket|parenthes)"):

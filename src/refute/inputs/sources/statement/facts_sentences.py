@@ -18,7 +18,8 @@ _SUBTASK = re.compile(
 )
 _NEGATION = re.compile(
     r"(?i)(?:\bnot\b|n't|\bmay\b|\bmight\b|\bcan\b|\bcould\b|\bpossibl[ey]\b|\bnon-?$|\bwhether\b"
-    r"|\bif\b|\bno guarantee)(?:(?!\bbut\b|\band (?:is|are|that|it|the)\b)[^;()]){0,60}$"
+    r"|\bif\b|\bno guarantee|\bat least one|\bsome\b)"
+    r"(?:(?!\bbut\b|\band (?:is|are|that|it|the)\b)[^;()]){0,60}$"
 )
 _ASSUMING = re.compile(r"(?i)\b(?:may|can) (?:\w+ )?assume|\bcan be (?:shown|proved)")
 _GUARANTEE = re.compile(

@@ -25,7 +25,7 @@ _ALPHABETS = {
     r"\b(?:dots|periods|full stops)\b": ".",
     r"\bcommas\b": ",",
     r"alphanumeric": string.ascii_letters + string.digits,
-    r"\bbinary\b|zero(?:e)?s and ones": "01",
+    r"\bbinary\b|zero(?:e)?s and ones|\b(?:characters?|digits?) 0 (?:and|or) 1": "01",
     r"parenthes[ei]s|bracket sequence": "()",
 }
 _QUOTED = re.compile(r"""["'`]+\$?([^\s"'`$]{1,20})\$?["'`]+|\$([0-9A-Z#.*])\$""")
