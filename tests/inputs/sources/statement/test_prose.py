@@ -83,6 +83,11 @@ CASES = {
         "1|4",
         "n|repeat n:|>a",
     ),
+    "a count of things that follow": (
+        N + "Then $n$ polygons follow, each a line with $m$ and then $m$ lines with $x$, $y$.",
+        "1|3|0 0|1 0|0 1",
+        "n|repeat n:|>m|>repeat m:|>>x, y",
+    ),
     "the same again": (
         "The first line contains two integers $a$ and $b$. The second has the same format.",
         "1 2|3 4",

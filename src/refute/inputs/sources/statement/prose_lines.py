@@ -56,7 +56,9 @@ def next_lines(
     for each in section.name([Reading(0, start)], tokens, context) if min(widths) else ():
         if False in are_numbers:
             text = replace(each.values[0], kind=Word(frozenset(" "), OPEN_COUNT))
-            cost = _MIXED_TEXT if True in are_numbers else _FREE_TEXT
+            stated = {m.count for _, m, _ in section.ahead(start) if m.unit is Unit.VALUES}
+            is_counted = len(widths) == 1 and Number(str(min(widths))) in stated
+            cost = _MIXED_TEXT if True in are_numbers or is_counted else _FREE_TEXT
             yield each.cost + cost, each.next, Line((text,))
         else:
             yield each.cost + _OPEN_LIST, each.next, Line((Items(each.values, OPEN_COUNT),))

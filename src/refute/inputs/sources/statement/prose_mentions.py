@@ -127,6 +127,8 @@ def _costs(mention: Mention, last_sentence: int | None, bounded: bool) -> tuple[
     if not mention.name and isinstance(mention.count, Number):
         return (1 if mention.unit is Unit.LINES else 0), 0
     if mention.name and last_sentence is None and not (mention.unit and not bounded):
+        if mention.in_comparison and not (bounded or announced):
+            return 0, 1
         if mention.name in _INDEXES and not announced and (mention.in_comparison or not bounded):
             return 0, 0.5 if mention.name == "k" else 1.5
         weight = 1 + 1.5 * bounded + (announced or mention.length is not None)
@@ -144,14 +146,12 @@ def _scan(text: str) -> Iterator[Mention]:
     sentence, noun = 0, ""
     for i, part in enumerate(parts):
         word, here = words[i], Mention(part.start(), sentence)
-        unit = unit_of(words[i + 1 : i + 1 + wording.MAX_WORDS_TO_UNIT])
+        unit = unit_of(words, i)
         if i and words[i - 1] in wording.AT_MOST and re.fullmatch(r"\$?[0-9^*]+\$?", word):
             continue
         if word[0] == "$":
             if re.match(r"[-:']?(th|st|nd|й|ой|ème|e)\b", text[part.end() : part.end() + 5]):
                 continue
-            if i and wording.LENGTH.fullmatch(words[i - 1]):
-                unit = unit or Unit.LETTERS
             sides = re.fullmatch(r"\$(\w+) ?\* ?(\w+)\$", part[0])
             if sides and wording.TABLE.match(text, part.end()):
                 yield replace(here, count=_count(sides[1]), unit=Unit.LINES)

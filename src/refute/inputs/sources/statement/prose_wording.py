@@ -20,7 +20,7 @@ LETTERS = re.compile(
     r"characters?|letters?|digits|symbols?|bits|squares|caractères?|lettres?|символ\w*|букв\w*"
     r"|tecken|个?字[符母]"
 )
-LENGTH = re.compile(r"length|longueur|длин\w+|längd|.*长度?为")
+_LENGTH = re.compile(r"length|longueur|длин\w+|längd|.*长度?为")
 TEXTS = re.compile(rf"{STRINGS}|names?|sentence|text|pattern|nom|имя")
 FOR_EACH = re.compile(
     r"for (each|every) [a-z]|(following|next) lines|(pour chaque|для кажд\w+|för varje) \w", re.I
@@ -37,8 +37,9 @@ NUMBER_WORDS = {
     for count, word in enumerate(words.split(), 2)
 }
 # As in "$n$ distinct space-separated positive integers".
-MAX_WORDS_TO_UNIT = 5
+_MAX_WORDS_TO_UNIT = 5
 _NOT_ADJECTIVES = ("the", "of", "is", "and", "a", "in", "on", "le", "la", "de", "et", "each")
+_NOT_PLURALS = ("is", "as")
 _CASE = r"(test ?cases|tests|cases|data ?sets|scenarios)"
 CASES = re.compile(
     rf"(number of|[A-Za-z]\$) {_CASE}|nombre de (cas|tests)"
@@ -61,8 +62,21 @@ class Unit(Enum):
     LETTERS = auto()
 
 
-def unit_of(words: list[str]) -> Unit | None:
-    """What a count counts, if these words follow it."""
+def unit_of(words: list[str], at: int) -> Unit | None:
+    """What the count at this place among the words counts, if they say."""
+    *_, article, before = ["", "", *words[max(at - 2, 0) : at]]
+    after = words[at + 1 : at + 1 + _MAX_WORDS_TO_UNIT]
+    if unit := _named_unit(after):
+        return unit
+    if _LENGTH.fullmatch(before) and article != "the":
+        return Unit.LETTERS
+    is_plural = bool(after) and after[0].endswith("s") and after[0] not in _NOT_PLURALS
+    if before in ("next", "following") or (is_plural and after[1:2] == ["follow"]):
+        return Unit.LINES
+    return Unit.VALUES if is_plural and words[at] in NUMBER_WORDS else None
+
+
+def _named_unit(words: list[str]) -> Unit | None:
     for i, word in enumerate(words):
         if not word[0].isalnum() or word in _NOT_ADJECTIVES:
             break
