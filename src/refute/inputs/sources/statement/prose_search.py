@@ -17,8 +17,9 @@ from refute.inputs.sources.statement.prose_wording import Unit
 from refute.inputs.spec.expressions import Number, Variable
 from refute.inputs.spec.syntax import Block, Forms, Item, Items, Line, Node, Range, Value
 
-# Steps of reading lines and mentions: about a third of a second.
-_MAX_STEPS = 50_000
+# Steps of reading lines and mentions: about half a second, and less once a layout fits.
+_MAX_STEPS = 80_000
+_MAX_STEPS_TO_IMPROVE = 40_000
 # Test cases, their parts, and the rows of each part.
 _MAX_DEPTH = 3
 # How many layouts that have reached the same place in the examples are carried on.
@@ -93,13 +94,13 @@ def search(section: Section, hints: Hints, cursors: Sequence[Cursor]) -> Iterato
     steps, order = _Steps(section, hints), count()
     queue = [(0.0, next(order), _State(0, 0, tuple(cursors)))]
     visits: Counter[object] = Counter()
-    best = float("inf")
+    best, budget = float("inf"), _MAX_STEPS
     while queue:
         rank, _, state = heapq.heappop(queue)
         if state.is_final:
             yield state.nodes
             continue
-        if section.steps + steps.reader.steps > _MAX_STEPS:
+        if section.steps + steps.reader.steps > budget:
             continue
         if state.cost > best + _MARGIN and rank < section.outlook(best, 0) + _MARGIN:
             # It cannot become the best layout, so it waits until that one has been offered.
@@ -113,6 +114,7 @@ def search(section: Section, hints: Hints, cursors: Sequence[Cursor]) -> Iterato
         for each in steps.after(state):
             heapq.heappush(queue, (section.outlook(each.cost, each.next), next(order), each))
             if each.has_read_all():
+                budget = _MAX_STEPS_TO_IMPROVE
                 total = each.cost + section.skipped(each.next)
                 best, rank = min(best, total), section.outlook(total, 0) + _MARGIN
                 heapq.heappush(queue, (rank, next(order), replace(each, is_final=True)))

@@ -13,6 +13,8 @@ from refute.inputs.spec.syntax import Value
 # How many of the next mentions may name a value, and how many namings of a line are kept.
 _MENTIONS_TRIED = 4
 _NAMINGS_KEPT = 3
+# A naming that costs so much more than the best is dropped.
+_NAMINGS_SPREAD = 3
 # Enough of a list to tell numbers from words.
 _TOKENS_SEEN = 12
 # A naming takes about as long as reading so many lines.
@@ -38,7 +40,7 @@ _WRONG_TYPE = 2.0
 _WRONG_SEGMENT = 1.2
 _SLIGHT_DOUBT = 0.5
 # The share of the weight still to be explained that counts when partial layouts are compared.
-_FORESIGHT = 0.2
+_FORESIGHT = 0.1
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,8 @@ class Section:
                 if each.next not in best or each.cost < best[each.next].cost:
                     best[each.next] = each
         ranked = sorted(best.values(), key=lambda each: self.outlook(each.cost, each.next))
-        return ranked[:_NAMINGS_KEPT]
+        limit = self.outlook(ranked[0].cost, ranked[0].next) + _NAMINGS_SPREAD
+        return [r for r in ranked[:_NAMINGS_KEPT] if self.outlook(r.cost, r.next) <= limit]
 
     def _namings(
         self, reading: Reading, is_number: bool, context: Context, length: Expr | None
