@@ -46,7 +46,9 @@ _COUNTED = re.compile(
     r"|pairs|entiers|lignes|чисел|строк)\b"
 )
 _SIGN = re.compile(r"(?i)\b(?<!non-)(?:(positive|natural)|non-?negative)\b")
-_TOTAL = re.compile(r"(?i)\b(?:sum|total|answer|result|output|error|decimals?|after the)\b")
+_TOTAL = re.compile(
+    r"(?i)\b(?:sums?|adds? up|total|answer|result|output|error|decimals?|after the)\b"
+)
 _LENGTH = re.compile(r"(?i)\b(?:length|long|characters?|letters?|digits|symbols?)\b")
 _EVERY = re.compile(r"(?i)\b(?:all|each|every) (?:\w+ ){0,3}(?:integer|number|value|coordinate)")
 # A name further before its bound than this many characters is part of another clause.

@@ -18,7 +18,7 @@ _NO_TWO = (
 )
 _NEIGHBOURS = r"(?i)\b(?:adjacent|consecutive|neighbou?ring|successive)\b"
 _ORDER = (
-    r"\b(strict?ly )?(non-?)?(?:(increasing|ascending|chronological|croissant)"
+    r"\b(strict?ly )?(non-?)?(?:(increasing|ascending|croissant)"
     r"|(decreasing|descending))|\bsorted\b"
 )
 _PERMUTATION = r"permutation|перестановк|排列|\b(?:each|every)\b.{0,60}\bexactly once"
@@ -28,7 +28,7 @@ _POINTS = r"(?i)point|position|location|coordinate|place|pair|vertices|cell|edge
 _COMMON_STEMS = set("that each line inte numb give with cont foll guar ther wher".split())  # noqa: SIM905
 # An Input section seldom has more sentences than this.
 _MAX_LOOK_BACK = 12
-_IN_ORDER = r"\bin (?:the )?order\b(?! to)|\b(?:ordered|sorted) by\b"
+_IN_ORDER = r"\bin (?:the |chronological )?order\b(?! to)|\b(?:ordered|sorted) by\b"
 # Four different values are in order by chance one time in 24.
 _MIN_SORTED_VALUES = 4
 _MARKER = r"(?i)exactly on|\b(?:start|initial|goal|destination|unique|your)"
