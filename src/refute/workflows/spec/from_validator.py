@@ -71,7 +71,8 @@ def _learn(runner: TaskRunner, examples: Sequence[bytes], rng: random.Random) ->
             learner.found.clear()
             if not clock.is_before():
                 break
-    return spec_from_model(model, "validator")
+    note = "validator" if clock.is_before() else "validator: time ran out, so it may allow more"
+    return spec_from_model(model, note)
 
 
 def _measure(runner: TaskRunner, spec: Spec, seed: int) -> Agreement:
