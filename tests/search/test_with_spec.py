@@ -1,9 +1,13 @@
 """Hunts whose inputs follow a spec."""
 
+import shutil
+from pathlib import Path
+
 from refute.core.finding import Finding
 from refute.inputs.spec.spec import Spec
 from refute.search.hunt.hunter import Hunter
 from refute.search.hunt.options import HuntOptions
+from tests.in_process import refute
 from tests.search.problems import problem
 
 ANY = "pass"
@@ -45,3 +49,14 @@ def test_an_input_that_the_reference_reads_past_is_doubtful(evaluator):
     spec = Spec.parse("n: 1..9\na[2]: 1..9")
     now = hunt(evaluator, problem("2\n4 5\n", ANY, "", **changes), spec)
     assert "The reference reads past its end." in now.doubts
+
+
+def test_the_readmes_example_goes_from_a_pasted_page_to_a_confirmed_counterexample(tmp_path):
+    shutil.copytree(Path(__file__).parents[2] / "examples/painted-fence", tmp_path / "fence")
+    command = ["hunt", "mine.cpp", "--reference", "brute.py", "--statement", "page.txt"]
+    command += ["--max_rounds", "5000", "--timeout", "600", "--no_shrink"]
+    derived = refute(tmp_path / "fence", *command)
+    assert derived.returncode == 1 and derived.stdout.startswith("Unconfirmed finding")
+    assert "l: 1..10^9, r: l..10^9" in derived.stdout
+    own = refute(tmp_path / "fence", *command, "--spec", "counterexample.spec")
+    assert own.returncode == 1 and own.stdout.startswith("Counterexample")
