@@ -35,6 +35,12 @@ The second line contains n integers a_1, ..., a_n (0 <= a_i <= 10^9).
 
 Output
 Print their sum.
+
+Sample Input 1
+3
+1 2 3
+Sample Output 1
+6
 """
 _SPEC = "n: 1..100\na[n]: 0..10^9\n"
 _PACKAGE = {
