@@ -180,6 +180,7 @@ def test_numpy_comes_from_the_named_interpreter(tmp_path):
         (["--generator_args", "{seed}"], "needs a --generator"),
         (["--generator", "no.py", "--generator_args", "'"], "no closing quotation"),
         (["--generator", "no.py", "--generator_args", "n {seed}"], "with the arguments n 1 it"),
+        (["--memory_limit", "0.25"], "--memory_limit is in megabytes"),
         (["--time_limit", "1e30"], "--time_limit must be at most 3,600"),
     ],
 )

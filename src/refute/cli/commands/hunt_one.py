@@ -112,6 +112,8 @@ def _with_own_limits(settings: Settings, files: UserFiles) -> Settings:
     for name, bound in most.items():
         if (getattr(files, name) or 0) > bound:
             raise InputError(f"--{name} must be at most {bound:,}")
+    if (files.memory_limit or 1) < 1:
+        raise InputError("--memory_limit is in megabytes, and must be at least 1")
     limits = settings.solution_limits
     seconds = max(limits.seconds, files.time_limit or 0)
     memory = max(limits.memory_bytes, int((files.memory_limit or 0) * MIB))
