@@ -11,6 +11,9 @@ from tests.cli.test_hunt import hunt
 from tests.in_process import refute
 
 WHOLE = (*test_hunt.WHOLE, "--no_shrink")
+# With a spec, no time goes into probing a validator.
+BY_SPEC = ("--reference", "right.py", "--example", "1.in", "--spec", "in.spec", "--no_shrink")
+SPEC = "spec 1\nn: 1..3\na[n]: 0..9\n"
 # Each is wrong only if a number is above 3 or below 0, so the example passes.
 STREAMS = """#include <fstream>
 #include <cstdio>
@@ -52,7 +55,7 @@ CHECKERS = {
     ids=["streams", "freopen", "write", "stdout", "unused", "read"],
 )
 def test_a_solution_may_open_its_input_and_output_by_name(tmp_path, name, code):
-    done = hunt(tmp_path, name, *WHOLE, "--json", **{name: code})
+    done = hunt(tmp_path, name, *BY_SPEC, "--json", in_spec=SPEC, **{name: code})
     shown = json.loads(done.stdout)
     assert (done.returncode, shown["outcome"]) == (1, "counterexample")
     assert int(shown["actual"]) % 4 == int(shown["expected"]) % 4 and shown["rounds"] > 1
@@ -61,7 +64,7 @@ def test_a_solution_may_open_its_input_and_output_by_name(tmp_path, name, code):
 
 def test_a_solution_with_named_files_is_still_checked_for_undefined_behaviour(tmp_path):
     code = REOPENS.replace("s += x % 4", "s += (int)x * 1000000000")
-    done = hunt(tmp_path, "a.c", *WHOLE, a_c=code)
+    done = hunt(tmp_path, "a.c", *BY_SPEC, a_c=code, in_spec=SPEC)
     assert "Hint: signed integer overflow in line 6" in done.stdout
 
 
@@ -112,8 +115,8 @@ def test_a_derived_spec_is_saved_under_a_free_name_and_then_confirms_the_find(tm
 def test_a_checker_that_fails_on_an_output_is_reported(tmp_path):
     files = {"a_py": "input(); print(6 if input() == '1 2 3' else 'x')"}
     files["c_py"] = "import sys; assert int(open(sys.argv[2]).read())"
-    flags = ("a.py", *WHOLE, "--checker", "c.py", "--max_rounds", "5")
-    done = hunt(tmp_path, *flags, **files)
+    flags = ("a.py", *BY_SPEC, "--checker", "c.py", "--max_rounds", "5")
+    done = hunt(tmp_path, *flags, in_spec=SPEC, **files)
     assert done.returncode == 0 and "c.py failed on some outputs" in done.stderr
 
 
@@ -128,8 +131,9 @@ def test_a_checker_accepts_other_answers_and_rejects_wrong_ones(tmp_path, kind):
 
 
 def test_with_several_answers_and_no_checker_nobody_is_accused(tmp_path):
-    flags = ("a.py", *WHOLE, "--statement", "s.txt")
+    flags = ("a.py", *BY_SPEC, "--statement", "s.txt")
     files = {"right_py": FIRST, "a_py": LAST, "s_txt": ANY_INDEX, "1_in": "2\n3 3\n"}
+    files["in_spec"] = SPEC
     done = hunt(tmp_path, *flags, **files)
     assert (done.returncode, done.stdout) == (2, "") and "Give --checker FILE" in done.stderr
     assert [path.name for path in tmp_path.glob("[cd]*.in")] == ["difference.in"]
@@ -166,7 +170,7 @@ def test_the_solution_is_held_to_the_given_limits(tmp_path, flag, value, code, r
 def test_numpy_comes_from_the_named_interpreter(tmp_path):
     pytest.importorskip("numpy")
     code = "import numpy as np; input(); print(np.array(input().split(), int).clip(0, 3).sum())"
-    done = hunt(tmp_path, "a.py", *WHOLE, "--python", sys.executable, a_py=code)
+    done = hunt(tmp_path, "a.py", *BY_SPEC, "--python", sys.executable, in_spec=SPEC, a_py=code)
     assert done.returncode == 1 and "Wrong answer" in done.stdout
 
 

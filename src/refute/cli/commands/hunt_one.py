@@ -158,7 +158,7 @@ def _read(options: argparse.Namespace) -> UserFiles:
     if options.model and not (statement and examples):
         raise InputError("--model needs --statement, and an --example to try its programs on")
     if not (examples or options.generator or options.validator or spec):
-        none = f"no example was found in {options.statement}, so " if options.statement else ""
+        none = f"{options.statement} has no example that can be read; " if options.statement else ""
         raise InputError(
             f"{none}give an --example, so that the hunt knows what an input looks like"
         )
