@@ -145,6 +145,17 @@ def test_what_is_left_open_is_a_marked_guess_that_keeps_the_habits() -> None:
     ]
 
 
+@pytest.mark.parametrize(
+    ("example", "expected"),
+    [
+        ("4\n2 4 1 3\n", ["a[n]: 1..n", "a is a permutation from 1"]),
+        ("2\n10D KS\n", ['a[n]: "10D" | "KS"']),
+    ],
+)
+def test_a_list_with_no_bounds_keeps_its_habits(example: str, expected: list[str]) -> None:
+    assert lines(derived((LIST[0], example), "$1 <= n <= 9$"))[1:] == expected
+
+
 def test_a_bound_that_an_example_breaks_is_dropped() -> None:
     found = derived(LIST, "- $1 <= n <= 9$\n- $1 <= a_i <= 2$")
     assert lines(found) == ["n: 1..9", "a[n]: 1..n"]

@@ -13,10 +13,15 @@ from refute.inputs.sources.statement.facts_conditions import (
 )
 from refute.inputs.sources.statement.facts_fields import Field, constant, find_fields, unshared
 from refute.inputs.sources.statement.facts_graphs import graph_rules, parent_rules
+from refute.inputs.sources.statement.facts_habits import (
+    marker_habits,
+    order_habits,
+    permutation_habits,
+)
 from refute.inputs.sources.statement.facts_phrases import OPEN_ROWS, read_phrases
 from refute.inputs.sources.statement.facts_ranges import find_range
 from refute.inputs.sources.statement.facts_relations import Facts
-from refute.inputs.sources.statement.facts_rules import list_rules, marker_habits, order_habits
+from refute.inputs.sources.statement.facts_rules import list_rules
 from refute.inputs.sources.statement.facts_sentences import read_sentences, unread
 from refute.inputs.sources.statement.facts_words import find_word
 from refute.inputs.sources.statement.page import Page
@@ -60,8 +65,9 @@ def complete(
     draft = _Draft(layout, facts, {id(each.value): _kind(facts, each) for each in fields})
     if not (spec := draft.spec(examples)):
         return None
-    readers = (find_conditions, graph_rules, parent_rules, list_rules, marker_habits, order_habits)
-    extras = chain.from_iterable(read(facts) for read in readers)
+    readers = (find_conditions, graph_rules, parent_rules, list_rules)
+    habits = (permutation_habits, marker_habits, order_habits)
+    extras = chain.from_iterable(read(facts) for read in (*readers, *habits))
     for extra in islice(extras, _MAX_EXTRAS):
         spec = draft.add(extra, examples) or spec
     return spec, unread(sentences)

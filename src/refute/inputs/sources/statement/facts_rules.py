@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from refute.inputs.sources.statement.facts_conditions import HABIT, Extra, comparison, end_of
+from refute.inputs.sources.statement.facts_conditions import Extra, comparison, end_of
 from refute.inputs.sources.statement.facts_fields import Field
 from refute.inputs.sources.statement.facts_relations import Facts
 from refute.inputs.sources.statement.facts_sentences import Sentence
@@ -28,12 +28,6 @@ _POINTS = r"(?i)point|position|location|coordinate|place|pair|vertices|cell|edge
 _COMMON_STEMS = set("that each line inte numb give with cont foll guar ther wher".split())  # noqa: SIM905
 # An Input section seldom has more sentences than this.
 _MAX_LOOK_BACK = 12
-_IN_ORDER = r"\bin (?:the |chronological )?order\b(?! to)|\b(?:ordered|sorted) by\b"
-# Four different values are in order by chance one time in 24.
-_MIN_SORTED_VALUES = 4
-_MARKER = r"(?i)exactly on|\b(?:start|initial|goal|destination|unique|your)"
-# A grid with more capitals than this holds text.
-_MAX_MARKERS = 5
 _ONE_OF_EACH = r"(?i)exactly (?:one|once)|\ba single\b|\bonly (?:one|once)"
 
 
@@ -50,27 +44,6 @@ def list_rules(facts: Facts) -> Iterator[Extra]:
             yield from _distinct(facts, sentence, subject)
             yield from _order(sentence, subject)
             yield from _text_rules(facts, sentence)
-
-
-def order_habits(facts: Facts) -> Iterator[Extra]:
-    """Where the Input section speaks of an order without saying which, that of the examples."""
-    said = [s for s in facts.sentences if not s.weak and not s.understood and s.affirms(_IN_ORDER)]
-    for each in facts.fields if said else ():
-        is_long = len(set(each.texts)) >= _MIN_SORTED_VALUES
-        if each.lists and not each.form and not each.is_word and is_long:
-            rule = RuleLine(f"{each.name} is sorted")
-            yield Extra((rule,), end_of(each, each.lists[-1]), note=HABIT)
-
-
-def marker_habits(facts: Facts) -> Iterator[Extra]:
-    """A capital that stands once among a grid's symbols, where the text speaks of such a place."""
-    said = any(not s.weak and re.search(_MARKER, s.text) for s in facts.sentences)
-    for each in facts.fields:
-        seen = set("".join(each.texts))
-        if said and each.is_word and each.lists and seen & set(".#") and not each.form:
-            for letter in sorted(filter(str.isupper, seen))[:_MAX_MARKERS]:
-                rule = RuleLine(f"{each.name} has each of {quoted(letter)} once")
-                yield Extra((rule,), end_of(each, each.lists[-1]), note=HABIT)
 
 
 def _rule(fields: Sequence[Field], sentence: Sentence, *phrases: str, depth: int = 1) -> Extra:

@@ -33,6 +33,10 @@ _SPAN = re.compile(r"""(?<!\w)["'$]*(\w)["'$]* ?(?:-+|\u2013|to|through|\.\.+) ?
 _TIME = re.compile(r"([01]\d|2[0-3])(:[0-5]\d){1,2}")
 # Examples that use no more letters than this are taken to show all that there are.
 _FEW_LETTERS = 4
+# As many keywords as a person can still read in a spec.
+_MAX_CODES = 60
+# A longer mix of digits and letters is a name or a number in another base.
+_MAX_CODE_LENGTH = 5
 
 
 def find_word(facts: Facts, field: Field) -> ValueKind:
@@ -47,7 +51,14 @@ def find_word(facts: Facts, field: Field) -> ValueKind:
     if kind is None and (words := _keywords(facts, field)):
         return Keywords(words)
     spaces = {" "} & kind.letters if isinstance(kind, Word) else set()
-    return Word(frozenset(_letters(facts, field) | spaces), _length(facts, field))
+    letters = _letters(facts, field)
+    is_mixed = any(re.search(r"\d", text) and re.search(r"[^\d-]", text) for text in texts)
+    is_code = is_mixed and max(map(len, texts)) <= _MAX_CODE_LENGTH
+    if field.guesses and is_code and kind is None and len(set(texts)) <= _MAX_CODES:
+        # A code such as 10D or 3/4 has a form of its own, which random letters would break.
+        field.guesses[:] = [f"{field.name} is one of the values in the examples"]
+        return Keywords(tuple(dict.fromkeys(texts)))
+    return Word(frozenset(letters | spaces), _length(facts, field))
 
 
 def _quoted(text: str) -> list[str]:
