@@ -123,6 +123,11 @@ def variables(expr: Expr) -> Iterator[str]:
         yield from variables(operand)
 
 
+def magnitude(value: Amount) -> Amount:
+    """As `abs`, whose type for a whole number or a fraction is only `object`."""
+    return -value if value < 0 else value
+
+
 def _divide(one: Amount, other: Amount) -> Amount:
     """Whole numbers round down. Division by zero gives zero, so that every formula has a value."""
     if not other:
@@ -134,7 +139,7 @@ def _power(base: Amount, exponent: Amount) -> Amount:
     """One that would take long to compute is past every bound."""
     size = max(abs(base.numerator), base.denominator).bit_length() - 1
     if size * abs(int(exponent)) > FAR.bit_length():
-        return FAR if (not -1 <= base <= 1) == (exponent > 0) else 0
+        return FAR if (magnitude(base) > 1) == (exponent > 0) else 0
     whole = int(exponent)
     power: Amount = base**whole if whole >= 0 else Fraction(base) ** whole if base else 0
     return power

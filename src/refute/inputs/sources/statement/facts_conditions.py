@@ -112,8 +112,8 @@ def with_fixed_rows(facts: Facts, field: Field, own: Range) -> Range:
         value, row = constant(relation.right), relation.row
         if relation.weak or relation.left != field.term or row is None or value not in (0, 1):
             continue
-        distance = Operation("abs", (Operation("-", (ROW, row)),))
-        distance = shifted(ROW, -1) if row == number(1) else distance
+        either_way = Operation("abs", (Operation("-", (ROW, row)),))
+        distance = shifted(ROW, -1) if row == number(1) else either_way
         marker = (ROW, row) if row == holder.count else (number(1), shifted(distance, 1))
         new = own
         if least == 0 and (relation.sign, value) in (("!=", 0), ("=", 1)):

@@ -13,10 +13,7 @@ from refute.inputs.sources.statement.facts_relations import (
     shifted,
     split_offset,
 )
-from refute.inputs.spec.expressions import (
-    Expr,
-    number,
-)
+from refute.inputs.spec.expressions import Expr, magnitude, number
 from refute.inputs.spec.syntax import Range
 
 # A first column whose values stay this small is taken for a kind of query.
@@ -25,7 +22,7 @@ _MAX_KINDS = 6
 
 def guess_high(facts: Facts, field: Field, low: Expr | None) -> Expr:
     """The kinds of query seen, or else labels up to a size, or else the next power of ten."""
-    largest = max(map(abs, field.amounts), default=1)
+    largest = max(map(magnitude, field.amounts), default=1)
     row = [f for f in facts.fields if f.line is field.line and f.shares_row(field)]
     if field.lists and not field.is_word and field.tokens:
         bounded = {r.left for r in facts.relations if "<" in r.sign}

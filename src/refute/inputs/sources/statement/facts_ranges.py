@@ -27,6 +27,7 @@ from refute.inputs.spec.expressions import (
     Operation,
     Variable,
     is_aggregate,
+    magnitude,
     number,
     show,
     variables,
@@ -157,7 +158,7 @@ def _bound(facts: Facts, field: Field, side: Side, decimals: int) -> Expr | None
         bounds = {}
         for expr, steps, relation in candidates:
             bound = _stepped(expr, -side.value * steps, decimals)
-            is_usable = is_visible(expr, field) and abs(constant(bound) or 0) <= largest
+            is_usable = is_visible(expr, field) and magnitude(constant(bound) or 0) <= largest
             if is_usable and field.always(holds, bound):
                 bounds[bound] = relation
         if not bounds:
@@ -205,7 +206,7 @@ def _stepped(expr: Expr, steps: int, decimals: int) -> Expr:
         return shifted(number(int(value or 0)) if is_whole else expr, steps)
     if not steps:
         return expr
-    if value is None or abs(value) > _LARGEST_BOUND:
+    if value is None or magnitude(value) > _LARGEST_BOUND:
         return Operation("+-"[steps < 0], (expr, Number(f"0.{'1'.rjust(decimals, '0')}")))
     units = int(value * 10**decimals) + steps
     whole, rest = divmod(abs(units), 10**decimals)

@@ -144,7 +144,7 @@ class Section:
         yield add(
             fresh, unnamed + _BEFORE_NAME * (is_named and unnamed == _UNNAMED), reading.next, None
         )
-        tried = 0
+        tried = 0.0
         for i, mention, cost in self.ahead(reading.next):
             if mention.unit is Unit.LETTERS or (mention.is_string and not mention.name):
                 yield add(fresh, cost + _ALLUDED_TO + is_number / 2, i + 1, None)
