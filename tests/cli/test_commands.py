@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from refute.cli import main
+from refute.cli.app import parse
 from tests import in_process
 from tests.support import (
     HARMLESS,
@@ -178,3 +179,8 @@ def test_a_program_that_calls_main_keeps_its_own_handler_of_sigterm(tmp_path):
     before = signal.getsignal(signal.SIGTERM)
     assert in_process.refute(tmp_path, "tasks", "list", "--tasks", "starter").returncode == 0
     assert signal.getsignal(signal.SIGTERM) is before
+
+
+def test_a_value_that_looks_like_flags_keeps_its_dashes():
+    options = parse(["hunt", "a.py", "--generator-args", "--size 2 --seed {seed}"])
+    assert "--seed" in options.generator_args

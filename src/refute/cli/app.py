@@ -61,7 +61,7 @@ def _sigterm_as_interrupt() -> Iterator[None]:
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
     """Reads - in a flag's name as _."""
-    flag = re.compile("(?<=^--)[^=]+")
+    flag = re.compile(r"(?<=^--)[\w-]+(?==|$)")
     spelled = [flag.sub(lambda name: name[0].replace("-", "_"), each) for each in arguments]
     return _parser().parse_args(spelled)
 

@@ -311,15 +311,11 @@ class Hunter:
     def _accept(self, given: bytes) -> bool:
         """Whether the input ends the hunt. A doubtful find is kept while a surer one is sought."""
         now, earlier = self.progress, self.progress.found
-        now.found = None
-        if not self._judge(given):
-            now.found = earlier
+        if not (found := self._judge(given)):
             return False
-        doubts = self._doubts.about(given) if self._doubts else []
-        if earlier and len(doubts) >= len(now.doubts):
-            now.found = earlier
-        else:
-            now.doubts = doubts
+        doubts = self._doubts_about(given)
+        if not earlier or len(doubts) < len(now.doubts):
+            now.found, now.doubts = found, doubts
         if self._doubts and doubts and not earlier:
             self._doubts.keep_all_habits()
             self._give_up_at = self._clock.now() + _SURER_FIND_SHARE * self._options.timeout
@@ -340,20 +336,16 @@ class Hunter:
         self.progress.doing = "hunting"
         return found
 
-    def _judge(self, given: bytes) -> bool:
-        """Keeps a failure on this input, unless it is of another kind than the one kept before."""
-        found: Verdict | Finding | None
+    def _judge(self, given: bytes) -> Verdict | Finding | None:
+        """The target's failure on this input, if it has one."""
         if not self._options.has_reference:
-            found = self._feedback.finding(given)
-        elif not (found := self._runner.judge(given)).success:
-            return False
-        elif not self._options.has_validator:
-            found = Finding.from_verdict(found)
-        before = self.progress.found
-        if not found or (before and before.reason is not found.reason):
-            return False
-        self.progress.found = found
-        return True
+            return self._feedback.finding(given)
+        if not (verdict := self._runner.judge(given)).success:
+            return None
+        return verdict if self._options.has_validator else Finding.from_verdict(verdict)
+
+    def _doubts_about(self, given: bytes) -> list[str]:
+        return self._doubts.about(given) if self._doubts else []
 
     def _shrink(self) -> None:
         """What was found stands, even if a program stalls on a smaller input."""
@@ -366,8 +358,6 @@ class Hunter:
         with contextlib.suppress(HarnessFault):
             if not is_slowness and "shrinking" not in options.without:
                 self._run_shrinker(given, failure)
-                if self._doubts and now.found.input:
-                    now.doubts = self._doubts.about(now.found.input.encode())
             if options.has_reference and "hints" not in options.without:
                 now.hint = self._feedback.hint((now.found.input or "").encode())
 
@@ -384,7 +374,7 @@ class Hunter:
         seconds = max(_SHRINKING_SHARE * timeout, _MIN_SHRINKING_SECONDS)
         until = clock.now() + min(seconds, _MAX_SHRINKING_SECONDS)
         if self._doubts:
-            self.progress.doubts = self._doubts.about(given)
+            self.progress.doubts = self._doubts_about(given)
             self._doubts.keep_habits_of(given)
         self._shrinker = Shrinker(self._runner, self._builder, given, failure, until)
         self._shrinker.run()
@@ -395,12 +385,15 @@ class Hunter:
 
         Not so for a time-out: then the code is slow and not endless, and each try takes long.
         """
-        smaller = self._shrinker.best[:0:-1] if self._shrinker else []
-        if self.progress.found and self.progress.found.reason is Reason.TIME_LIMIT:
+        now = self.progress
+        if not (now.found and self._shrinker):
+            return
+        reason, smaller = now.found.reason, self._shrinker.best[:0:-1]
+        if reason is Reason.TIME_LIMIT:
             del smaller[1:]
         for given in (smaller[2**k - 1] for k in range(len(smaller).bit_length())):
-            more_doubtful = self._doubts and len(self._doubts.about(given)) > len(
-                self.progress.doubts
-            )
-            if not more_doubtful and self._judge(given):
+            if len(doubts := self._doubts_about(given)) > len(now.doubts):
+                continue
+            if (found := self._judge(given)) and found.reason is reason:
+                now.found, now.doubts = found, doubts
                 return
