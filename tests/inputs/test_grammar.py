@@ -1,5 +1,6 @@
 import random
 import re
+import tracemalloc
 from dataclasses import replace
 
 import pytest
@@ -155,3 +156,14 @@ def test_a_list_of_tests_is_no_table_and_keeps_each_tests_bounds():
     builder.model.loosen(builder.rng)
     texts = [builder.build(builder.plan(4, 100)).text for _ in range(300)]
     assert max(int(token) for text in texts for token in text.split()) == 4
+
+
+def test_every_arrangement_of_a_long_list_takes_memory_in_proportion():
+    column, distributions = list(range(5000)), Distributions(random.Random(0), [])
+    tracemalloc.start()
+    try:
+        lengths = {len(distributions.arrange(column, 0, 10**9)) for _ in range(200)}
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert lengths == {5000} and peak < 5 << 20

@@ -4,7 +4,7 @@ import math
 import random
 import re
 from collections.abc import Callable, Iterable, Sequence
-from itertools import cycle
+from itertools import cycle, islice
 
 from refute.inputs.notation import Name
 
@@ -224,7 +224,9 @@ class Distributions:
             ordered = sorted(column, reverse=rng.random() < 0.5)
             return ordered[::2] + ordered[1::2][::-1]
         if kind == 4:
-            return (column[: rng.choice((1, 2, 2, 3, rng.randint(1, count)))] * count)[:count]
+            return list(
+                islice(cycle(column[: rng.choice((1, 2, 2, 3, rng.randint(1, count)))]), count)
+            )
         if kind == 5:
             return column[: (count + 1) // 2] + column[: count // 2][::-1]
         if kind == 6:  # runs

@@ -2,7 +2,7 @@
 
 from itertools import count, islice
 
-from refute.execution.fork_server import seed_as_input
+from refute.execution.fork_server import SEED_ARGUMENT, seed_as_input
 from refute.judge.tidy import unix_lines
 from refute.languages.builds import Build
 from refute.search.hunt.tactics import Stream
@@ -17,7 +17,7 @@ _SEED_LIMIT = 2**31
 
 
 def generated(
-    runner: TaskRunner, generator: Build, seed: int, arguments: tuple[str, ...]
+    runner: TaskRunner, generator: Build, seed: int, arguments: tuple[str, ...] = (SEED_ARGUMENT,)
 ) -> Stream:
     program = runner.program(generator, runner.task.settings.generator_limits, arguments)
     unused = (seed_as_input(n % _SEED_LIMIT) for n in count(seed * _SEEDS_PER_HUNT + 1))
