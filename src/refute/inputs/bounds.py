@@ -34,6 +34,7 @@ class Domain:
     """`above` and `below` are (id, offset) of the values that bound it. `choices` are letters.
 
     A spec may add `lows`, `highs` and `conditions`, which are functions of the fields in `uses`.
+    `wordings` has the text of those bounds.
     """
 
     low: int
@@ -47,6 +48,7 @@ class Domain:
     highs: tuple[Callable[[Scope], int | Fraction], ...] = ()
     conditions: tuple[Callable[[Scope], bool], ...] = ()
     uses: frozenset[int] = frozenset()
+    wordings: tuple[tuple[Callable[[Scope], int | Fraction], str], ...] = ()
 
     @cached_property
     def depends_on(self) -> frozenset[int]:

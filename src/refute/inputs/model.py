@@ -8,7 +8,7 @@ from itertools import islice
 from refute.inputs.bounds import FAR, Bounds, Domain
 from refute.inputs.case import Case
 from refute.inputs.edge_lists import edge_fields
-from refute.inputs.grammar import Count, Grammar, Repeat
+from refute.inputs.grammar import Columns, Count, Grammar, Repeat
 from refute.inputs.rows import Rows
 from refute.inputs.rules.rule import ListSample, Prior, Rule, candidates, merged
 
@@ -36,11 +36,24 @@ class GraphSize:
         return (vertices - 1) * self.is_connected, most
 
 
+@dataclass(frozen=True)
+class Inequalities:
+    """Those of a spec that are no bound of one value, such as a limit on a sum.
+
+    `texts` are the equations of their edges, and `met` gives those that an input's values meet.
+    """
+
+    texts: tuple[str, ...] = ()
+    met: Callable[[Columns], Iterable[str]] = lambda columns: ()
+
+
 class Model:
     """`rules` and `edges` are by the id of a repeat, and `graphs` by the field that counts edges.
 
     `labels` are the fields that bound others. `sizes` cannot grow unless the input does.
     """
+
+    inequalities = Inequalities()
 
     def __init__(self, grammar: Grammar, samples: Iterable[Case]) -> None:
         self.grammar, self.samples = grammar, list(samples)
@@ -201,7 +214,9 @@ class FixedModel(Model):
         rules = {i: list(each) for i, each in self._given_rules.items()}
         for repeat, rule in more:
             rules.setdefault(repeat, []).append(rule)
-        return FixedModel(self.grammar, self.samples, self._given_domains, rules)
+        model = FixedModel(self.grammar, self.samples, self._given_domains, rules)
+        model.inequalities = self.inequalities
+        return model
 
     def see(self, valid: Iterable[Case]) -> None:
         self._use(self._given_domains)

@@ -27,7 +27,7 @@ class StatedModel(Model):
         self._stated, self._stated_rules = dict(given.domains), given.rules
         self.guessed = {*guessed, *_unbounded(given)}
         self._guesses_rules = self._guesses_links = False
-        self._seen = list(given.samples)
+        self._seen, self.inequalities = list(given.samples), given.inequalities
         super().__init__(given.grammar, given.samples)
 
     def is_stated(self, field: int) -> bool:

@@ -5,6 +5,7 @@ The compiler makes a list of steps for each block. They walk the columns in the 
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from refute.inputs.bounds import Domain
@@ -31,6 +32,8 @@ class Walk:
         self.starts: dict[int, dict[int, int]] = {}
         self.lengths: dict[int, int] = {}
         self.sets = Sets(self.scope)
+        # If it is a set, it gets the inequalities that hold with nothing to spare.
+        self.tight: set[str] | None = None
 
     def part(self, repeat: int, field: int) -> list[int]:
         return self.columns[field][self.starts[repeat][field] : self.at[field]]
@@ -152,6 +155,27 @@ def condition_step(
                 raise Broken(node, "this does not hold", field, position)
 
     return step
+
+
+def tightness_step(text: str, is_tight: Callable[[Scope], bool], lists: Mapping[int, int]) -> Step:
+    """`lists` are as for a condition."""
+
+    def step(walk: Walk) -> None:
+        if walk.tight is not None and text not in walk.tight:
+            rows = walk.each_row(lists) if lists else [0]
+            if any(is_tight(walk.scope) for _ in rows):
+                walk.tight.add(text)
+
+    return step
+
+
+def tight(steps: Sequence[Step], columns: Columns) -> set[str]:
+    """The inequalities that hold with nothing to spare, up to where the input breaks the spec."""
+    walk = Walk(columns)
+    walk.tight = set()
+    with suppress(Broken):
+        run(steps, walk)
+    return walk.tight
 
 
 def set_step(

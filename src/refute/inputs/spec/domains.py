@@ -18,14 +18,19 @@ def bounded(domain: Domain, low: Formula | None, high: Formula | None) -> Domain
         if bound.link:
             domain = replace(domain, above=(*domain.above, bound.link))
         elif bound.ids:
-            domain = replace(domain, lows=(*domain.lows, bound.of), uses=domain.uses | bound.ids)
+            domain = replace(_using(domain, bound), lows=(*domain.lows, bound.of))
     for bound in _parts(high, is_upper=True):
         domain = replace(domain, high=min(domain.high, math.floor(bound.high)))
         if bound.link:
             domain = replace(domain, below=(*domain.below, bound.link))
         elif bound.ids:
-            domain = replace(domain, highs=(*domain.highs, bound.of), uses=domain.uses | bound.ids)
+            domain = replace(_using(domain, bound), highs=(*domain.highs, bound.of))
     return domain
+
+
+def _using(domain: Domain, bound: Formula) -> Domain:
+    wordings = (*domain.wordings, (bound.of, bound.text))
+    return replace(domain, uses=domain.uses | bound.ids, wordings=wordings)
 
 
 def _parts(bound: Formula | None, *, is_upper: bool) -> Iterator[Formula]:

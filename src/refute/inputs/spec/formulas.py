@@ -25,6 +25,8 @@ class Formula:
     # The operands, if it is their `min` or their `max`.
     least_of: tuple["Formula", ...] = ()
     greatest_of: tuple["Formula", ...] = ()
+    # As the spec has it, if it stands there.
+    text: str = ""
 
     @classmethod
     def constant(cls, value: Amount) -> "Formula":

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, NoReturn
 
@@ -131,7 +131,7 @@ class Names:
                 f"this power is too large; an exponent is at most {_MAX_EXPONENT:,}", show(expr)
             )
         if not is_aggregate(expr):
-            return apply(expr.operator, operands)
+            return replace(apply(expr.operator, operands), text=show(expr))
         if steps is None:
             self.fail(f"{expr.operator}() of a list can stand only in a condition", expr.operator)
         if not (lists := self.lists_of(operands[0].ids)):

@@ -4,12 +4,13 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, islice
 
 from refute.inputs.builder import MAX_VALUES, Builder
 from refute.inputs.case import Case
 from refute.inputs.grammar import Kind
-from refute.inputs.model import FixedModel
+from refute.inputs.model import FixedModel, Inequalities
 from refute.inputs.parser import Mismatch, read
 from refute.inputs.rules.rule import Rule
 from refute.inputs.spec import checks, syntax
@@ -139,7 +140,11 @@ class Spec:
 
     def model(self, examples: Sequence[bytes] = ()) -> FixedModel:
         samples = [case for given in examples if (case := self.case_of(given))]
-        return FixedModel(self.grammar, samples, self._compiled.domains, self._compiled.rules)
+        compiled = self._compiled
+        model = FixedModel(self.grammar, samples, compiled.domains, compiled.rules)
+        if texts := tuple(compiled.inequalities):
+            model.inequalities = Inequalities(texts, partial(checks.tight, compiled.steps))
+        return model
 
     def sample(self, count: int, seed: int = 0) -> list[str]:
         """Varied inputs that keep the spec. Raises SpecError if it seems that none can."""

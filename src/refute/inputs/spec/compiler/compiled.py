@@ -56,6 +56,8 @@ class Compiled:
         self.rules: defaultdict[int, list[Rule]] = defaultdict(list)
         self.declared_in: dict[int, tuple[TextLine, str]] = {}
         self.names, self.repeats = Names(), dict[int, Repeat]()
+        # The inequalities that no domain has as a bound, each as the equation of its edge.
+        self.inequalities: list[str] = []
         self.held_whole, self.top = held_whole, Body()
 
     @cached_property

@@ -1,7 +1,8 @@
 """Compiles a condition into a check, and into the bounds or rules that make inputs keep it."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -13,7 +14,7 @@ from refute.inputs.rules.lists import Total
 from refute.inputs.rules.tuples import Unequal
 from refute.inputs.spec import checks, domains, syntax
 from refute.inputs.spec.compiler.compiled import Body, Compiled
-from refute.inputs.spec.expressions import Operation
+from refute.inputs.spec.expressions import Expr, Operation, show
 from refute.inputs.spec.formulas import Formula, apply
 
 COMPARE: dict[str, Callable[[Any, Any], bool]] = {
@@ -27,6 +28,7 @@ COMPARE: dict[str, Callable[[Any, Any], bool]] = {
 # By how much the right side must exceed the left, where an operator says so.
 _GAPS = {"<": 1, "<=": 0, "=": 0}
 _MIRRORED = {">": "<", ">=": "<=", "=": "="}
+_EDGES = {"<": -1, "<=": 0, ">=": 0, ">": 1}
 
 
 def compile_condition(out: Compiled, node: syntax.Condition, body: Body) -> None:
@@ -45,17 +47,37 @@ def compile_condition(out: Compiled, node: syntax.Condition, body: Body) -> None
     if lists and not ids <= out.domains.keys() | names.open.keys():
         names.fail("this combines a sum with the values of a list")
     body.steps.append(checks.condition_step(node, holds, last, lists))
+    pairs = chains[0] if len(chains) == 1 else []
+    are_kept = [False] * len(pairs)
     if not ids <= out.domains.keys() | names.open.keys():
         if not uses_sets:
             _aim_at_sum(out, node)
-        return
-    if uses_sets and not lists:
-        body.require(holds)
-    if last is not None and last in (lists or body.fields) and len(set(lists.values())) <= 1:
-        pairs = chains[0] if len(chains) == 1 else []
-        are_kept = [_aim(out, *pair, sign, body) for pair, sign in pairs]
-        if not (pairs and all(are_kept)):
-            out.domains[last] = domains.with_condition(out.domains[last], holds, ids)
+    else:
+        if uses_sets and not lists:
+            body.require(holds)
+        if last is not None and last in (lists or body.fields) and len(set(lists.values())) <= 1:
+            are_kept = [_aim(out, *pair, sign, body) for pair, sign in pairs]
+            if not (pairs and all(are_kept)):
+                out.domains[last] = domains.with_condition(out.domains[last], holds, ids)
+    written = pairwise(node.alternatives[0].terms)
+    for (pair, sign), sides, is_kept in zip(pairs, written, are_kept, strict=False):
+        if sign in _EDGES and not is_kept:
+            _note_edge(out, pair, sides, _EDGES[sign], body, lists)
+
+
+def _note_edge(
+    out: Compiled,
+    pair: tuple[Formula, Formula],
+    terms: tuple[Expr, Expr],
+    gap: int,
+    body: Body,
+    lists: Mapping[int, int],
+) -> None:
+    """At the edge of an inequality, its left side exceeds the right by `gap`."""
+    left, right = pair
+    text = f"{show(terms[0])} = {show(terms[1])}{f'{gap:+}' if gap else ''}"
+    out.inequalities.append(text)
+    body.steps.append(checks.tightness_step(text, lambda s: left.of(s) - right.of(s) == gap, lists))
 
 
 def _aim(out: Compiled, left: Formula, right: Formula, sign: str, body: Body) -> bool:
@@ -73,15 +95,20 @@ def _aim(out: Compiled, left: Formula, right: Formula, sign: str, body: Body) ->
     is_kept = False
     for small, large, gap in ((a, b, _GAPS[s]) for a, b, s in sides if s in _GAPS):
         if large.link and large.link[0] == later and later not in small.ids:
-            low = apply("+", [small, Formula.constant(gap - large.link[1])])
+            low = _shifted(small, gap - large.link[1])
             out.domains[later] = domains.bounded(out.domains[later], low, None)
         elif small.link and small.link[0] == later and later not in large.ids:
-            high = apply("-", [large, Formula.constant(gap + small.link[1])])
+            high = _shifted(large, -gap - small.link[1])
             out.domains[later] = domains.bounded(out.domains[later], None, high)
         else:
             return False
         is_kept = True
     return is_kept
+
+
+def _shifted(formula: Formula, offset: int) -> Formula:
+    text = formula.text and f"{formula.text}{f'{offset:+}' if offset else ''}"
+    return replace(apply("+", [formula, Formula.constant(offset)]), text=text)
 
 
 def _aim_at_sum(out: Compiled, node: syntax.Condition) -> None:
