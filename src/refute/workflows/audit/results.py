@@ -71,12 +71,17 @@ class Topic(StrEnum):
 
 @dataclass(frozen=True)
 class Remark:
-    """`subject` is a solution, a test or a bound. `test` names the stored or new test to see."""
+    """`subject` is a solution, a test or a bound. `test` names the stored or new test to see.
+
+    `given` is an input that shows it, and `output` what the checker was given for that input.
+    """
 
     topic: Topic
     subject: str
     text: str
     test: str | None = None
+    given: bytes | None = None
+    output: bytes | None = None
 
 
 @dataclass(frozen=True)
