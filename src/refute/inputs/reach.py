@@ -57,10 +57,10 @@ class Reach:
     """`goals` are in the order of the input. They are the model's as it is now."""
 
     def __init__(self, model: Model, names: Mapping[int, str] | None = None) -> None:
-        self._model, self._domains = model, dict(model.domains)
+        self._model, self.domains = model, dict(model.domains)
         fields = model.grammar.fields
         self._names = {i: (names or {}).get(i) or f"value {n}" for n, i in enumerate(fields, 1)}
-        self._ends = {i: (each.low, each.high) for i, each in self._domains.items()}
+        self._ends = {i: (each.low, each.high) for i, each in self.domains.items()}
         for repeat in model.grammar.repeats:
             most = repeat.count.of({i: high for i, (_, high) in self._ends.items()})
             self._ends[repeat.id] = 0, most - 1
@@ -97,7 +97,7 @@ class Reach:
 
     def _constants_of(self, field: Field) -> Iterator[tuple[Goal, int]]:
         """Each with the value that an input must hold, or for a bound at least come up to."""
-        i, domain, name = field.id, self._domains[field.id], self._names[field.id]
+        i, domain, name = field.id, self.domains[field.id], self._names[field.id]
         if members := domain.choices or range(len(field.words)):
             chosen = members if len(members) <= _SMALL_SET else (members[0], members[-1])
             for value in chosen if len(members) > 1 else ():
@@ -129,7 +129,7 @@ class Reach:
         return False
 
     def _relations_of(self, field: Field) -> Iterator[_Relation]:
-        i, domain, name = field.id, self._domains[field.id], self._names[field.id]
+        i, domain, name = field.id, self.domains[field.id], self._names[field.id]
         for side, links in ((-1, domain.above), (1, domain.below)):
             tightest = dict(sorted(links, reverse=side > 0))
             for other, offset in sorted(tightest.items()):

@@ -64,6 +64,10 @@ class Validators:
             return odd
         if self.spec and (violation := self.spec.check(given)):
             return cut(str(violation), _MAX_MESSAGE_CHARACTERS)
+        return self.objection_of_programs(given)
+
+    def objection_of_programs(self, given: bytes) -> str | None:
+        """What the validators alone say. To decide on an input, use objection()."""
         objections = []
         for group in self.task.test_groups:
             objections.append(self._cached_objection(group, given))

@@ -1,0 +1,144 @@
+"""Compares the validator with the bounds and rules of the task's spec, or else of its statement.
+
+Each difference is shown by running the validator on an input.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice
+
+from refute.core.task import Task
+from refute.inputs.grammar import Kind
+from refute.inputs.reach import Goal
+from refute.workers.evaluator import Evaluator
+from refute.workflows.audit.probes.specs import (
+    Claim,
+    SourcedSpec,
+    own_spec,
+    read_from_statement,
+    read_from_validators,
+)
+from refute.workflows.audit.probes.trial import CannotTry, OwnValidators, Tests, not_tried
+from refute.workflows.audit.probes.witnesses import Witnesses
+from refute.workflows.audit.results import Remark, Topic
+
+# An input may break more than it was meant to, so each bound or rule gets several.
+_MAX_TRIES = 5
+# One of these lies outside most alphabets. A space or a digit could change the layout.
+_ODD_LETTERS = "?~"
+
+
+def stated_bounds(evaluator: Evaluator, task: Task, tests: Tests) -> Iterator[Remark]:
+    validators = OwnValidators.of(evaluator, task)
+    stated = own_spec(task) or read_from_statement(task, tests)
+    if not stated or not stated.goals:
+        raise CannotTry("no bound could be read in the statement")
+    witnesses = Witnesses(stated.spec, tests, evaluator.settings.seed)
+    yield from _laxer(stated, tests, witnesses, validators)
+    yield from _other_letters(stated, witnesses, validators)
+    if not (read := read_from_validators(task, tests)):
+        yield not_tried("whether the validator is too strict", "its source could not be read")
+    for own in read[:1]:
+        for goal, tighter in _tighter_bounds(stated, own, tests):
+            yield from _stricter(stated, goal, tighter, witnesses, validators)
+
+
+def _laxer(
+    stated: SourcedSpec, tests: Tests, witnesses: Witnesses, validators: OwnValidators
+) -> Iterator[Remark]:
+    names = {each.given: each.name for each in tests}
+    tries, seen = Counter[Claim](), set[bytes]()
+    for given in chain(names, _beyond(stated, witnesses)):
+        violation = None if given in seen else stated.spec.check(given)
+        seen.add(given)
+        claim = violation and stated.broken_claim(violation)
+        if not (violation and claim) or tries[claim] >= _MAX_TRIES:
+            continue
+        tries[claim] += 1
+        if not validators.accepts(given):
+            continue
+        tries[claim] = _MAX_TRIES
+        if claim.side:
+            topic, text = Topic.OTHER_BOUND, f"by {stated.source}, {violation.cause} here, but"
+        else:
+            topic, text = Topic.LAX_VALIDATOR, f"{stated.source} says so, but"
+        text += f" the validator accepts an input that breaks this at line {violation.line}"
+        yield Remark(topic, claim.subject, text, names.get(given), given=given)
+    tried = {claim.subject for claim in tries if claim.side > 0}
+    sizes = (each for each in stated.goals if each.field in stated.spec.grammar.sizes)
+    for goal in (each for each in sizes if each.side > 0 and each.value is not None):
+        if stated.spec.name_of(goal.field or 0) not in tried:
+            yield not_tried(f"the validator, beyond {goal}", "no such input could be made")
+
+
+def _beyond(stated: SourcedSpec, witnesses: Witnesses) -> Iterator[bytes]:
+    cases = []
+    for i, field in stated.spec.grammar.fields.items():
+        for side in (-1, 1) if field.kind in (Kind.NUMBER, Kind.LENGTH) else ():
+            if stated.states(i, side) and not field.source:
+                cases.append(witnesses.with_value(i, partial(_one_beyond, side)))
+    cases.append(witnesses.small_changes())
+    cases += [witnesses.largest()] if stated.spec.model().inequalities.texts else []
+    return (case.text for case in chain.from_iterable(cases))
+
+
+def _one_beyond(side: int, low: int, high: int) -> int:
+    return high + 1 if side > 0 else low - 1
+
+
+def _constant(value: int, low: int, high: int) -> int:
+    return value
+
+
+def _other_letters(
+    stated: SourcedSpec, witnesses: Witnesses, validators: OwnValidators
+) -> Iterator[Remark]:
+    for i, domain in stated.reach.domains.items():
+        odd = [each for each in _ODD_LETTERS if ord(each) not in domain.choices]
+        if domain.choices and odd and stated.states(i):
+            cases = witnesses.with_value(i, partial(_constant, ord(odd[0])))
+            texts = (each.text for each in cases if ord(odd[0]) in each.columns[i])
+            if given := next(filter(validators.accepts, islice(texts, _MAX_TRIES)), None):
+                text = f'{stated.source} allows no "{odd[0]}" in it, but the validator accepts one'
+                yield Remark(Topic.LAX_VALIDATOR, stated.spec.name_of(i), text, given=given)
+
+
+def _tighter_bounds(
+    stated: SourcedSpec, own: SourcedSpec, tests: Tests
+) -> Iterator[tuple[Goal, Goal]]:
+    """Constant bounds of one value in both specs. Fields match if they do in every test."""
+    pairs = [(stated.spec.case_of(each.given), own.spec.case_of(each.given)) for each in tests]
+    columns = [(one.columns, other.columns) for one, other in pairs if one and other]
+    left, matches = [*own.spec.grammar.fields], {}
+    for i, field in stated.spec.grammar.fields.items():
+        alike = (j for j in left if own.spec.grammar.fields[j].notation == field.notation)
+        same = (j for j in alike if all(one[i] == other[j] for one, other in columns))
+        if any(one[i] for one, _ in columns) and (j := next(same, None)) is not None:
+            matches[i] = j
+            left.remove(j)
+    bounds = {(each.field, each.side): each for each in own.goals if each.value is not None}
+    for goal in (each for each in stated.goals if each.side and each.field in matches):
+        other = bounds.get((matches[goal.field or 0], goal.side))
+        if other and goal.value is not None and goal.side * (goal.value - (other.value or 0)) > 0:
+            yield goal, other
+
+
+def _stricter(
+    stated: SourcedSpec, goal: Goal, tighter: Goal, witnesses: Witnesses, validators: OwnValidators
+) -> Iterator[Remark]:
+    """That it accepts such an input at its own bound shows that the bound is why it rejects."""
+    field = goal.field or 0
+
+    def inputs(value: int) -> list[bytes]:
+        cases = witnesses.with_value(field, partial(_constant, value))
+        kept = (each for each in cases if value in each.columns[field])
+        return [*islice((each.text for each in kept if stated.spec.allows(each)), _MAX_TRIES)]
+
+    allowed = inputs(goal.value or 0)
+    objections = [*map(validators.objection, allowed)]
+    if allowed and all(objections) and any(map(validators.accepts, inputs(tighter.value or 0))):
+        text = f"{stated.source} allows {goal}, but the validator stops at {tighter}"
+        said = " ".join((objections[0] or "").split())
+        subject = stated.spec.name_of(field)
+        yield Remark(Topic.OTHER_BOUND, subject, f"{text}: {said}", given=allowed[0])
