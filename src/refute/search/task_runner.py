@@ -188,7 +188,7 @@ class TaskRunner(contextlib.AbstractContextManager["TaskRunner"]):
             answers = self._answers(done, until) if self.has_reference and not has_passed else own
             for given, (output, hung), answer in zip(done, outputs, answers, strict=False):
                 self.clock.charge(INTERACTING if self.task.interactor else SOLVING, given)
-                yield Trial(given, answer, output, self._failure(given, answer, output, hung))
+                yield Trial(given, answer, output, self.failure(given, answer, output, hung))
 
     def _answers(self, inputs: list[bytes], until: float) -> Iterator[bytes | None]:
         done = 0
@@ -225,9 +225,10 @@ class TaskRunner(contextlib.AbstractContextManager["TaskRunner"]):
         looks_right = self._looks_right(given, answer, output)
         return looks_right or self.task.comparison.agrees(given, answer, output)
 
-    def _failure(
+    def failure(
         self, given: bytes, answer: bytes | None, output: bytes | None, hung: bool
     ) -> Failure | None:
+        """How `output` seems to fail, where `answer` is a right solution's."""
         if answer is None or answer == output:
             return None
         if output is None:

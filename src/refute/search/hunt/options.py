@@ -10,7 +10,7 @@ from refute.inputs.spec.spec import Spec
 from refute.judge.problem_limits import ProblemLimits
 from refute.search.hunt.derived.doubts import Doubt
 from refute.search.hunt.tactics import Stream, Tactic
-from refute.search.task_runner import TaskRunner
+from refute.search.task_runner import TaskRunner, Trial
 
 # What a hunt is doing while other work on the machine could change its result.
 TIMING = "timing a costly input again"
@@ -40,6 +40,8 @@ class HuntOptions:
     generated: Callable[[TaskRunner], Stream] | None = None
     # Further valid inputs to learn from, which the target is not known to pass.
     samples: Sequence[bytes] = ()
+    # Sees each turn's trials on valid inputs, and then those on inputs that were not validated.
+    on_trials: Callable[[Sequence[Trial], Sequence[Trial]], None] | None = None
     # Tactics to leave out, by name, or `learning`, `shrinking` or `hints`.
     without: frozenset[str] = frozenset()
 

@@ -77,6 +77,8 @@ class Turns:
         validated = clock.now()
         trials = self._run(valid, started + _TURN_SECONDS)
         tactic.valid += len(trials)
+        if self._options.on_trials:
+            self._options.on_trials(trials, unvalidated)
         if not unvalidated:
             throttle.record(valid[: len(trials)], clock.now() - validated)
         # A hunt that replays must not depend on whether the reference answered in time.
