@@ -14,11 +14,15 @@ COLUMN = "tests"
 
 @dataclass(frozen=True)
 class StoredTest:
-    """`read` gives the input, and the answer if there is one. A package's may raise Unusable."""
+    """`read` gives the input, and the answer if there is one. A package's may raise Unusable.
+
+    `group` names its test group, if the package has any.
+    """
 
     name: str
     read: Callable[[], tuple[bytes, bytes | None]]
     sample: bool = False
+    group: str = ""
 
     @classmethod
     def of_texts(cls, name: str, given: str, answer: str | None, *, sample: bool = False) -> Self:

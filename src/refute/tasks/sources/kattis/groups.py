@@ -1,7 +1,7 @@
 """The settings under which a package's tests are checked."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -40,27 +40,38 @@ class _Layout:
                     return settings[key]
         return None
 
+    def group_at(self, place: _Place) -> Group:
+        return Group(
+            self.inherited(place, "input_validator_args", "input_validator_flags"),
+            self.inherited(place, "output_validator_args", "output_validator_flags"),
+        )
+
 
 def read_groups(package: Package) -> list[Group]:
     """One entry for each place that holds tests, the secret ones first."""
+    layout = _read_layout(package)
+    places = []
+    for part in _PARTS:
+        places += [place for place in layout.with_tests if place[:1] == (part,)] or [(part,)]
+    if any(layout.inherited(place, "args") for place in places):
+        raise Unusable("its solutions are run with command-line arguments")
+    return list(map(layout.group_at, places))
+
+
+def groups_of_tests(package: Package, names: Iterable[str]) -> dict[str, Group]:
+    """The settings of each test, whose name is its path under data/ without the suffix."""
+    layout = _read_layout(package)
+    return {name: layout.group_at(tuple(f"{name}.in".split("/"))) for name in names}
+
+
+def _read_layout(package: Package) -> _Layout:
     layout = _Layout()
     # Repositories often leave the secret tests to be generated, settings files and all.
     plan = package.optional_text(PLAN)
     if "validator_" in plan:
         _scan_yaml(parse_yaml(plan, package.folder / PLAN), (), layout)
     _scan_folder(package, package.folder / "data", (), layout)
-    places = []
-    for part in _PARTS:
-        places += [place for place in layout.with_tests if place[:1] == (part,)] or [(part,)]
-    if any(layout.inherited(place, "args") for place in places):
-        raise Unusable("its solutions are run with command-line arguments")
-    return [
-        Group(
-            layout.inherited(place, "input_validator_args", "input_validator_flags"),
-            layout.inherited(place, "output_validator_args", "output_validator_flags"),
-        )
-        for place in places
-    ]
+    return layout
 
 
 def _scan_folder(package: Package, folder: Path, place: _Place, layout: _Layout) -> None:

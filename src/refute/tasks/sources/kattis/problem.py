@@ -12,13 +12,14 @@ from refute.languages.language import Language
 from refute.languages.registry import all_languages, language_of, reference_rank
 from refute.storage.text import encodable
 from refute.tasks.sources.kattis import checking, metadata
-from refute.tasks.sources.kattis.expectations import entry_point, may_fail, trust_rank
-from refute.tasks.sources.kattis.groups import read_groups
+from refute.tasks.sources.kattis.expectations import entry_point, expectations, may_fail, trust_rank
+from refute.tasks.sources.kattis.groups import groups_of_tests, read_groups
 from refute.tasks.sources.kattis.package import Package
 from refute.tasks.sources.kattis.samples import read_examples
 from refute.tasks.sources.kattis.stand_ins import stand_in_assumption
 from refute.tasks.sources.kattis.validators import Notes, read_validators
-from refute.tasks.sources.packages.problem import Reader, Solutions
+from refute.tasks.sources.packages.expectation import Expectation
+from refute.tasks.sources.packages.problem import Arguments, Reader, Solutions
 from refute.tasks.sources.packages.programs import MAX_FILES, is_clutter, read_program
 from refute.tasks.sources.packages.tree import Unusable, shown
 from refute.tasks.stored_tests import StoredTest
@@ -84,8 +85,28 @@ class Kattis(Reader):
             for path in self.tree.files(data / part):
                 if path.suffix == ".in":
                     name, answer = path.relative_to(data).with_suffix(""), path.with_suffix(".ans")
-                    tests.append(self._test(name.as_posix(), path, answer, sample=part == "sample"))
+                    is_sample, group = part == "sample", name.parent.as_posix()
+                    test = self._test(name.as_posix(), path, answer, sample=is_sample, group=group)
+                    tests.append(test)
         return tests
+
+    def expectations(self, verdict: str, name: str, program: Program) -> list[Expectation]:
+        return expectations(self._package, verdict, name, program, self._test_names)
+
+    def validator_arguments(self, shared: Task) -> dict[str, Arguments]:
+        if len(shared.test_groups) == 1:
+            return {}
+        groups = groups_of_tests(self._package, self._test_names)
+        arguments = {}
+        for key, group in {repr(each): each for each in groups.values()}.items():
+            validators, flags = read_validators(self._package, [group], Notes())
+            own = replace(shared, validators=validators, validator_flags=flags)
+            arguments[key] = own.test_groups[0]
+        return {name: arguments[repr(group)] for name, group in groups.items()}
+
+    @cached_property
+    def _test_names(self) -> list[str]:
+        return [test.name for test in self.tests()]
 
     def may_fail(self, name: str, program: Program) -> bool:
         # A solution may say that it can also fail, whichever folder it lies in.

@@ -14,11 +14,14 @@ from refute.core.task import Task
 from refute.languages.registry import solution_languages
 from refute.storage.text import encodable
 from refute.tasks.rows import task_row
+from refute.tasks.sources.packages.expectation import FOLDER_RULES, Expectation
 from refute.tasks.sources.packages.tree import Lacking, Tree, Unusable
 from refute.tasks.stored_tests import StoredTest
 from refute.tasks.task_set import Skipped
 
 Solutions = dict[str, Callable[[], Program]]
+# The arguments of each of a problem's validators.
+Arguments = tuple[tuple[str, ...], ...]
 
 
 @dataclass
@@ -53,6 +56,14 @@ class Reader(ABC):
         """Whether the package allows this accepted solution to fail."""
         return False
 
+    def expectations(self, verdict: str, name: str, program: Program) -> list[Expectation]:
+        """All that the package says of this solution's verdicts."""
+        return [FOLDER_RULES.get(verdict, Expectation.of())]
+
+    def validator_arguments(self, shared: Task) -> dict[str, Arguments]:
+        """Those of each test's own group, by the test's name. Empty if the format has none."""
+        return {}
+
     def references(self) -> dict[str, Program]:
         """The solutions that may be the reference, best first."""
         found = {}
@@ -67,12 +78,14 @@ class Reader(ABC):
             return None
         return ("",) * len(shared.examples)
 
-    def _test(self, name: str, given: Path, answer: Path, *, sample: bool) -> StoredTest:
+    def _test(
+        self, name: str, given: Path, answer: Path, *, sample: bool, group: str = ""
+    ) -> StoredTest:
         def read() -> tuple[bytes, bytes | None]:
             data = self.tree.data
             return data(given), data(answer) if os.path.lexists(answer) else None
 
-        return StoredTest(encodable(name), read, sample)
+        return StoredTest(encodable(name), read, sample, encodable(group))
 
 
 @contextmanager

@@ -17,9 +17,11 @@ from refute.core.task import CheckerProtocol, CustomChecker, Example, Interactor
 from refute.storage.text import encodable
 from refute.tasks.sources.packages import latex
 from refute.tasks.sources.packages.examples import answered, smallest
-from refute.tasks.sources.packages.problem import Reader, Solutions, reading_tool
+from refute.tasks.sources.packages.expectation import Expectation
+from refute.tasks.sources.packages.problem import Arguments, Reader, Solutions, reading_tool
 from refute.tasks.sources.packages.tree import Tree, Unusable
 from refute.tasks.sources.polygon.programs import Programs, file_name
+from refute.tasks.sources.polygon.tags import tag_expectations
 from refute.tasks.stored_tests import StoredTest
 
 # `rejected` is Polygon's tag for a solution that must fail, in whichever way.
@@ -59,10 +61,24 @@ class Polygon(Reader):
         """An extra tag gives a solution another verdict on one testset or group."""
         return any(
             extra.get("tag") not in _TAGS["accepted"]
-            for solution in self._xml.iterfind("assets/solutions/solution")
-            if name in map(file_name, solution.iterfind("source"))
+            for solution in self._entries(name)
             for extra in solution.iterfind("extra-tags/extra-tag")
         )
+
+    def expectations(self, verdict: str, name: str, program: Program) -> list[Expectation]:
+        tests = self.tests()
+        return [each for entry in self._entries(name) for each in tag_expectations(entry, tests)]
+
+    def validator_arguments(self, shared: Task) -> dict[str, Arguments]:
+        own = {
+            f"group {flags[-1]}": flags for flags in shared.validator_flags if "--group" in flags
+        }
+        count = len(shared.validators)
+        return {test.name: (own[test.group],) * count for test in self.tests() if test.group in own}
+
+    def _entries(self, name: str) -> list[Element]:
+        entries = self._xml.iterfind("assets/solutions/solution")
+        return [each for each in entries if name in map(file_name, each.iterfind("source"))]
 
     def references(self) -> dict[str, Program]:
         return dict(item for item in super().references().items() if not self.may_fail(*item))
@@ -114,8 +130,10 @@ class Polygon(Reader):
         )
 
     def tests(self) -> list[StoredTest]:
+        named = (test.get("group") for test in self._testset.iter("test"))
+        groups = [f"group {name}" if name else "" for name in named]
         return [
-            self._test(f"tests/{number:02}", given, answer, sample=sample)
+            self._test(f"tests/{number:02}", given, answer, sample=sample, group=groups[number - 1])
             for number, (given, answer, sample) in enumerate(self._test_files(), 1)
             if os.path.lexists(given)
         ]
