@@ -85,6 +85,6 @@ def test_an_audit_runs_stored_tests_and_hunts_through_the_interactor(tmp_path):
     for name, text in files.items():
         (tmp_path / "guess" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "guess" / name).write_text(text)
-    done = refute(tmp_path, "audit", "guess", "--output_dir", "new", *BUDGET)
+    done = refute(tmp_path, "audit", "guess", "--output_dir", "new", "--skip=probes", *BUDGET)
     assert "rare.py" in done.stdout
     assert [path.read_text() for path in (tmp_path / "new").glob("*.in")] == ["13 13\n"]

@@ -70,8 +70,10 @@ def provide(command, flags):
     for role, text in {"statement": _STATEMENT, "spec": _SPEC, "file": _SPEC}.items():
         if path := flags.get(role):
             _write(path, text)
-    if (package := flags.get("package")) and not Path(package).exists():
-        put(Path(package), _PACKAGE)
+    if (package := flags.get("package")) and package.parts[0] == "examples":
+        shutil.copytree(ROOT / package, package, dirs_exist_ok=True)
+    elif package and not package.exists():
+        put(package, _PACKAGE)
     source = flags.get("tasks") or "starter"
     name = task_source(source, flags.get("only") or flags.get("ids"))
     if path := flags.get("suites"):

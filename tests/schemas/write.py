@@ -11,6 +11,7 @@ from refute.core.attempt_json import StoredAttempt
 from refute.core.task_row import TaskRow
 from refute.core.validation import Record
 from refute.storage.journal import Header
+from refute.workflows.audit.audit_json import StoredAudit
 from refute.workflows.curate.journaled_calls import CallRecord
 from refute.workflows.curate.release import CurationColumns, Decision
 from refute.workflows.evaluate.judge_predictions import VerdictRecord
@@ -34,6 +35,7 @@ MODELS = {
     "release_row": ReleasedRow,
     "release_decision": Decision,
     "suite": Suite,
+    "audit": StoredAudit,
     "predictions_journal": Header | ConversationRecord,
     "results_journal": Header | VerdictRecord,
     "release_journal": Header | CallRecord,

@@ -3,9 +3,9 @@ import pytest
 from refute.core.program import Program
 from refute.core.task import CheckerProtocol, Example, Interactor
 from refute.tasks import load_tasks
-from refute.workflows.audit.package import open_package
 from tests.tasks.files import listed
 from tests.tasks.sources.test_kattis import GENERATORS, package
+from tests.workflows.audit.packages import read
 
 NO_SAMPLES = {"data/sample/1.in": None, "data/sample/1.ans": None}
 SECRET = {"data/secret/a.in": "500\n", "data/secret/g/b.in": "7\n", "data/secret/c.in": "\n"}
@@ -66,8 +66,8 @@ def test_the_reference_answers_the_examples_if_the_package_does_not(tmp_path):
 
 
 def test_an_audit_has_the_test_that_stands_in_for_the_samples_once(tmp_path):
-    with open_package(package(tmp_path / "p", NO_SAMPLES | SECRET), None) as opened:
-        assert [test.name for test in opened.tests] == ["secret/a", "secret/c", "secret/g/b"]
+    opened = read(package(tmp_path / "p", NO_SAMPLES | SECRET))
+    assert [test.name for test in opened.tests] == ["secret/a", "secret/c", "secret/g/b"]
 
 
 def test_a_package_with_no_small_test_has_no_example(tmp_path):

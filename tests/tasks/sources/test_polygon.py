@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from refute.core.program import Program
 from refute.core.task import CheckerProtocol, Example, Interactor
 from refute.tasks import load_tasks
-from refute.workflows.audit.package import open_package
 from tests.tasks.files import listed, put
+from tests.workflows.audit.packages import read
 
 XML = """<?xml version="1.0" encoding="utf-8"?>
 <problem short-name="double" url="https://example.org/double">
@@ -107,8 +107,8 @@ def test_a_solution_that_is_wrong_on_one_group_gets_no_vote(tmp_path, tag, other
 
 def test_an_audit_has_the_solution_that_passes_either_limit(tmp_path):
     either = XML.replace("time-limit-exceeded", "time-limit-exceeded-or-memory-limit-exceeded")
-    with open_package(put(tmp_path / "p", FILES | {"problem.xml": either}), None) as package:
-        assert "rejected/ok.py" in [solution.name for solution in package.solutions]
+    package = read(put(tmp_path / "p", FILES | {"problem.xml": either}))
+    assert "rejected/ok.py" in [solution.name for solution in package.solutions]
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,19 @@
 """A Kattis package for the sum of n numbers, to vary."""
 
+from refute.workflows.audit.contest import open_contest
+from refute.workflows.audit.package import read_package
 from tests.support import RIGHT_PY, STRICT
 from tests.tasks.files import put
 
 # Wrong on one sum alone, which neither its constants nor a hunt give away.
 NEEDLE = "input(); s = sum(map(int, input().split())); print(s + (str(s)[::-1] > '54637281' > "
 NEEDLE += "str(s)[::-1][:7] > '5463727'))"
+
+
+def read(folder, **flags):
+    with open_contest(folder, **flags) as contest:
+        ((name, reader),) = contest.packages.items()
+        return read_package(name, reader, None)
 
 
 def package(folder, secret, *, accepted=(RIGHT_PY,), files=None, **wrong):

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from refute.workflows.audit.package import open_package
 from tests.in_process import refute
 from tests.support import OVERFLOW, RIGHT_PY, WRONG_PY, start
-from tests.workflows.audit.packages import NEEDLE, package
+from tests.workflows.audit.packages import NEEDLE, package, read
 
 SLOW = f"{RIGHT_PY}\nwhile True: pass"
 
@@ -15,7 +14,7 @@ SLOW = f"{RIGHT_PY}\nwhile True: pass"
 def audit(folder, *flags, source="p", rounds=3000):
     """The time-out is out of reach, so only the rounds end a hunt."""
     budget = ("--timeout", "600", "--max_rounds", str(rounds))
-    return refute(folder, "audit", source, "--jobs", "1", *budget, *flags)
+    return refute(folder, "audit", source, "--jobs", "1", "--skip", "probes", *budget, *flags)
 
 
 def matrix(done):
@@ -88,7 +87,7 @@ def test_faults_of_tests_and_of_accepted_solutions_are_told_apart(tmp_path):
         "secret/invalid: AssertionError: out of range",
         "secret/link: secret/link.in leads outside",
         "secret/typo: no accepted solution gives its answer",
-        "accepted/1.py: on secret/big. Wrong answer",
+        "accepted/1.py: on secret/big, against the stored answer and 2.py. Wrong answer",
     ):
         assert words in done.stdout
 
@@ -113,7 +112,7 @@ def test_a_test_larger_than_a_source_is_read_whole_from_an_archive(tmp_path):
     [
         ("p", ["--output_dir", "link/new"], "lies in the package"),
         ("p", ["--output_dir", "q/problem.yaml"], "must be a folder"),
-        (".", [], "give one of the packages in it, such as p, q"),
+        (".", ["--output_dir", "."], "lies in the package"),
         ("q", [], "q: cannot be audited: no accepted solution"),
         ("r", [], "r: no such folder"),
     ],
@@ -129,7 +128,8 @@ def test_bad_input_is_explained(tmp_path, source, flags, words):
 def test_ctrl_c_during_the_hunts_keeps_the_report(tmp_path):
     package(tmp_path / "p", {}, wrong_answer=[NEEDLE])
     heeding = ("env", "--default-signal=INT")  # a shell's background job ignores it
-    with start(tmp_path, "audit", "p", "--timeout", "600", "--jobs", "1", before=heeding) as run:
+    flags = ("--timeout", "600", "--jobs", "1", "--skip", "probes")
+    with start(tmp_path, "audit", "p", *flags, before=heeding) as run:
         assert any(line.startswith("Hunting") for line in run.stderr)
         run.send_signal(signal.SIGINT)
         output, errors = run.communicate(timeout=60)
@@ -141,8 +141,8 @@ def test_a_sample_from_outside_the_package_seeds_no_hunt(tmp_path):
     (tmp_path / "private").write_text("1\n31337\n")
     (tmp_path / "contest.yaml").touch()
     linked = {"data/sample/2.in": tmp_path / "private", "data/sample/2.ans": "31337\n"}
-    with open_package(package(tmp_path / "p", {}, files=linked), None) as opened:
-        assert [(e.input, e.output) for e in opened.problem.examples] == [("3\n1 2 3\n", "6\n")]
+    opened = read(package(tmp_path / "p", {}, files=linked))
+    assert [(e.input, e.output) for e in opened.problem.examples] == [("3\n1 2 3\n", "6\n")]
 
 
 @pytest.mark.parametrize("shared_files", [False, True])
@@ -151,5 +151,5 @@ def test_a_program_outside_the_package_is_read_only_when_asked(tmp_path, shared_
     (tmp_path / "shared.py").write_text(WRONG_PY)
     linked = {"submissions/wrong_answer/a.py": tmp_path / "shared.py"}
     folder = package(tmp_path / "p", {}, files=linked)
-    with open_package(folder, None, shared_files=shared_files) as opened:
-        assert ("wrong_answer/a.py" in [each.name for each in opened.solutions]) == shared_files
+    opened = read(folder, shared_files=shared_files)
+    assert ("wrong_answer/a.py" in [each.name for each in opened.solutions]) == shared_files

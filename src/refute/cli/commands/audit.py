@@ -1,48 +1,97 @@
-"""`refute audit`: try a problem package's tests against its solutions."""
+"""`refute audit`: check a problem package, or each of a contest's."""
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from refute.cli import options as shared
 from refute.cli.commands.hunt import add_budget_flags
 from refute.cli.render.stages import stages
+from refute.cli.render.terminal import one_line, warn
+from refute.core.errors import InputError
 from refute.core.settings import Settings
+
+if TYPE_CHECKING:
+    from refute.tasks.sources.packages.problem import Reader
+    from refute.workflows.audit.contest import Contest
+    from refute.workflows.audit.results import AuditReport, ContestAudit
 
 
 def register(commands: shared.Commands) -> None:
-    summary = "try a problem package's tests against its solutions, and propose those it lacks"
+    summary = "check a problem package's tests, solutions and tools, and propose the tests it lacks"
     parser = shared.add_command(commands, "audit", summary, run)
-    parser.epilog = "The package is never changed. The exit status is 1 if something is found."
+    parser.epilog = "The package is never changed. The exit status is 1 if an error is found."
     add = parser.add_argument
-    formats = "a Kattis, Polygon or Library Checker package, as a folder or .zip"
+    formats = "a Kattis, Polygon or Library Checker package, or a contest, as a folder or .zip"
     add("package", type=Path, metavar="PACKAGE", help=formats)
     add("--output_dir", type=Path, metavar="DIR", help="save new tests here, as .in and .ans")
+    add("--json", action="store_true", help="print the whole audit as JSON")
+    parts = "leave out the hunts, or the probes of bounds, validator and checker; may be repeated"
+    add("--skip", choices=("hunts", "probes"), action="append", default=[], help=parts)
     add_budget_flags(parser)
-    slow = "for the solutions that should be too slow (default: the package's)"
-    add("--time_limit", type=shared.seconds, metavar="SECONDS", help=slow)
+    add("--time_limit", type=shared.seconds, metavar="SECONDS", help="(default: the package's)")
     links = "follow links to programs and headers in the checkout or contest around the package"
     add("--shared_files", action="store_true", help=links)
     shared.add_machine_flags(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    from refute.cli.render.audit import show_report
-    from refute.workers.session import Session
-    from refute.workflows.audit.auditing import audit
-    from refute.workflows.audit.package import open_package
-    from refute.workflows.audit.saving import check_folder
+    from refute.cli.render.audit import show_audit, show_json
+    from refute.workflows.audit.contest import open_contest
 
-    source, folder = options.package.expanduser(), options.output_dir
+    source = options.package.expanduser()
+    with open_contest(source, shared_files=options.shared_files) as contest:
+        for each in contest.left_out:
+            warn(one_line(f"Left out {each.name}: {each.reason}"))
+        audits, stop = _audit(contest, options)
+    reports = [each.report for each in audits.packages if each.report]
+    if len(audits.packages) == 1 and not reports:
+        raise stop or InputError(f"{source}: cannot be audited: {audits.packages[0].cause}")
+    (show_json if options.json else show_audit)(audits)
+    if stop:
+        raise stop
+    if missing := [each.name for each in audits.packages if not each.report]:
+        raise InputError(one_line(f"{source}: could not audit {', '.join(missing)}"))
+    return int(not all(each.is_clean for each in reports))
+
+
+def _audit(
+    contest: "Contest", options: argparse.Namespace
+) -> tuple["ContestAudit", BaseException | None]:
+    from refute.workers.session import Session
+    from refute.workflows.audit.auditing import AuditOptions, audit
+    from refute.workflows.audit.contest import audit_contest
+    from refute.workflows.audit.package import read_package
+
+    names, folders = list(contest.packages), _output_folders(contest, options)
+
+    parts = {part: part not in options.skip for part in ("hunts", "probes")}
+
+    def audit_one(name: str, reader: "Reader") -> tuple["AuditReport", BaseException | None]:
+        if len(names) > 1:
+            warn(one_line(f"Package {names.index(name) + 1} of {len(names)}: {name}"))
+        package = read_package(name, reader, options.time_limit)
+        with stages() as show:
+            return audit(
+                session, package, AuditOptions(options.timeout, folders.get(name), **parts), show
+            )
+
     # As in a contest, a solution gets one run on each test. The judge then confirms a failure.
     settings = Settings(runs_per_eval=1, max_rounds=options.max_rounds, seed=options.seed)
-    with open_package(source, options.time_limit, shared_files=options.shared_files) as package:
-        if folder:
-            check_folder(folder := folder.expanduser(), source)
-            options.if_interrupted = f"The tests found so far are in {folder}."
-        machine = shared.machine_of(options)
-        with Session(machine, settings, options.jobs) as session, stages() as show:
-            report = audit(session, package, options.timeout, folder, show)
-    show_report(package, report)
-    if report.stopped_by:
-        raise report.stopped_by
-    return int(not report.is_clean)
+    with Session(shared.machine_of(options), settings, options.jobs) as session:
+        return audit_contest(contest, audit_one)
+
+
+def _output_folders(contest: "Contest", options: argparse.Namespace) -> dict[str, Path]:
+    """Where each package's new tests go. Those of a contest go in a folder for each."""
+    from refute.workflows.audit.saving import check_folder, check_outside
+
+    if not options.output_dir:
+        return {}
+    top = options.output_dir.expanduser()
+    folders = {name: top / name if len(contest.packages) > 1 else top for name in contest.packages}
+    for folder in folders.values():
+        check_outside(folder, "--output_dir", contest.folders)
+    check_folder(top, contest.folders)
+    options.if_interrupted = f"The tests found so far are in {top}."
+    return folders

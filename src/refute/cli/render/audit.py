@@ -1,112 +1,119 @@
-"""Prints what an audit found: the matrix first, and the verdict last."""
+"""Prints what an audit found: the matrix first, the gravest remarks last, and then what to mend."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections import Counter
+from collections.abc import Sequence
 
+from refute.cli.render.audit_matrix import show_matrix, show_solutions
 from refute.cli.render.terminal import count, one_line, say, table
-from refute.core.verdict import Outcome, Reason, Verdict, cut
-from refute.workflows.audit.package import Package
-from refute.workflows.audit.report import AuditReport
+from refute.core.verdict import cut
+from refute.workflows.audit.results import AuditReport, ContestAudit, Remark, Severity, Topic
 
-_MARKS = {
-    Reason.AGREE: (".", "passes"),
-    Reason.WRONG_ANSWER: ("W", "wrong answer"),
-    Reason.CRASH: ("C", "crash"),
-    Reason.TIME_LIMIT: ("T", "time limit"),
-    Reason.MEMORY_LIMIT: ("M", "memory limit"),
-    Reason.OUTPUT_LIMIT: ("O", "output limit"),
+_STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.NOTE: "bold"}
+# A remark takes a few lines at most, and a new test a part of a screen.
+_MAX_REMARK_CHARACTERS = 300
+_MAX_TEST_CHARACTERS = 400
+_MAX_QUOTED_BYTES = 80
+# Every error is shown. Of a lesser topic, the JSON and the page have the rest.
+_MAX_REMARKS = 6
+# For each kind of error, what to do and to what.
+_ADVICE = {
+    Topic.INVALID_TEST: ("mend or remove", "invalid test"),
+    Topic.DOUBTFUL_ANSWER: ("check the answer of", "test"),
+    Topic.ACCEPTED_FAILS: ("look into", "accepted solution"),
+    Topic.SURVIVOR: ("add tests for", "wrong solution"),
 }
-_UNJUDGED = ("?", "cannot be judged")
-# A reason takes two lines at most, and a new test about a screen.
-_MAX_INFO_CHARACTERS = 200
-_MAX_TEST_CHARACTERS = 1000
 
 
-def show_report(package: Package, report: AuditReport) -> None:
-    _matrix(report)
-    _section("Not tried", {each.name: each.reason for each in report.left_out})
-    unjudged = {s.name: report.verdicts(s.name, Outcome.UNJUDGED) for s in report.solutions}
-    _section("Not judged", {name: _where(at) for name, at in unjudged.items() if at}, "yellow")
-    numbers = {each.name: number for number, each in enumerate(report.solutions, 1)}
-    small = {
-        test: f"catches {', '.join(map(str, sorted(map(numbers.__getitem__, caught))))}"
-        for test, caught in report.covering_tests().items()
-    }
-    _section(f"Tests that catch as much as all ({len(small):,} of {len(report.tests):,})", small)
-    _section("Invalid tests", report.invalid, "red")
-    _section("Tests with a doubtful answer", report.flawed, "red")
-    disagreeing = {name: _where(at) for name, at in report.disagreements.items()}
-    _section("Accepted solutions that disagree", disagreeing, "red")
-    hunts = {name: _hunt_outcome(name, report) for name in report.survivors}
-    _section("Wrong solutions that no test catches", hunts, "red")
-    for number, new_test in enumerate(report.new_tests, 1):
-        texts = {f"\nNew test {number}:": new_test.given}
-        texts |= {"Answer:": new_test.answer} if package.problem.has_outputs else {}
-        for heading, text in () if new_test.path else texts.items():
-            say(heading, "bold")
-            say(cut(text, _MAX_TEST_CHARACTERS).rstrip("\n"))
+def show_json(audit: ContestAudit) -> None:
+    from refute.workflows.audit.audit_json import as_stored
+
+    print(json.dumps(as_stored(audit).model_dump(), indent=2))
+
+
+def show_audit(audit: ContestAudit) -> None:
+    """A contest gets each package's errors and warnings, without its matrix, and then a table."""
+    if len(audit.packages) == 1 and (report := audit.packages[0].report):
+        show_solutions(report)
+        say()
+        show_matrix(report)
+        _show_covering(report)
+        _show_findings(report, report.remarks)
+        return
+    for each in audit.packages:
+        say(f"== {one_line(each.name)} ==", "bold cyan")
+        if report := each.report:
+            _show_findings(report, [r for r in report.remarks if r.topic is not Topic.IDLE_TEST])
+        else:
+            say(f"It was not audited: {one_line(each.cause or '')}", "bold red")
+        say()
+    rows = [(each.name, *_figures(each.report)) for each in audit.packages]
+    header = ("package", "tests", "wrong caught", "new tests", "errors", "warnings")
+    table(header, rows, figures_from=1)
+
+
+def _figures(report: AuditReport | None) -> tuple[str | int, ...]:
+    if not report:
+        return ("not audited", "", "", "", "")
+    caught = f"{len(report.wrong) - len(report.survivors)} of {len(report.wrong)}"
+    faults = report.count(Severity.ERROR), report.count(Severity.WARNING)
+    return len(report.tests), caught, len(report.new_tests), *faults
+
+
+def _show_covering(report: AuditReport) -> None:
+    numbers = {s.name: at for at, s in enumerate(report.solutions, 1) if not s.is_accepted}
+    if report.covering:
+        share = f"{len(report.covering):,} of {len(report.tests):,}"
+        say(f"\nTests that catch as much as all ({share}):", "bold")
+    for row in (row for row in report.tests if row.name in report.covering):
+        caught = ", ".join(str(at) for name, at in numbers.items() if name in row.caught)
+        say(f"  {one_line(row.name)}: catches {caught}")
+
+
+def _show_findings(report: AuditReport, remarks: Sequence[Remark]) -> None:
+    for test in report.new_tests:
+        texts = {f"\n{test.row.name.capitalize()}:": test.given, "Answer:": test.answer}
+        for heading, text in () if test.path else texts.items():
+            if text is not None:
+                say(heading, "bold")
+                say(cut(text, _MAX_TEST_CHARACTERS).rstrip("\n"))
+    for topic in reversed(Topic):
+        if own := [each for each in remarks if each.topic is topic]:
+            _show_topic(topic, own)
     say()
-    if all(test.sample for test in package.tests):
-        say("The package holds only its samples. If it generates its tests, do that first.")
     _conclude(report)
 
 
-def _matrix(report: AuditReport) -> None:
-    names = [each.name for each in report.solutions]
-    rows = [(number, name, len(report.verdicts(name))) for number, name in enumerate(names, 1)]
-    table(["#", "solution", "tests failed"], rows)
-    width = max(len(one_line(name)) for name in ("test", *report.tests))
-
-    def line(label: str, cells: Sequence[object]) -> str:
-        shown = (f"{cell:>{len(str(len(names)))}}" for cell in cells)
-        return f"{one_line(label):{width}}  {' '.join(shown)}"
-
-    say()
-    say(line("test", range(1, len(names) + 1)), "bold")
-    used: set[str] = set()
-    for test, result in report.tests.items():
-        marks = [_MARKS.get(verdict.reason, _UNJUDGED) for verdict in result.verdicts.values()]
-        used.update(mark for mark, _ in marks)
-        not_run = "invalid" if result.invalid else "no answer"
-        say(line(test, [mark for mark, _ in marks] or [not_run]))
-    key = (f"{mark} = {word}" for mark, word in (*_MARKS.values(), _UNJUDGED) if mark in used)
-    say(f"({', '.join(key)})")
-
-
-def _section(heading: str, entries: Mapping[str, str], style: str = "") -> None:
-    if entries:
-        say(f"\n{heading}:", f"bold {style}")
-    for name, text in entries.items():
-        say(f"  {one_line(name)}: {cut(one_line(text), _MAX_INFO_CHARACTERS)}")
-
-
-def _where(verdicts: Mapping[str, Verdict]) -> str:
-    test, verdict = next(iter(verdicts.items()))
-    more = f" and {len(verdicts) - 1:,} more" if len(verdicts) > 1 else ""
-    return f"on {test}{more}. {verdict.info.replace('The target', 'It', 1)}"
-
-
-def _hunt_outcome(survivor: str, report: AuditReport) -> str:
-    if not (new_test := report.new_test_for(survivor)):
-        return report.missed.get(survivor, "The audit was stopped before its hunt ended")
-    _, how = _MARKS[new_test.result.verdicts[survivor].reason]
-    return f"{how} on {report.name_of(new_test)}"
+def _show_topic(topic: Topic, remarks: Sequence[Remark]) -> None:
+    say(f"\n{topic.heading} ({topic.severity}):", _STYLES[topic.severity])
+    shown = remarks if topic.severity is Severity.ERROR else remarks[:_MAX_REMARKS]
+    for each in shown:
+        say(f"  {one_line(each.subject)}: {cut(one_line(each.text), _MAX_REMARK_CHARACTERS)}")
+        texts = {"input": each.given, "output": each.output}
+        for name, text in texts.items():
+            if text is not None and len(text) <= _MAX_QUOTED_BYTES:
+                say(f"    {name}: {repr(text)[1:]}")
+    if more := len(remarks) - len(shown):
+        say(f"  and {more:,} more, which --json lists")
 
 
 def _conclude(report: AuditReport) -> None:
+    if all(row.is_sample for row in report.tests):
+        say("The package holds only its samples. If it generates its tests, do that first.")
     wrong, survivors, new_tests = report.wrong, report.survivors, report.new_tests
     caught = len(wrong) - len(survivors)
     say(f"The tests catch {caught:,} of {count(len(wrong), 'wrong solution')}.", "bold")
     if new_tests:
         more = sum(report.new_test_for(name) is not None for name in survivors)
+        gain = f"would catch {more:,} more" if more else "would break accepted solutions only"
         path = new_tests[0].path
         where = f"Saved in {path.parent}" if path else "--output_dir DIR saves new tests."
-        say(f"{count(len(new_tests), 'new test')} would catch {more:,} more. {where}", "bold")
-    counts: dict[str, Mapping[str, object]] = {
-        "invalid test": report.invalid,
-        "doubtful answer": report.flawed,
-        "disagreeing accepted solution": report.disagreements,
-    }
-    if faults := [count(len(found), noun) for noun, found in counts.items() if found]:
-        say(f"Also found: {', '.join(faults)}.", "bold red")
+        say(f"{count(len(new_tests), 'new test')} {gain}. {where}", "bold")
+    found = Counter(each.topic for each in report.remarks)
+    steps = [f"{do} {count(found[t], noun)}" for t, (do, noun) in _ADVICE.items() if found[t]]
+    warnings = count(report.count(Severity.WARNING), "warning")
+    if steps:
+        errors = count(report.count(Severity.ERROR), "error")
+        say(f"{errors} and {warnings}. To do: {'; '.join(steps)}.", "bold red")
     else:
-        say("Every test is valid, and no accepted solution was seen to fail one.")
+        say(f"No errors, and {warnings}.", "bold")

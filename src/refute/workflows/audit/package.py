@@ -1,24 +1,19 @@
 """What an audit reads of a package: the problem, every solution and the tests."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import starmap
-from pathlib import Path
 
-from refute.core.errors import InputError
 from refute.core.program import Program
 from refute.core.task import Example, Task
 from refute.languages.registry import solution_languages
 from refute.tasks import Skipped
-from refute.tasks.sources.packages.opening import Packages, holds_packages
-from refute.tasks.sources.packages.problem import Reader
+from refute.tasks.sources.packages.expectation import Expectation
+from refute.tasks.sources.packages.problem import Arguments, Reader
 from refute.tasks.sources.packages.tree import Tree, Unusable
 from refute.tasks.stored_tests import StoredTest
-
-# The error for a folder of packages names a few, and must fit on a line.
-_MAX_NAMED_PACKAGES = 5
 
 
 class Expected(StrEnum):
@@ -28,6 +23,7 @@ class Expected(StrEnum):
     WRONG_ANSWER = "wrong_answer"
     RUN_TIME_ERROR = "run_time_error"
     TIME_LIMIT_EXCEEDED = "time_limit_exceeded"
+    BRUTE_FORCE = "brute_force"
     REJECTED = "rejected"
     PARTIALLY_ACCEPTED = "partially_accepted"
 
@@ -35,6 +31,10 @@ class Expected(StrEnum):
     def has_own_limits(self) -> bool:
         """Whether the package's limits apply. The others must not fail for a slow machine."""
         return self not in (Expected.ACCEPTED, Expected.WRONG_ANSWER)
+
+    @property
+    def is_slow(self) -> bool:
+        return self in (Expected.TIME_LIMIT_EXCEEDED, Expected.BRUTE_FORCE)
 
 
 @dataclass(frozen=True)
@@ -50,49 +50,40 @@ class Solution:
 
 @dataclass(frozen=True)
 class Package:
-    """The accepted `solutions` come first, the best reference in front. `problem` has none."""
+    """The accepted `solutions` come first, the best reference in front. `problem` has none.
 
+    `expectations` are by solution. `validator_arguments` are by test, where test groups differ.
+    """
+
+    title: str
     problem: Task
     solutions: tuple[Solution, ...]
     left_out: tuple[Skipped, ...]
     tests: tuple[StoredTest, ...]
+    expectations: Mapping[str, list[Expectation]]
+    validator_arguments: Mapping[str, Arguments]
 
 
-@contextlib.contextmanager
-def open_package(
-    source: Path, time_limit: float | None, *, shared_files: bool = False
-) -> Iterator[Package]:
+def read_package(name: str, reader: Reader, time_limit: float | None) -> Package:
     """`time_limit` is in seconds, and takes the place of the package's.
 
-    With `shared_files`, links among the programs may lead to the contest around the package.
+    Raises Unusable or InputError.
     """
-    if not holds_packages(source):
-        what = "not a package" if source.exists() else "no such folder or file"
-        raise InputError(f"{source}: {what}; give the folder or the .zip of one problem")
-    with Packages(source, own_checkout=shared_files) as packages:
-        if len(names := list(packages.readers)) != 1:
-            some = ", ".join(names[:_MAX_NAMED_PACKAGES]) or "archives"
-            raise InputError(f"{source}: give one of the packages in it, such as {some}")
-        try:
-            package = _read(names[0], packages.readers[names[0]], time_limit)
-        except (Unusable, InputError) as error:
-            raise InputError(f"{source}: cannot be audited: {error}") from None
-        yield package
-
-
-def _read(name: str, reader: Reader, time_limit: float | None) -> Package:
-    problem = replace(reader.shared_part(name), row={})
+    shared = reader.shared_part(name)
+    problem = replace(shared, row={})
     if time_limit:
         problem = replace(problem, time_limit_ms=1000 * time_limit)
     solutions, left_out = [], [Skipped("a validator", why) for why in problem.missing_validators]
+    expectations = {}
     for expected in Expected:
         for file, read in reader.solutions(expected).items():
             try:
                 solution = Solution(f"{expected}/{file}", expected, read())
                 if solution.is_accepted and reader.may_fail(file, solution.program):
                     raise Unusable("the package allows it to fail")
-                if expected is Expected.TIME_LIMIT_EXCEEDED and not problem.time_limit_ms:
+                if expected.is_slow and not problem.time_limit_ms:
                     raise Unusable("the package names no time limit; give --time_limit")
+                expectations[solution.name] = reader.expectations(expected, file, solution.program)
                 solutions.append(solution)
             except Unusable as error:
                 left_out.append(Skipped(f"{expected}/{file}", str(error)))
@@ -101,8 +92,15 @@ def _read(name: str, reader: Reader, time_limit: float | None) -> Package:
     ranks = {f"{Expected.ACCEPTED}/{file}": at for at, file in enumerate(reader.references())}
     solutions.sort(key=lambda solution: ranks.get(solution.name, len(ranks)))
     tests = _tests(reader, problem)
-    problem = replace(problem, examples=_own_examples(problem, tests))
-    return Package(problem, tuple(solutions), tuple(left_out), tuple(tests))
+    return Package(
+        title=str(shared.row.get("title") or name),
+        problem=replace(problem, examples=_own_examples(problem, tests)),
+        solutions=tuple(solutions),
+        left_out=tuple(left_out),
+        tests=tuple(tests),
+        expectations=expectations,
+        validator_arguments=reader.validator_arguments(problem),
+    )
 
 
 def _own_examples(problem: Task, tests: list[StoredTest]) -> tuple[Example, ...]:

@@ -111,6 +111,7 @@ class Row:
     """A test. `cells` are by solution, and there are none if it is `invalid` or has no answer.
 
     `flaw` is a doubt about its answer, and `group` is its test group, such as `secret/small`.
+    Unless it `has_stored_answer`, its answer is the one that most accepted solutions give.
     """
 
     name: str
@@ -118,6 +119,8 @@ class Row:
     group: str = ""
     invalid: str | None = None
     flaw: str | None = None
+    has_stored_answer: bool = False
+    is_sample: bool = False
 
     @property
     def caught(self) -> set[str]:
@@ -128,7 +131,7 @@ class Row:
 class NewTest:
     """A test that a hunt found. `answer` is None if the interactor alone decides.
 
-    `path` is its saved input.
+    `path` is its saved input. Slow solutions that were already caught have no cell in its `row`.
     """
 
     row: Row
@@ -160,6 +163,10 @@ class AuditReport:
     def survivors(self) -> list[str]:
         """The wrong solutions that no stored test catches."""
         return [name for name in self.wrong if not self.failed_tests(name)]
+
+    @property
+    def all_rows(self) -> tuple[Row, ...]:
+        return (*self.tests, *(each.row for each in self.new_tests))
 
     def failed_tests(self, solution: str) -> list[Row]:
         return [row for row in self.tests if solution in row.caught]

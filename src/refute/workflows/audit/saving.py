@@ -2,23 +2,36 @@
 
 import os
 import re
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
 from refute.core.errors import InputError
-from refute.storage.atomic import check_writable, is_free, replace_file
+from refute.storage.atomic import check_writable, is_free, is_stream, replace_file
 
 # Well below the file systems' limit of 255 bytes.
 _MAX_NAME_CHARACTERS = 80
 
 
-def check_folder(folder: Path, package: Path) -> None:
+def check_folder(folder: Path, packages: Sequence[Path]) -> None:
     """Raises InputError unless tests can be saved there. Makes the folder."""
-    if Path(os.path.realpath(folder)).is_relative_to(os.path.realpath(package)):
-        raise InputError(f"{folder}: --output_dir lies in the package, which is never changed")
+    check_outside(folder, "--output_dir", packages)
     if os.path.lexists(folder) and not os.path.isdir(folder):
         raise InputError(f"{folder}: --output_dir must be a folder, and this is a file")
     check_writable(folder / ".test")
+
+
+def check_page(page: Path, packages: Sequence[Path]) -> None:
+    """Raises InputError unless the page can be written there, and replaces nothing."""
+    check_outside(page, "--html", packages)
+    if os.path.lexists(page) and not is_stream(page):
+        raise InputError(f"{page}: --html would overwrite it; remove it, or give another name")
+    check_writable(page)
+
+
+def check_outside(path: Path, flag: str, packages: Sequence[Path]) -> None:
+    if any(Path(os.path.realpath(path)).is_relative_to(os.path.realpath(p)) for p in packages):
+        raise InputError(f"{path}: {flag} lies in the package, which is never changed")
 
 
 def save_test(folder: Path, solution: str, given: bytes, answer: bytes) -> Path:

@@ -4,15 +4,16 @@ A run that fails is only a candidate. A solution fails a test once the judge has
 """
 
 import contextlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from refute.core.settings import MIB, Limits
 from refute.core.task import Task
-from refute.core.verdict import Reason, Verdict
+from refute.core.verdict import Reason, Verdict, cut
 from refute.judge.judge import judge_input
 from refute.judge.prepared import PreparedTask
-from refute.judge.problem_limits import ProblemLimits
+from refute.judge.problem_limits import TIME_MARGIN, ProblemLimits
 from refute.judge.tidy import unix_lines
 from refute.judge.trust import trusted_on_input
 from refute.judge.unjudged import Unjudged
@@ -21,14 +22,19 @@ from refute.sandbox.faults import BuildFailed, Stalled
 from refute.sandbox.run import Run
 from refute.search.hunt.hunter import Hunter
 from refute.search.hunt.options import HuntOptions
+from refute.tasks.sources.packages.problem import Arguments
 from refute.workers.evaluator import Evaluator
 from refute.workflows.audit.package import Solution
+from refute.workflows.audit.results import Cell, Mark, Row
 
 
 @dataclass(frozen=True)
 class BuiltSolution(Solution):
+    """One that `shows_margin` may run on past its time limit, to show how far it passes it."""
+
     build: Build
     limits: Limits
+    shows_margin: bool = False
 
 
 # A reference and a target.
@@ -36,20 +42,12 @@ Pair = tuple[BuiltSolution, BuiltSolution]
 
 
 @dataclass(frozen=True)
-class TestResult:
-    """All solutions on one test. If it is `invalid`, none ran. `flaw` is a doubt about its answer.
+class TestCase:
+    """With `arguments` for the validators, it must be valid under those."""
 
-    `verdicts` are by the solutions' names, and `answer` is the reference's output, if asked for.
-    """
-
-    verdicts: Mapping[str, Verdict]
-    invalid: str | None = None
-    flaw: str | None = None
+    given: bytes
     answer: bytes | None = None
-
-    @property
-    def caught(self) -> set[str]:
-        return {name for name, verdict in self.verdicts.items() if verdict.success}
+    arguments: Arguments | None = None
 
 
 def with_reference(evaluator: Evaluator, problem: Task, accepted: Sequence[Solution]) -> Task | str:
@@ -86,57 +84,81 @@ def build_solution(evaluator: Evaluator, problem: Task, solution: Solution) -> B
         return f"it does not build: {error}"
     except Stalled as stall:
         return f"it stalls: {stall}"
-    return BuiltSolution(solution.name, solution.expected, solution.program, build, limits)
+    is_timed = solution.expected.has_own_limits and bool(problem.time_limit_ms)
+    return BuiltSolution(
+        solution.name, solution.expected, solution.program, build, limits, is_timed
+    )
 
 
 def try_test(
-    evaluator: Evaluator,
-    problem: Task,
-    solutions: Sequence[BuiltSolution],
-    given: bytes,
-    stored: bytes | None,
-    wants_answer: bool = False,
-) -> TestResult:
-    base, given = evaluator.prepared(problem), unix_lines(given)
-    try:
-        if objection := base.objection(given):
-            return TestResult({}, invalid=objection)
-    except Unjudged as fault:
-        return TestResult({}, invalid=fault.verdict.info)
+    evaluator: Evaluator, problem: Task, solutions: Sequence[BuiltSolution], test: TestCase
+) -> tuple[Row, bytes | None]:
+    """The test's row, which has no name yet, and its answer if it had none."""
+    base, given = evaluator.prepared(problem), unix_lines(test.given)
+    if objection := _objection(base, given, test.arguments):
+        return Row("", {}, invalid=objection), None
+    stored = test.answer and unix_lines(test.answer)
     if base.interactor and stored is not None:
-        base = replace(base, interactor=base.interactor.with_answer(given, unix_lines(stored)))
+        base = replace(base, interactor=base.interactor.with_answer(given, stored))
     runs = {each: _run(base, each, given) for each in solutions if each.is_accepted}
     outputs = {each: run.output for each, run in runs.items() if isinstance(run, Run) and run.ok}
     if not outputs:
         faults = (run.info for run in runs.values() if isinstance(run, Verdict) and base.interactor)
-        return TestResult({}, flaw=next(faults, "no accepted solution runs to its end on it"))
-    stored, flaw = stored and unix_lines(stored), None
-    reference = trusted_on_input(base.comparison, given, outputs, stored)
+        return Row("", {}, flaw=next(faults, "no accepted solution runs to its end on it")), None
+    reference, flaw = trusted_on_input(base.comparison, given, outputs, stored), None
     if stored is not None and (how := _answer_flaw(base, given, stored, outputs[reference])):
         flaw = f"no accepted solution gives its answer; {reference.name} {how}"
-    verdicts = {}
+    cells = {}
     for each in solutions:
         run = runs[each] if each in runs else _run(base, each, given)
         if isinstance(run, Verdict):
-            verdict = run
-        elif run.ok and base.comparison.agrees(given, outputs[reference], run.output):
-            verdict = Verdict(Reason.AGREE)
+            cells[each.name] = _cell(run, None)
+        elif _keeps_limits(each, run) and base.comparison.agrees(
+            given, outputs[reference], run.output
+        ):
+            cells[each.name] = Cell(Mark.PASSES, run.seconds)
         else:
-            verdict = _confirmed(_paired(base, reference, each), given)
-        verdicts[each.name] = verdict
-    return TestResult(verdicts, flaw=flaw, answer=outputs[reference] if wants_answer else None)
+            verdict = verdict_of(partial(judge_input, paired(base, reference, each), given))
+            cells[each.name] = _confirmed(verdict, run)
+    has_answer = stored is not None and not flaw
+    row = Row("", cells, flaw=flaw, has_stored_answer=has_answer)
+    return row, outputs[reference] if stored is None else None
 
 
-def hunt(evaluator: Evaluator, problem: Task, pair: Pair, timeout: float) -> Verdict:
+def hunt(
+    evaluator: Evaluator, problem: Task, pair: Pair, others: Sequence[Solution], timeout: float
+) -> Verdict:
+    """`others` are further accepted solutions, which may be quicker or outvote the reference."""
     reference, target = pair
-    task = _paired(evaluator.prepared(problem), reference, target)
-    settings = evaluator.settings
+    task = paired(evaluator.prepared(problem), reference, target)
+    task = replace(task, task=replace(task.task, other_correct=tuple(s.program for s in others)))
     limits = ProblemLimits.of(problem) if target.expected.has_own_limits else ProblemLimits()
-    options = HuntOptions(timeout, settings.seed, settings.max_rounds, limits=limits)
-    return _verdict_of(lambda: Hunter(task, options).hunt())
+    hunter = Hunter(task, replace(hunt_options(evaluator, timeout), limits=limits))
+    verdict = verdict_of(hunter.hunt)
+    now = hunter.progress
+    if verdict.reason is Reason.SEARCH_EXHAUSTED and limits.seconds and now.slowest:
+        remark = now.cost_remark or f"The target needed at most {now.slowest:.2f} s"
+        return replace(verdict, info=f"{verdict.info}. {remark}")
+    return verdict
 
 
-def _paired(base: PreparedTask, reference: BuiltSolution, target: BuiltSolution) -> PreparedTask:
+def shrink(evaluator: Evaluator, problem: Task, pair: Pair, given: bytes, timeout: float) -> bytes:
+    """The smallest input found on which the judge sees the target fail, or else `given`."""
+    task = paired(evaluator.prepared(problem), *pair)
+    verdict = verdict_of(lambda: judge_input(task, given))
+    if not verdict.success:
+        return given
+    smaller = verdict_of(lambda: Hunter(task, hunt_options(evaluator, timeout)).shrunk(verdict))
+    return smaller.input.encode() if smaller.success and smaller.input else given
+
+
+def hunt_options(evaluator: Evaluator, timeout: float) -> HuntOptions:
+    """An audit shows no hints, which would cost an instrumented build."""
+    settings = evaluator.settings
+    return HuntOptions(timeout, settings.seed, settings.max_rounds, without=frozenset(["hints"]))
+
+
+def paired(base: PreparedTask, reference: BuiltSolution, target: BuiltSolution) -> PreparedTask:
     return replace(
         base,
         task=replace(base.task, target=target.program, reference=reference.program),
@@ -147,14 +169,42 @@ def _paired(base: PreparedTask, reference: BuiltSolution, target: BuiltSolution)
     )
 
 
+def verdict_of(decide: Callable[[], Verdict]) -> Verdict:
+    try:
+        return decide()
+    except Unjudged as fault:
+        return fault.verdict
+    except Stalled as stall:
+        return Verdict(Reason.HARNESS_ERROR, f"A program stalled: {stall}")
+
+
+def _objection(base: PreparedTask, given: bytes, arguments: Arguments | None) -> str | None:
+    if arguments is not None:
+        pairs = zip(base.task.validators, arguments, strict=True)
+        own = tuple(replace(validator, own_flags=(flags,)) for validator, flags in pairs)
+        validators = replace(base.validators, task=replace(base.task, validators=own))
+        base = replace(base, validators=validators)
+    try:
+        return base.objection(given)
+    except Unjudged as fault:
+        return fault.verdict.info
+
+
 def _run(base: PreparedTask, solution: BuiltSolution, given: bytes) -> Run | Verdict:
     """The run, or why it cannot be judged."""
+    limits = solution.limits
+    if solution.shows_margin:
+        limits = replace(limits, seconds=TIME_MARGIN * limits.seconds)
     try:
-        return base.run_solution(solution.build, given, solution.limits)
+        return base.run_solution(solution.build, given, limits)
     except Stalled:
         return Verdict(Reason.TARGET_UNUSABLE, "It stalls, and makes no headway")
     except Unjudged as fault:
         return fault.verdict
+
+
+def _keeps_limits(solution: BuiltSolution, run: Run) -> bool:
+    return run.ok and run.seconds <= solution.limits.seconds
 
 
 def _answer_flaw(base: PreparedTask, given: bytes, stored: bytes, output: bytes) -> str | None:
@@ -165,17 +215,14 @@ def _answer_flaw(base: PreparedTask, given: bytes, stored: bytes, output: bytes)
     return difference and f"differs at {difference}"
 
 
-def _confirmed(task: PreparedTask, given: bytes) -> Verdict:
-    verdict = _verdict_of(lambda: judge_input(task, given))
+def _confirmed(verdict: Verdict, failed: Run) -> Cell:
     if verdict.reason is Reason.AGREE:
-        return Verdict(Reason.TARGET_UNUSABLE, "It failed once, but not when the judge ran it")
-    return replace(verdict, input=None, expected=None, actual=None)  # a test may be megabytes
+        return Cell(
+            Mark.NOT_JUDGED, failed.seconds, "It failed once, but not when the judge ran it"
+        )
+    return _cell(verdict, failed.seconds)
 
 
-def _verdict_of(decide: Callable[[], Verdict]) -> Verdict:
-    try:
-        return decide()
-    except Unjudged as fault:
-        return fault.verdict
-    except Stalled as stall:
-        return Verdict(Reason.HARNESS_ERROR, f"A program stalled: {stall}")
+def _cell(verdict: Verdict, seconds: float | None) -> Cell:
+    mark = Mark(verdict.reason.value) if verdict.success else Mark.NOT_JUDGED
+    return Cell(mark, seconds, cut(verdict.info.replace("The target", "It", 1)))

@@ -1,0 +1,119 @@
+"""One hunt for all accepted solutions: each runs on the inputs that are made for the first.
+
+Learning, making and validating inputs cost more than running most solutions, and are done once.
+A solution that differs is only a suspect. All of them then run in fresh processes and vote, and the
+judge confirms who fails.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from refute.core.task import Task
+from refute.search.hunt.finds import may_be_endless
+from refute.search.hunt.hunter import Hunter
+from refute.search.task_runner import Failure, ProgramRunner, Trial
+from refute.workers.evaluator import Evaluator
+from refute.workflows.audit.worker_jobs import (
+    BuiltSolution,
+    TestCase,
+    hunt_options,
+    paired,
+    try_test,
+    verdict_of,
+)
+
+# The others have this share of the hunt's time together, and a slow one skips inputs to keep it.
+_RUNNING_SHARE = 0.7
+# A vote starts every solution, so one that is cleared this often gets no further hearing.
+_MAX_FALSE_ALARMS = 5
+
+
+def cross_hunt(
+    evaluator: Evaluator, problem: Task, accepted: Sequence[BuiltSolution], timeout: float
+) -> tuple[dict[str, bytes], int]:
+    """An input for each solution that fails one, and how many valid inputs were tried."""
+    found: dict[str, bytes] = {}
+    rounds = 0
+    while len(standing := [each for each in accepted if each.name not in found]) > 1:
+        hunt = _CrossHunt(evaluator, problem, accepted, standing, timeout)
+        verdict = verdict_of(hunt.hunter.hunt)
+        if verdict.success and verdict.input:  # the first solution disagrees with itself
+            hunt.vote(verdict.input.encode())
+        found = hunt.found | found
+        rounds += hunt.hunter.progress.rounds
+        timeout -= hunt.hunter.progress.seconds
+        if standing[0].name not in found or timeout <= 0:
+            break
+    return found, rounds
+
+
+class _CrossHunt:
+    """It ends early if the first of the `standing` solutions fails, or all of the others."""
+
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        problem: Task,
+        voters: Sequence[BuiltSolution],
+        standing: Sequence[BuiltSolution],
+        timeout: float,
+    ) -> None:
+        self._evaluator, self._problem, self._voters = evaluator, problem, voters
+        self._first, *others = standing
+        task = paired(evaluator.prepared(problem), self._first, self._first)
+        self.hunter = Hunter(task, replace(hunt_options(evaluator, timeout), on_trials=self._watch))
+        self._runner = self.hunter.runner
+        self._others = {each.name: self._runner.program(each.build, each.limits) for each in others}
+        self._false_alarms = Counter[str]()
+        self.found: dict[str, bytes] = {}
+
+    def vote(self, given: bytes) -> None:
+        """Its time is not the hunt's, just as that of shrinking is not."""
+        clock = self._runner.clock
+        started = clock.measured()
+        row, _ = try_test(self._evaluator, self._problem, self._voters, TestCase(given))
+        clock.rewind_to(started)
+        self.found = dict.fromkeys(row.caught, given) | self.found
+
+    def _watch(self, valid: Sequence[Trial], unvalidated: Sequence[Trial]) -> None:
+        clock = self._runner.clock
+        for name, program in self._others.items():
+            share = _RUNNING_SHARE * clock.measured() / max(len(self._watched()), 1)
+            if name not in self._watched() or (program.seconds > share and not clock.replays):
+                continue
+            if given := next(self._suspects(program, valid, unvalidated), None):
+                self.vote(given)
+                self._false_alarms[name] += name not in self.found
+            if self._first.name in self.found or not self._watched():
+                clock.deadline = 0
+                return
+
+    def _watched(self) -> list[str]:
+        left = (name for name in self._others if name not in self.found)
+        return [name for name in left if self._false_alarms[name] < _MAX_FALSE_ALARMS]
+
+    def _suspects(
+        self, program: ProgramRunner, valid: Sequence[Trial], unvalidated: Sequence[Trial]
+    ) -> Iterator[bytes]:
+        """Valid inputs on which the program and the first solution seem to differ."""
+        pending = list(valid)
+        while pending:
+            results = list(program.run_batch([trial.given for trial in pending]))
+            for trial, (output, hung) in zip(pending, results, strict=False):
+                if self._differs(trial, output, hung):
+                    yield trial.given
+                if hung:
+                    return
+            del pending[: len(results)]
+        outputs = program.run_unvalidated([trial.given for trial in unvalidated])
+        pairs = zip(unvalidated, outputs, strict=False)
+        differing = [trial.given for trial, output in pairs if self._differs(trial, output, False)]
+        yield from self._runner.valid_texts(differing) if differing else ()
+
+    def _differs(self, trial: Trial, output: bytes | None, hung: bool) -> bool:
+        """Accepted solutions are not held to the time limit, so only an endless run counts."""
+        if trial.answer is None:
+            return output is not None and may_be_endless(replace(trial, failure=Failure.HANG))
+        failure = self._runner.failure(trial.given, trial.answer, output, hung)
+        return may_be_endless(replace(trial, failure=failure)) if hung else failure is not None

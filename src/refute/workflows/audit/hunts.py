@@ -1,0 +1,168 @@
+"""The hunts of an audit: one for all accepted solutions, and one for each wrong one that survives.
+
+Every find is tried on all solutions, and becomes a new test if it is the first to catch one.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from refute.core.task import Task
+from refute.core.verdict import Verdict
+from refute.workers.session import Session
+from refute.workflows.audit import worker_jobs
+from refute.workflows.audit.cross_hunt import cross_hunt
+from refute.workflows.audit.results import AuditReport, NewTest, Remark, Topic
+from refute.workflows.audit.saving import save_test
+from refute.workflows.audit.worker_jobs import BuiltSolution, Pair, TestCase
+
+K = TypeVar("K")
+T = TypeVar("T")
+
+# What is being done, and how many of how many are done.
+OnProgress = Callable[[str, int, int], None]
+# A job, after the function that takes its result.
+_Call = tuple[Callable[[Any], None], Future[Any]]
+
+_UNCONFIRMED = "The hunt's find did not hold when all solutions were run on it"
+# A setter can read a test of this size, so it is not shrunk again for another solution.
+_SMALL_BYTES = 200
+
+
+@dataclass
+class Hunts:
+    """`report` gains the new tests as they are found."""
+
+    session: Session
+    problem: Task
+    solutions: Sequence[BuiltSolution]
+    report: AuditReport
+    timeout: float
+    folder: Path | None
+    show: OnProgress
+    # Why a survivor's hunt gave no test.
+    _missed: dict[str, str] = field(default_factory=dict)
+    _to_hunt: list[BuiltSolution] = field(default_factory=list)
+    _shrunk: set[str] = field(default_factory=set)
+    # How many inputs the accepted solutions were compared on, once that hunt has ended.
+    _compared: int | None = None
+
+    def run(self) -> None:
+        """If a find shows that the reference is wrong, its target is hunted with the next best."""
+        survivors, has_rivals = self.report.survivors, len(self._standing) > 1
+        self._to_hunt = [each for each in self.solutions if each.name in survivors]
+
+        def show() -> None:
+            ended = (name in self._missed or self.report.new_test_for(name) for name in survivors)
+            done = sum(map(bool, ended)) + (self._compared is not None)
+            self.show("Hunting", done, len(survivors) + has_rivals)
+
+        show()
+        for turn, _ in enumerate(self._accepted):
+            calls = self._calls(compares=has_rivals and not turn)
+            for take, result in finished(calls, self.session.pool.size):
+                take(result)
+                show()
+        for each in self._accepted:
+            tests = [test.given for test in self.report.new_tests if each.name in test.row.caught]
+            if tests and len(smallest := min(tests, key=len)) > _SMALL_BYTES:
+                self._add_shrunk(each, smallest)
+
+    def remarks(self, unhunted: str) -> Iterator[Remark]:
+        """`unhunted` is what to say of a survivor whose hunt has not ended."""
+        for name in self.report.survivors:
+            if test := self.report.new_test_for(name):
+                how = f"{test.row.cells[name].mark.words} on {test.row.name}"
+                yield Remark(Topic.SURVIVOR, name, how, test.row.name)
+            else:
+                yield Remark(Topic.SURVIVOR, name, self._missed.get(name, unhunted))
+        if len(self._accepted) == 1:
+            why = "it is the only accepted solution, so nothing can question its answers"
+            yield Remark(Topic.NOT_TRIED, self._accepted[0].name, why)
+        elif self._compared == 0:
+            why = "the hunt made no valid input to compare them on"
+            yield Remark(Topic.NOT_TRIED, "the accepted solutions", why)
+
+    @property
+    def _accepted(self) -> list[BuiltSolution]:
+        return [each for each in self.solutions if each.is_accepted]
+
+    @property
+    def _standing(self) -> list[BuiltSolution]:
+        """The accepted solutions that have failed nothing yet."""
+        return [each for each in self._accepted if not self._failures(each)]
+
+    def _failures(self, solution: BuiltSolution) -> int:
+        return sum(solution.name in row.caught for row in self.report.all_rows)
+
+    def _calls(self, *, compares: bool) -> Iterator[_Call]:
+        """Each is chosen only once a worker is free, so that it profits from the earlier finds."""
+        submit, problem, timeout = self.session.pool.submit, self.problem, self.timeout
+        targets, self._to_hunt = self._to_hunt, []
+        if compares:
+            yield self._take_disagreements, submit(cross_hunt, problem, self._standing, timeout)
+        for target in targets:
+            if not self.report.new_test_for(target.name):
+                pair = min(self._accepted, key=self._failures), target
+                job = submit(worker_jobs.hunt, problem, pair, self._standing[1:], timeout)
+                yield partial(self._take_verdict, pair), job
+
+    def _take_verdict(self, pair: Pair, verdict: Verdict) -> None:
+        reference, target = pair
+        why = verdict.info.replace("The target", "It")
+        self._missed[target.name] = _UNCONFIRMED if verdict.success else why
+        if verdict.input and verdict.success and not self.report.new_test_for(target.name):
+            caught = self._add_test(target.name, verdict.input.encode())
+            self._to_hunt += [target] if reference.name in caught else []
+
+    def _take_disagreements(self, result: tuple[dict[str, bytes], int]) -> None:
+        found, self._compared = result
+        for each in self._accepted:
+            if each.name in found and not self._failures(each):
+                self._add_shrunk(each, found[each.name], found)
+
+    def _add_shrunk(self, target: BuiltSolution, given: bytes, fallen: Iterable[str] = ()) -> None:
+        """For an accepted solution. The vote on the smaller input may go another way."""
+        if target.name in self._shrunk:
+            return
+        self._shrunk.add(target.name)
+        others = (each for each in self._accepted if each is not target)
+        reference = min(others, key=lambda each: (each.name in fallen) + self._failures(each))
+        pair, call = (reference, target), self.session.call
+        smaller = call(worker_jobs.shrink, self.problem, pair, given, self.timeout)
+        if smaller != given:
+            self._add_test(target.name, smaller)
+        if not self._failures(target):
+            self._add_test(target.name, given)
+
+    def _add_test(self, name: str, given: bytes) -> set[str]:
+        """Keeps a find if it catches `name` or a standing solution. Returns those that fail it."""
+        report = self.report
+        known = {each for row in report.all_rows for each in row.caught}
+        # A solution that is too slow would use up the time limit twice, and show nothing new.
+        tried = [s for s in self.solutions if not (s.expected.is_slow and s.name in known)]
+        row, answer = self.session.call(worker_jobs.try_test, self.problem, tried, TestCase(given))
+        newly_broken = row.caught & {each.name for each in self._standing}
+        if answer is not None and (name in row.caught or newly_broken):
+            name = name if name in row.caught else min(newly_broken)
+            path = self.folder and save_test(self.folder, name, given, answer)
+            row = replace(row, name=str(path or f"new test {len(report.new_tests) + 1}"))
+            test = NewTest(row, given, answer if self.problem.has_outputs else None, path)
+            self.report = replace(report, new_tests=(*report.new_tests, test))
+        return row.caught
+
+
+def finished(calls: Iterable[tuple[K, Future[T]]], window: int) -> Iterator[tuple[K, T]]:
+    """Results as they finish. `calls` submits lazily, so at most `window` run at once."""
+    waiting = iter(calls)
+    running: dict[Future[T], K] = {}
+    while True:
+        running |= {future: key for key, future in islice(waiting, window - len(running))}
+        if not running:
+            return
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            yield running.pop(future), future.result()
