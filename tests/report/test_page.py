@@ -1,16 +1,13 @@
 import json
-import os
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from refute.cli import main
+from tests.report.browser import launched, opened
 from tests.report.files import HOSTILE, made_by, write_lines, write_run, write_tasks
 from tests.support import prediction
 
-# Only a failing test waits this long. Playwright's 5 s is too little on a busy machine.
-PATIENCE_MS = 120_000
 LINKED = r"$$$\href{http://127.0.0.1:9/}{x} \style{color:red}{y} \text{</math><img src=x>}$$$"
 REMOTE = "![a](a.png) [b](javascript:alert(1)) <file:///c> <script>alert(1)</script> <img src=d>"
 MARKDOWN = f"""Find the *least* number. {REMOTE}
@@ -32,12 +29,8 @@ MARKDOWN = f"""Find the *least* number. {REMOTE}
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+    with launched() as browser:
+        yield browser
 
 
 @pytest.fixture
@@ -67,15 +60,8 @@ def page(browser, tmp_path):
     path = tmp_path / "page.html"
     assert main(["report", str(results), "--tasks", str(tasks), "--html", str(path)]) == 0
 
-    page, seen = browser.new_page(), []
-    page.set_default_timeout(PATIENCE_MS)
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda what: seen.append(str(what)))
-    page.on("request", lambda request: seen.append(request.url))
-    page.goto(path.as_uri())
-    yield page
-    page.close()
-    assert seen == [path.as_uri()]
+    with opened(browser, path) as page:
+        yield page
 
 
 def test_filtering_and_opening_a_task_by_keyboard(page):

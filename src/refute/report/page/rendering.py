@@ -1,16 +1,12 @@
 """Fills the page's template."""
 
-import base64
-import hashlib
 import math
 from collections.abc import Iterable, Sequence
-from importlib.resources import files
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from refute.report import tables
 from refute.report.figures import Report, remarks
 from refute.report.page import details
+from refute.report.page.templates import environment_of, fill
 from refute.report.run import Run
 from refute.report.stats import Estimate
 
@@ -18,45 +14,27 @@ _SCRIPTS = ("dom.js", "task.js", "table.js")
 
 
 def render_page(report: Report, runs: Sequence[Run]) -> bytes:
-    assets = files(__package__) / "assets"
-    style = (assets / "page.css").read_text("utf-8")
-    script = "\n".join((assets / name).read_text("utf-8") for name in _SCRIPTS)
     attempts = [details.read_attempts(run) for run in runs]
     lost = [
         f"{run.name}: Its predictions are gone or have changed, so its programs are not shown."
         for run, found in zip(runs, attempts, strict=True)
         if found is None and run.origin.predictions
     ]
-    environment = Environment(
-        loader=PackageLoader(__package__, "assets"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = environment_of(__package__)
     environment.globals["axis_end"] = _axis_end
     for show in (tables.percent, tables.interval, tables.points, tables.p_value):
         environment.filters[show.__name__] = show
-    page = environment.get_template("page.html").render(
+    return fill(
+        environment,
+        "page.html",
+        _SCRIPTS,
         report=report,
         tables=tables.summary_tables(report),
         breakdowns=[(each, tables.breakdown_table(report, each)) for each in report.breakdowns],
         remarks=remarks(report) + lost,
         index={"runs": [run.name for run in runs], "rows": details.table_rows(runs)},
         details=details.packed_details(runs, attempts),
-        style=style,
-        script=script,
-        policy=(
-            f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
-            "img-src data:; base-uri 'none'; form-action 'none'; "
-            "require-trusted-types-for 'script'"
-        ),
     )
-    return page.encode(errors="replace")
-
-
-def _hash(text: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
 def _axis_end(estimates: Iterable[Estimate | None]) -> float:

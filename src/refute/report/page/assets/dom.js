@@ -22,9 +22,3 @@ function build(node) {
 }
 
 const chip = (outcome, text) => make("span", { className: `chip ${outcome}` }, text);
-
-byId("theme").onclick = () => {
-  const root = document.documentElement;
-  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  root.dataset.theme = (root.dataset.theme ?? system) === "dark" ? "light" : "dark";
-};
