@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from itertools import count
 
 from refute.core.task import Task
 from refute.inputs.reach import Goal
@@ -27,15 +26,20 @@ _PROBES = {
     "the validator, against the statement": stated_bounds,
 }
 _REACH = "which bounds the tests reach"
-# The probes start from so many tests, of at most this size if there are any.
+# The probes start from so many tests, of at most this size.
 _MAX_SMALL_TESTS = 20
 _MAX_SMALL_BYTES = 20_000
+# A spec is fitted to an input of this size in a second or so, and an answer is changed in less.
+_MAX_MEDIUM_BYTES = 300_000
+# Each reading of a spec is followed by a pass over the tests.
+_MAX_READINGS = 4
 
 
 def probe(session: Session, problem: Task, tests: Sequence[StoredTest]) -> list[Remark]:
     """`problem` has a reference and a target, and all the `tests` are valid and can be read."""
     if not (small := _small_tests(tests)):
-        return [not_tried("the bounds, the validator and the checker", "there is no valid test")]
+        cause = f"no valid test has under {_MAX_SMALL_BYTES:,} bytes"
+        return [not_tried("the bounds, the validator and the checker", cause)]
     futures = [session.pool.submit(run_probe, *each, problem, small) for each in _PROBES.items()]
     found = _unreached(session, problem, tests, small)
     return [*(remark for future in futures for remark in future.result()), *found]
@@ -53,17 +57,18 @@ def run_probe(
         return (not_tried(name, fault.verdict.info),)
 
 
+def _valid_test(test: StoredTest) -> ValidTest:
+    given, answer = test.read()
+    return ValidTest(test.name, unix_lines(given), answer and unix_lines(answer))
+
+
 def _small_tests(tests: Sequence[StoredTest]) -> Tests:
     """From the shortest test to the longest small one, at even steps."""
     small: dict[bytes, ValidTest] = {}
-    shortest: list[ValidTest] = []
-    for each in tests:
-        given, answer = each.read()
-        test = ValidTest(each.name, unix_lines(given), answer and unix_lines(answer))
-        shortest = [min([*shortest, test], key=lambda each: len(each.given))]
-        if max(len(given), len(answer or b"")) <= _MAX_SMALL_BYTES:
+    for test in map(_valid_test, tests):
+        if len(test.given) <= _MAX_SMALL_BYTES and len(test.answer or b"") <= _MAX_MEDIUM_BYTES:
             small.setdefault(test.given, test)
-    ordered = sorted(small.values(), key=lambda each: len(each.given)) or shortest
+    ordered = sorted(small.values(), key=lambda each: len(each.given))
     places = {at * len(ordered) // _MAX_SMALL_TESTS for at in range(_MAX_SMALL_TESTS)}
     return tuple(each for at, each in enumerate(ordered) if at in places)
 
@@ -71,32 +76,34 @@ def _small_tests(tests: Sequence[StoredTest]) -> Tests:
 def _unreached(
     session: Session, problem: Task, tests: Sequence[StoredTest], small: Tests
 ) -> Sequence[Remark]:
-    """By the most trusted spec whose layout the tests have."""
+    """A test may have letters or decimals that the small ones lack. It is then read with them."""
     cause = "no bound could be read in the validator or the statement"
-    for place in count():
-        if not (spec := session.call(unreached.specs_with_goals, problem, small, place)):
+    for _ in range(_MAX_READINGS):
+        if not (spec := session.call(unreached.spec_with_goals, problem, small)):
             break
         left = spec.goals
         for test, reached in _reached(session, spec, tests):
             if reached is None:
-                cause = f"{test} does not have the layout that was read in {spec.source}"
+                cause = f"{test.name} does not have the layout that was read in {spec.source}"
                 break
             if not (left := [goal for goal in left if goal not in reached]):
                 return ()
         else:
             work = unreached.unreached_goals
             return session.call(run_probe, _REACH, work, problem, small, spec, left)
+        if len(test.given) > _MAX_MEDIUM_BYTES or test in small:
+            break
+        small = (*small, test)
     return [not_tried(_REACH, cause)]
 
 
 def _reached(
     session: Session, spec: SourcedSpec, tests: Sequence[StoredTest]
-) -> Iterator[tuple[str, frozenset[Goal] | None]]:
-    """Each test's name and goals. Only a few tests are in memory at once."""
-    running = deque[tuple[str, Future[frozenset[Goal] | None]]]()
-    for number, test in enumerate(tests, 1):
-        future = session.pool.submit(unreached.reached_goals, spec, test.read()[0])
-        running.append((test.name, future))
+) -> Iterator[tuple[ValidTest, frozenset[Goal] | None]]:
+    """Each test with its goals. Only a few tests are in memory at once."""
+    running = deque[tuple[ValidTest, Future[frozenset[Goal] | None]]]()
+    for number, test in enumerate(map(_valid_test, tests), 1):
+        running.append((test, session.pool.submit(unreached.reached_goals, spec, test.given)))
         while running and (len(running) >= session.pool.size or number == len(tests)):
-            name, future = running.popleft()
-            yield name, future.result()
+            done, future = running.popleft()
+            yield done, future.result()

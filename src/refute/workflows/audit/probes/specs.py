@@ -11,15 +11,18 @@ from refute.core.task import Task
 from refute.inputs.grammar import Field, Kind
 from refute.inputs.reach import Goal, Reach
 from refute.inputs.sources.derive import derive_spec
+from refute.inputs.sources.validator.reading import spec_from_validator
 from refute.inputs.spec.compiler.blocks import compile_spec
 from refute.inputs.spec.scanner import NAME
 from refute.inputs.spec.spec import Spec, Violation
 from refute.inputs.spec.syntax import Condition, RuleLine, TextLine, text_lines
 from refute.inputs.stated_model import NO_BOUND, Side
-from refute.search.hunt.read_specs import field_names, validator_specs
+from refute.search.hunt.read_specs import field_names
 from refute.workflows.audit.probes.trial import Tests
 
 OWN, VALIDATOR, STATEMENT = "the spec", "the validator", "the statement"
+# Tests may have letters or decimals that the examples lack, and a further reading gets those.
+_MAX_READINGS = 3
 _BOUND = re.compile(r"(.*) must be at (least|most) ")
 
 
@@ -124,27 +127,32 @@ def own_spec(task: Task) -> SourcedSpec | None:
 @lru_cache(1)
 def read_from_validators(task: Task, tests: Tests) -> tuple[SourcedSpec, ...]:
     """Those with the most bounds first, as a second validator often checks just one more thing."""
-    read = validator_specs(task, [each.given for each in tests])
-    specs = (SourcedSpec(each.spec, VALIDATOR) for each in read)
+    texts = [each.given for each in tests]
+    read = (spec_from_validator(v.program, texts, task.flags_of(v)) for v in task.validators)
+    specs = (SourcedSpec(each, VALIDATOR) for each in read if each)
     return tuple(sorted(specs, key=lambda each: -len(each.goals)))
 
 
 @lru_cache(1)
 def read_from_statement(task: Task, tests: Tests) -> SourcedSpec | None:
-    """It is fitted to the examples alone, since a test may break the statement's bounds.
+    """It is fitted to few tests, since a bound that one of those breaks is taken to be misread.
 
     Where the statement's layout cannot be read, the reference's is used.
     """
     task = task.about_input()
     statement = describe_problem(task) if task.input_format else task.statement
     examples = [each.input.encode(errors="replace") for each in task.examples]
-    try:
-        derived = derive_spec(statement, examples, [task.reference] if task.reference else [])
-    except InputError:
-        return None
-    fits = all(derived.spec.case_of(each.given) for each in tests)
-    is_read = fits and derived.layout_source != "examples"
-    return SourcedSpec(derived.spec, STATEMENT) if is_read else None
+    for _ in range(_MAX_READINGS):
+        try:
+            derived = derive_spec(statement, examples, [task.reference] if task.reference else [])
+        except InputError:
+            break
+        if derived.layout_source == "examples":
+            break
+        if not (unfit := [each.given for each in tests if not derived.spec.case_of(each.given)]):
+            return SourcedSpec(derived.spec, STATEMENT)
+        examples += dict.fromkeys([unfit[0], unfit[-1]])
+    return None
 
 
 def trusted_specs(task: Task, tests: Tests) -> Iterator[SourcedSpec]:

@@ -15,12 +15,9 @@ from refute.workflows.audit.results import Remark, Topic
 _MAX_TRIES = 6
 
 
-def specs_with_goals(
-    evaluator: Evaluator, task: Task, tests: Tests, place: int
-) -> SourcedSpec | None:
-    """Of the specs that have any goal, the one at this place in the order of trust."""
-    specs = (each for each in trusted_specs(task, tests) if each.goals)
-    return next(islice(specs, place, None), None)
+def spec_with_goals(evaluator: Evaluator, task: Task, tests: Tests) -> SourcedSpec | None:
+    """The most trusted spec that has any goal."""
+    return next((each for each in trusted_specs(task, tests) if each.goals), None)
 
 
 def reached_goals(evaluator: Evaluator, spec: SourcedSpec, given: bytes) -> frozenset[Goal] | None:
