@@ -201,7 +201,8 @@ class Finds:
         return self._as_sure_as_it_is(found)
 
     def _cost_find(self, given: bytes, timed: TimedRun) -> Verdict | Finding | None:
-        self._now.slowest = max(self._now.slowest or 0, timed.run.seconds)
+        if timed.run.seconds >= (self._now.slowest or 0):
+            self._now.slowest, self._now.slowest_input = timed.run.seconds, given
         if self.costs.passes_limit(timed.run):
             self._now.doing = TIMING
             self._on_progress(self._now)

@@ -69,6 +69,8 @@ class Progress:
     # The most CPU seconds that the target was seen to need, and why a costly input was no find.
     slowest: float | None = None
     cost_remark: str = ""
+    # The input that took those seconds.
+    slowest_input: bytes | None = None
     first_tokens: int = 0
     hint: str = ""
     unreached: Sequence[int] | None = None
