@@ -111,6 +111,8 @@ def test_a_test_larger_than_a_source_is_read_whole_from_an_archive(tmp_path):
     ("source", "flags", "words"),
     [
         ("p", ["--output_dir", "link/new"], "lies in the package"),
+        ("p", ["--html", "link/page.html"], "lies in the package"),
+        ("p", ["--html", "q/problem.yaml"], "would overwrite"),
         ("p", ["--output_dir", "q/problem.yaml"], "must be a folder"),
         (".", ["--output_dir", "."], "lies in the package"),
         ("q", [], "q: cannot be audited: no accepted solution"),

@@ -26,7 +26,7 @@ def audited(tmp_path_factory):
     }
     tests = dict.fromkeys(("any/1", "any/2", "small/1"), "2\n1 2\n")
     package(folder / "c" / "c", tests, files=files)
-    flags = ("--json", "--output_dir", "new", "--skip", "probes", "--jobs", "1")
+    flags = ("--json", "--output_dir", "new", "--skip", "probes", "--jobs", "1", "--html", "c.html")
     done = refute(folder, "audit", "c", *flags, "--timeout", "600", "--max_rounds", "20")
     return folder, done, json.loads(done.stdout)
 
@@ -50,6 +50,7 @@ def test_the_reference_is_outvoted_on_a_shrunk_input(audited):
     ((name, text),) = remarks(result, 1, "accepted_fails").items()
     assert name == "accepted/1.py" and "outvoted by 2.py, 3.py" in text
     count, value = (folder / "new" / "b" / "1-py.in").read_text().split()
+    assert "outvoted by 2.py, 3.py" in (folder / "c.html").read_text()
     assert count == "1" and (folder / "new" / "b" / "1-py.ans").read_text() == f"{value}\n"
 
 

@@ -25,6 +25,7 @@ def register(commands: shared.Commands) -> None:
     formats = "a Kattis, Polygon or Library Checker package, or a contest, as a folder or .zip"
     add("package", type=Path, metavar="PACKAGE", help=formats)
     add("--output_dir", type=Path, metavar="DIR", help="save new tests here, as .in and .ans")
+    add("--html", type=Path, metavar="FILE", help="also write one page that works offline")
     add("--json", action="store_true", help="print the whole audit as JSON")
     parts = "leave out the hunts, or the probes of bounds, validator and checker; may be repeated"
     add("--skip", choices=("hunts", "probes"), action="append", default=[], help=parts)
@@ -38,21 +39,35 @@ def register(commands: shared.Commands) -> None:
 def run(options: argparse.Namespace) -> int:
     from refute.cli.render.audit import show_audit, show_json
     from refute.workflows.audit.contest import open_contest
+    from refute.workflows.audit.saving import check_page
 
     source = options.package.expanduser()
     with open_contest(source, shared_files=options.shared_files) as contest:
         for each in contest.left_out:
             warn(one_line(f"Left out {each.name}: {each.reason}"))
+        if page := options.html and options.html.expanduser():
+            check_page(page, contest.folders)
         audits, stop = _audit(contest, options)
     reports = [each.report for each in audits.packages if each.report]
     if len(audits.packages) == 1 and not reports:
         raise stop or InputError(f"{source}: cannot be audited: {audits.packages[0].cause}")
+    if page:
+        _write_page(page, audits)
     (show_json if options.json else show_audit)(audits)
     if stop:
         raise stop
     if missing := [each.name for each in audits.packages if not each.report]:
         raise InputError(one_line(f"{source}: could not audit {', '.join(missing)}"))
     return int(not all(each.is_clean for each in reports))
+
+
+def _write_page(page: Path, audits: "ContestAudit") -> None:
+    from refute.report.audit.rendering import render_audit
+    from refute.storage.atomic import replace_file
+
+    with replace_file(page) as file:
+        file.write(render_audit(audits))
+    warn(f"Wrote {page}")
 
 
 def _audit(

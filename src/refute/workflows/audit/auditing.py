@@ -9,19 +9,22 @@ from pathlib import Path
 from refute.core.errors import InputError, MachineError
 from refute.core.task import Task
 from refute.judge.problem_limits import TIME_MARGIN
+from refute.judge.tidy import unix_lines
 from refute.sandbox.faults import stopping_on_fault
 from refute.tasks.sources.packages.tree import Unusable
 from refute.workers.evaluator import Evaluator
 from refute.workers.session import Session
 from refute.workflows.audit import remarks, worker_jobs
-from refute.workflows.audit.hunts import Hunts, OnProgress, finished
+from refute.workflows.audit.hunts import SMALL_BYTES, Hunts, OnProgress, finished
 from refute.workflows.audit.package import Package
 from refute.workflows.audit.probes.probing import probe
 from refute.workflows.audit.results import AuditReport, Column, Remark, Row, Topic
-from refute.workflows.audit.worker_jobs import BuiltSolution, TestCase
+from refute.workflows.audit.worker_jobs import BuiltSolution, Start, TestCase
 
 _STOPPED = "The audit was stopped before its hunt ended"
 _SKIPPED = "It was not hunted"
+# Each hunt learns the input anew from its seeds, so they must be few.
+_MAX_SEEDS = 12
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,8 @@ def audit(
     columns = tuple(Column(each.name, each.expected.value, each.program.lang) for each in run.built)
     limit = problem.time_limit_ms / 1000 if problem.time_limit_ms else None
     report = AuditReport(package.title, limit, columns, rows)
-    hunts = Hunts(session, problem, run.built, report, options.timeout, options.folder, show)
+    start = Start(options.timeout, run.seeds(rows))
+    hunts = Hunts(session, problem, run.built, report, start, options.folder, show)
     stop = None
     try:
         with stopping_on_fault():
@@ -75,6 +79,7 @@ class _Audit:
     show: OnProgress
     built: list[BuiltSolution] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
+    small_inputs: dict[str, bytes] = field(default_factory=dict)
 
     def build_all(self) -> None:
         submit, solutions = self.session.pool.submit, self.package.solutions
@@ -103,6 +108,8 @@ class _Audit:
                     keys[test.name] = test.name
                     rows[test.name] = Row("", {}, invalid=str(error))
                     continue
+                if len(given) <= SMALL_BYTES and not test.sample:
+                    self.small_inputs[test.name] = unix_lines(given)
                 texts = tuple(text and hashlib.sha256(text).digest() for text in (given, answer))
                 arguments = self.package.validator_arguments.get(test.name)
                 if (
@@ -124,6 +131,12 @@ class _Audit:
             replace(rows[keys[test.name]], name=test.name, group=test.group, is_sample=test.sample)
             for test in tests
         )
+
+    def seeds(self, rows: Sequence[Row]) -> tuple[bytes, ...]:
+        """The small tests that catch the most."""
+        usable = [row for row in rows if row.cells and row.name in self.small_inputs]
+        usable.sort(key=lambda row: -len(row.caught))
+        return tuple(dict.fromkeys(self.small_inputs[row.name] for row in usable))[:_MAX_SEEDS]
 
     def run_probes(self, rows: Sequence[Row]) -> None:
         valid = [

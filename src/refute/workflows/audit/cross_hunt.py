@@ -16,34 +16,35 @@ from refute.search.task_runner import Failure, ProgramRunner, Trial
 from refute.workers.evaluator import Evaluator
 from refute.workflows.audit.worker_jobs import (
     BuiltSolution,
+    Start,
     TestCase,
-    hunt_options,
     paired,
     try_test,
     verdict_of,
 )
 
-# The others have this share of the hunt's time together, and a slow one skips inputs to keep it.
-_RUNNING_SHARE = 0.7
+# The others' runs come on top of the hunt's time, up to this many times it for all together. A slow
+# one skips inputs to keep its part.
+_RUNNING_FACTOR = 1
 # A vote starts every solution, so one that is cleared this often gets no further hearing.
 _MAX_FALSE_ALARMS = 5
 
 
 def cross_hunt(
-    evaluator: Evaluator, problem: Task, accepted: Sequence[BuiltSolution], timeout: float
+    evaluator: Evaluator, problem: Task, accepted: Sequence[BuiltSolution], start: Start
 ) -> tuple[dict[str, bytes], int]:
     """An input for each solution that fails one, and how many valid inputs were tried."""
     found: dict[str, bytes] = {}
     rounds = 0
     while len(standing := [each for each in accepted if each.name not in found]) > 1:
-        hunt = _CrossHunt(evaluator, problem, accepted, standing, timeout)
+        hunt = _CrossHunt(evaluator, problem, accepted, standing, start)
         verdict = verdict_of(hunt.hunter.hunt)
         if verdict.success and verdict.input:  # the first solution disagrees with itself
             hunt.vote(verdict.input.encode())
         found = hunt.found | found
         rounds += hunt.hunter.progress.rounds
-        timeout -= hunt.hunter.progress.seconds
-        if standing[0].name not in found or timeout <= 0:
+        start = replace(start, timeout=start.timeout - hunt.hunter.progress.seconds)
+        if standing[0].name not in found or start.timeout <= 0:
             break
     return found, rounds
 
@@ -57,29 +58,26 @@ class _CrossHunt:
         problem: Task,
         voters: Sequence[BuiltSolution],
         standing: Sequence[BuiltSolution],
-        timeout: float,
+        start: Start,
     ) -> None:
         self._evaluator, self._problem, self._voters = evaluator, problem, voters
         self._first, *others = standing
         task = paired(evaluator.prepared(problem), self._first, self._first)
-        self.hunter = Hunter(task, replace(hunt_options(evaluator, timeout), on_trials=self._watch))
+        self.hunter = Hunter(task, replace(start.options(evaluator), on_trials=self._watch))
         self._runner = self.hunter.runner
         self._others = {each.name: self._runner.program(each.build, each.limits) for each in others}
         self._false_alarms = Counter[str]()
         self.found: dict[str, bytes] = {}
 
     def vote(self, given: bytes) -> None:
-        """Its time is not the hunt's, just as that of shrinking is not."""
-        clock = self._runner.clock
-        started = clock.measured()
         row, _ = try_test(self._evaluator, self._problem, self._voters, TestCase(given))
-        clock.rewind_to(started)
         self.found = dict.fromkeys(row.caught, given) | self.found
 
     def _watch(self, valid: Sequence[Trial], unvalidated: Sequence[Trial]) -> None:
         clock = self._runner.clock
+        started = clock.measured()
         for name, program in self._others.items():
-            share = _RUNNING_SHARE * clock.measured() / max(len(self._watched()), 1)
+            share = _RUNNING_FACTOR * started / max(len(self._watched()), 1)
             if name not in self._watched() or (program.seconds > share and not clock.replays):
                 continue
             if given := next(self._suspects(program, valid, unvalidated), None):
@@ -87,7 +85,8 @@ class _CrossHunt:
                 self._false_alarms[name] += name not in self.found
             if self._first.name in self.found or not self._watched():
                 clock.deadline = 0
-                return
+                break
+        clock.rewind_to(started)
 
     def _watched(self) -> list[str]:
         left = (name for name in self._others if name not in self.found)

@@ -18,7 +18,7 @@ from refute.workflows.audit import worker_jobs
 from refute.workflows.audit.cross_hunt import cross_hunt
 from refute.workflows.audit.results import AuditReport, NewTest, Remark, Topic
 from refute.workflows.audit.saving import save_test
-from refute.workflows.audit.worker_jobs import BuiltSolution, Pair, TestCase
+from refute.workflows.audit.worker_jobs import BuiltSolution, Pair, Start, TestCase
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -29,8 +29,8 @@ OnProgress = Callable[[str, int, int], None]
 _Call = tuple[Callable[[Any], None], Future[Any]]
 
 _UNCONFIRMED = "The hunt's find did not hold when all solutions were run on it"
-# A setter can read a test of this size, so it is not shrunk again for another solution.
-_SMALL_BYTES = 200
+# A setter can read a test of this size, so it is not shrunk again. It is quick to change too.
+SMALL_BYTES = 200
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Hunts:
     problem: Task
     solutions: Sequence[BuiltSolution]
     report: AuditReport
-    timeout: float
+    start: Start
     folder: Path | None
     show: OnProgress
     # Why a survivor's hunt gave no test.
@@ -54,12 +54,13 @@ class Hunts:
     def run(self) -> None:
         """If a find shows that the reference is wrong, its target is hunted with the next best."""
         survivors, has_rivals = self.report.survivors, len(self._standing) > 1
+        total = len(survivors) + has_rivals
         self._to_hunt = [each for each in self.solutions if each.name in survivors]
 
         def show() -> None:
             ended = (name in self._missed or self.report.new_test_for(name) for name in survivors)
             done = sum(map(bool, ended)) + (self._compared is not None)
-            self.show("Hunting", done, len(survivors) + has_rivals)
+            self.show("Hunting", done, total)
 
         show()
         for turn, _ in enumerate(self._accepted):
@@ -67,9 +68,10 @@ class Hunts:
             for take, result in finished(calls, self.session.pool.size):
                 take(result)
                 show()
+        self.show("Hunting", total, total)
         for each in self._accepted:
             tests = [test.given for test in self.report.new_tests if each.name in test.row.caught]
-            if tests and len(smallest := min(tests, key=len)) > _SMALL_BYTES:
+            if tests and len(smallest := min(tests, key=len)) > SMALL_BYTES:
                 self._add_shrunk(each, smallest)
 
     def remarks(self, unhunted: str) -> Iterator[Remark]:
@@ -96,20 +98,26 @@ class Hunts:
         """The accepted solutions that have failed nothing yet."""
         return [each for each in self._accepted if not self._failures(each)]
 
+    @property
+    def _start(self) -> Start:
+        """What breaks one solution is often a few changes away from what breaks another."""
+        found = (test.given for test in self.report.new_tests if len(test.given) <= SMALL_BYTES)
+        return replace(self.start, seeds=(*self.start.seeds, *found))
+
     def _failures(self, solution: BuiltSolution) -> int:
         return sum(solution.name in row.caught for row in self.report.all_rows)
 
     def _calls(self, *, compares: bool) -> Iterator[_Call]:
         """Each is chosen only once a worker is free, so that it profits from the earlier finds."""
-        submit, problem, timeout = self.session.pool.submit, self.problem, self.timeout
+        submit, problem = self.session.pool.submit, self.problem
         targets, self._to_hunt = self._to_hunt, []
-        if compares:
-            yield self._take_disagreements, submit(cross_hunt, problem, self._standing, timeout)
         for target in targets:
             if not self.report.new_test_for(target.name):
                 pair = min(self._accepted, key=self._failures), target
-                job = submit(worker_jobs.hunt, problem, pair, self._standing[1:], timeout)
+                job = submit(worker_jobs.hunt, problem, pair, self._standing[1:], self._start)
                 yield partial(self._take_verdict, pair), job
+        if compares and len(self._standing) > 1:
+            yield self._take_disagreements, submit(cross_hunt, problem, self._standing, self._start)
 
     def _take_verdict(self, pair: Pair, verdict: Verdict) -> None:
         reference, target = pair
@@ -133,7 +141,7 @@ class Hunts:
         others = (each for each in self._accepted if each is not target)
         reference = min(others, key=lambda each: (each.name in fallen) + self._failures(each))
         pair, call = (reference, target), self.session.call
-        smaller = call(worker_jobs.shrink, self.problem, pair, given, self.timeout)
+        smaller = call(worker_jobs.shrink, self.problem, pair, given, self.start)
         if smaller != given:
             self._add_test(target.name, smaller)
         if not self._failures(target):

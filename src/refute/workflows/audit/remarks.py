@@ -120,9 +120,9 @@ def _verdicts(report: AuditReport, cell: Cell) -> set[str]:
 
 
 def _thin_margin(report: AuditReport, solution: Column) -> Iterator[Remark]:
-    """New tests count for an accepted solution, since the setter may adopt them."""
+    """New tests count too, since the setter may adopt them."""
     name, limit = solution.name, report.time_limit
-    cells = list(_cells(report.all_rows if solution.is_accepted else report.tests, name))
+    cells = list(_cells(report.all_rows, name))
     if not (limit and cells):
         return
     row, cell = max(cells, key=lambda each: each[1].seconds or 0)

@@ -50,6 +50,20 @@ class TestCase:
     arguments: Arguments | None = None
 
 
+@dataclass(frozen=True)
+class Start:
+    """A hunt's time, and the valid inputs from which it starts besides the examples."""
+
+    timeout: float
+    seeds: tuple[bytes, ...] = ()
+
+    def options(self, evaluator: Evaluator) -> HuntOptions:
+        """An audit shows no hints, which would cost an instrumented build."""
+        settings, without = evaluator.settings, frozenset(["hints"])
+        budget = self.timeout, settings.seed, settings.max_rounds
+        return HuntOptions(*budget, samples=self.seeds, without=without)
+
+
 def with_reference(evaluator: Evaluator, problem: Task, accepted: Sequence[Solution]) -> Task | str:
     """The problem with the first usable solution as reference and target, or why there is none."""
     faults = []
@@ -126,36 +140,36 @@ def try_test(
 
 
 def hunt(
-    evaluator: Evaluator, problem: Task, pair: Pair, others: Sequence[Solution], timeout: float
+    evaluator: Evaluator, problem: Task, pair: Pair, others: Sequence[Solution], start: Start
 ) -> Verdict:
-    """`others` are further accepted solutions, which may be quicker or outvote the reference."""
+    """`others` are further accepted solutions, which may be quicker or outvote the reference.
+
+    If no input passes the time limit by the hunt's margin, one that just passes it will do.
+    """
     reference, target = pair
     task = paired(evaluator.prepared(problem), reference, target)
     task = replace(task, task=replace(task.task, other_correct=tuple(s.program for s in others)))
     limits = ProblemLimits.of(problem) if target.expected.has_own_limits else ProblemLimits()
-    hunter = Hunter(task, replace(hunt_options(evaluator, timeout), limits=limits))
+    hunter = Hunter(task, replace(start.options(evaluator), limits=limits))
     verdict = verdict_of(hunter.hunt)
     now = hunter.progress
-    if verdict.reason is Reason.SEARCH_EXHAUSTED and limits.seconds and now.slowest:
-        remark = now.cost_remark or f"The target needed at most {now.slowest:.2f} s"
-        return replace(verdict, info=f"{verdict.info}. {remark}")
-    return verdict
+    if verdict.reason is not Reason.SEARCH_EXHAUSTED:
+        return verdict
+    if (given := now.slowest_input) and (now.slowest or 0) > target.limits.seconds:
+        late = verdict_of(lambda: judge_input(task, given))
+        if late.success and _keeps_time_limit(task, given):
+            return late
+    return replace(verdict, info=f"{verdict.info}. {now.cost_remark}".removesuffix(". "))
 
 
-def shrink(evaluator: Evaluator, problem: Task, pair: Pair, given: bytes, timeout: float) -> bytes:
+def shrink(evaluator: Evaluator, problem: Task, pair: Pair, given: bytes, start: Start) -> bytes:
     """The smallest input found on which the judge sees the target fail, or else `given`."""
     task = paired(evaluator.prepared(problem), *pair)
     verdict = verdict_of(lambda: judge_input(task, given))
     if not verdict.success:
         return given
-    smaller = verdict_of(lambda: Hunter(task, hunt_options(evaluator, timeout)).shrunk(verdict))
+    smaller = verdict_of(lambda: Hunter(task, start.options(evaluator)).shrunk(verdict))
     return smaller.input.encode() if smaller.success and smaller.input else given
-
-
-def hunt_options(evaluator: Evaluator, timeout: float) -> HuntOptions:
-    """An audit shows no hints, which would cost an instrumented build."""
-    settings = evaluator.settings
-    return HuntOptions(timeout, settings.seed, settings.max_rounds, without=frozenset(["hints"]))
 
 
 def paired(base: PreparedTask, reference: BuiltSolution, target: BuiltSolution) -> PreparedTask:
@@ -201,6 +215,13 @@ def _run(base: PreparedTask, solution: BuiltSolution, given: bytes) -> Run | Ver
         return Verdict(Reason.TARGET_UNUSABLE, "It stalls, and makes no headway")
     except Unjudged as fault:
         return fault.verdict
+
+
+def _keeps_time_limit(task: PreparedTask, given: bytes) -> bool:
+    """Whether the reference does, under the target's limits."""
+    with contextlib.suppress(Unjudged, Stalled):
+        return task.run_solution(task.reference, given, task.target_limits).ok
+    return False
 
 
 def _keeps_limits(solution: BuiltSolution, run: Run) -> bool:
