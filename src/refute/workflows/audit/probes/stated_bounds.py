@@ -4,7 +4,7 @@ Each difference is shown by running the validator on an input.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import partial
 from itertools import chain, islice
 
@@ -20,7 +20,7 @@ from refute.workflows.audit.probes.specs import (
     read_from_validators,
 )
 from refute.workflows.audit.probes.trial import CannotTry, OwnValidators, Tests, not_tried
-from refute.workflows.audit.probes.witnesses import Witnesses
+from refute.workflows.audit.probes.witnesses import LARGE, Witnesses
 from refute.workflows.audit.results import Remark, Topic
 
 # An input may break more than it was meant to, so each bound or rule gets several.
@@ -35,21 +35,30 @@ def stated_bounds(evaluator: Evaluator, task: Task, tests: Tests) -> Iterator[Re
     if not stated or not stated.goals:
         raise CannotTry("no bound could be read in the statement")
     witnesses = Witnesses(stated.spec, tests, evaluator.settings.seed)
-    yield from _laxer(stated, tests, witnesses, validators)
+    read = read_from_validators(task, tests)
+    pairs = [*_paired_bounds(stated, read[0], tests)] if read else []
+    # It takes seconds to try a large size, which is spared if the validator's source bounds it.
+    bounded = {goal.field for goal, gap, _ in pairs if gap >= 0 and (goal.value or 0) > LARGE}
+    yield from _laxer(stated, tests, witnesses, validators, stated.spec.grammar.sizes & bounded)
     yield from _other_letters(stated, witnesses, validators)
-    if not (read := read_from_validators(task, tests)):
+    if not read:
         yield not_tried("whether the validator is too strict", "its source could not be read")
-    for own in read[:1]:
-        for goal, tighter in _tighter_bounds(stated, own, tests):
+    for goal, gap, tighter in pairs:
+        if gap > 0:
             yield from _stricter(stated, goal, tighter, witnesses, validators)
 
 
 def _laxer(
-    stated: SourcedSpec, tests: Tests, witnesses: Witnesses, validators: OwnValidators
+    stated: SourcedSpec,
+    tests: Tests,
+    witnesses: Witnesses,
+    validators: OwnValidators,
+    spared: Set[int],
 ) -> Iterator[Remark]:
+    """The upper bounds of the `spared` fields are not tried."""
     names = {each.given: each.name for each in tests}
     tries, seen = Counter[Claim](), set[bytes]()
-    for given in chain(names, _beyond(stated, witnesses)):
+    for given in chain(names, _beyond(stated, witnesses, spared)):
         violation = None if given in seen else stated.spec.check(given)
         seen.add(given)
         claim = violation and stated.broken_claim(violation)
@@ -66,17 +75,17 @@ def _laxer(
         text += f" the validator accepts an input that breaks this at line {violation.line}"
         yield Remark(topic, claim.subject, text, names.get(given), given=given)
     tried = {claim.subject for claim in tries if claim.side > 0}
-    sizes = (each for each in stated.goals if each.field in stated.spec.grammar.sizes)
+    sizes = (each for each in stated.goals if each.field in stated.spec.grammar.sizes - spared)
     for goal in (each for each in sizes if each.side > 0 and each.value is not None):
         if stated.spec.name_of(goal.field or 0) not in tried:
             yield not_tried(f"the validator, beyond {goal}", "no such input could be made")
 
 
-def _beyond(stated: SourcedSpec, witnesses: Witnesses) -> Iterator[bytes]:
+def _beyond(stated: SourcedSpec, witnesses: Witnesses, spared: Set[int]) -> Iterator[bytes]:
     cases = []
     for i, field in stated.spec.grammar.fields.items():
         for side in (-1, 1) if field.kind in (Kind.NUMBER, Kind.LENGTH) else ():
-            if stated.states(i, side) and not field.source:
+            if stated.states(i, side) and not field.source and not (side > 0 and i in spared):
                 cases.append(witnesses.with_value(i, partial(_one_beyond, side)))
     cases.append(witnesses.small_changes())
     cases += [witnesses.largest()] if stated.spec.model().inequalities.texts else []
@@ -104,10 +113,13 @@ def _other_letters(
                 yield Remark(Topic.LAX_VALIDATOR, stated.spec.name_of(i), text, given=given)
 
 
-def _tighter_bounds(
+def _paired_bounds(
     stated: SourcedSpec, own: SourcedSpec, tests: Tests
-) -> Iterator[tuple[Goal, Goal]]:
-    """Constant bounds of one value in both specs. Fields match if they do in every test."""
+) -> Iterator[tuple[Goal, int, Goal]]:
+    """A constant bound as stated, by how much the validator's `own` is tighter, and that one.
+
+    Two fields are the same value if they agree in every test.
+    """
     pairs = [(stated.spec.case_of(each.given), own.spec.case_of(each.given)) for each in tests]
     columns = [(one.columns, other.columns) for one, other in pairs if one and other]
     left, matches = [*own.spec.grammar.fields], {}
@@ -120,8 +132,8 @@ def _tighter_bounds(
     bounds = {(each.field, each.side): each for each in own.goals if each.value is not None}
     for goal in (each for each in stated.goals if each.side and each.field in matches):
         other = bounds.get((matches[goal.field or 0], goal.side))
-        if other and goal.value is not None and goal.side * (goal.value - (other.value or 0)) > 0:
-            yield goal, other
+        if other and goal.value is not None:
+            yield goal, goal.side * (goal.value - (other.value or 0)), other
 
 
 def _stricter(

@@ -20,7 +20,7 @@ _MAX_VALUES = 1_100_000
 # All the inputs for one probe, together.
 _MAX_TOTAL_VALUES = 5 * _MAX_VALUES
 # Of the inputs with more values than this, a value gets only so many.
-_LARGE = 20_000
+LARGE = 20_000
 _MAX_LARGE_INPUTS = 2
 # A test keeps the guarantees that a spec lacks, so the first inputs are changes of a few tests.
 _MAX_CHANGED_TESTS = 3
@@ -37,7 +37,7 @@ class Witnesses:
         self.spec, self._model = spec, spec.model()
         self._builder = Builder(self._model, Distributions(random.Random(seed), []))
         cases = (spec.case_of(each.given) for each in tests)
-        self._tests = [case for case in cases if case and case.weight < _LARGE]
+        self._tests = [case for case in cases if case and case.weight < LARGE]
         self._room = _MAX_TOTAL_VALUES
 
     @cached_property
@@ -66,7 +66,7 @@ class Witnesses:
         large = 0
         for case in filter(None, self._with_value(field, pick)):
             yield case
-            if (large := large + (case.weight > _LARGE)) == _MAX_LARGE_INPUTS:
+            if (large := large + (case.weight > LARGE)) == _MAX_LARGE_INPUTS:
                 return
 
     def _with_value(self, i: int, pick: Pick) -> Iterator[Case | None]:
