@@ -63,7 +63,7 @@ def test_a_package_is_shown_with_its_texts_as_text(browser, tmp_path):
     with page_of(browser, tmp_path, PackageAudit("sum", SMALL)) as page:
         assert page.locator("img, #overview, main script").count() == 0
         expect(page.locator(".mend h4").first).to_contain_text(Topic.SURVIVOR.heading)
-        expect(page.locator(".mend li")).to_contain_text(HOSTILE)
+        expect(page.locator(".mend li")).to_have_text(f"{WRONG}: {HOSTILE} (new test 1)")
         expect(page.locator(".group")).to_have_text(["sample 1", "secret 2", "new tests 1"])
         expect(page.locator(".worst b")).to_have_text(["1.50 s", "0.25 s"])
         given = HOSTILE.replace("\x1b", r"\x1b")

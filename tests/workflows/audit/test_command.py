@@ -155,3 +155,12 @@ def test_a_program_outside_the_package_is_read_only_when_asked(tmp_path, shared_
     folder = package(tmp_path / "p", {}, files=linked)
     opened = read(folder, shared_files=shared_files)
     assert ("wrong_answer/a.py" in [each.name for each in opened.solutions]) == shared_files
+
+
+def test_the_page_is_written_only_to_a_new_file_outside_the_package(tmp_path):
+    package(tmp_path / "p", {})
+    done = audit(tmp_path, "--skip", "hunts", "--html", "a.html")
+    assert done.returncode == 0 and "Tests by solutions" in (tmp_path / "a.html").read_text()
+    for path, cause in (("a.html", "would overwrite"), ("p/a.html", "lies in the package")):
+        refused = audit(tmp_path, "--html", path)
+        assert refused.returncode == 2 and cause in refused.stderr
