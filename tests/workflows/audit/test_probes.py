@@ -52,7 +52,7 @@ def test_what_the_format_may_allow_is_not_called_broken(evaluator):
     assert remarks.keys() == {
         "no line feed at the end",
         "Windows line ends",
-        "a null byte",
+        "a control character",
         "a byte that is not UTF-8",
     }
 
@@ -65,11 +65,22 @@ def test_laxer_and_stricter_bounds_and_a_missing_rule_come_with_inputs(evaluator
     wrong = validator(n="1 <= n <= 9", a="1 <= x <= 51", more="")
     remarks = found(evaluator, stated_bounds, validator=wrong, input=FORMAT)
     assert remarks.keys() == {"n", "a", "a is distinct"}
-    assert "allows n = 10, but the validator stops at n = 9" in remarks["n"].text
+    assert "allows n = 10, but the validator stops at 9" in remarks["n"].text
     assert remarks["n"].given.startswith(b"10\n")
     assert (remarks["a"].topic, remarks["a"].given) == (Topic.OTHER_BOUND, b"1\n51\n")
     n, *values = remarks["a is distinct"].given.split()
     assert len(set(values)) < len(values) == int(n)
+
+
+def test_the_answers_of_an_unreadable_validator_show_a_bound_but_no_other_rule(evaluator):
+    def remark_on(most, rule):
+        more = f"assert n <= {most} and len(set(a)) == n and all(x <= 50 and {rule} for x in a)"
+        [remark] = found(evaluator, stated_bounds, validator=TIDY + more, input=FORMAT).values()
+        return remark
+
+    assert "allows n = 10, but the validator stops at 7" in remark_on(7, "True").text
+    odd = remark_on(10, "(x < 40 or x % 2)")
+    assert (odd.topic, odd.subject) == (Topic.NOT_TRIED, "the validator, at a = 50")
 
 
 def test_a_bound_that_the_statement_does_not_state_is_not_compared(evaluator):

@@ -111,7 +111,7 @@ def _changes(answer: bytes) -> Iterator[_Change]:
         yield _Change("only the first line", lines[0] + b"\n")
     yield _Change("junk after the answer", body + b"\n@junk!\n", is_surely_wrong=True)
     yield _Change("junk for the whole answer", b"@junk!\n")
-    yield _Change("binary bytes", b"\0\xff\xfe\x01\n", is_surely_wrong=True)
+    yield _Change("binary bytes", b"\xff\xfe\0\x01\n", is_surely_wrong=True)
     numbers = [*_NUMBER.finditer(body)]
     for number in numbers[:1] + numbers[1:][-1:]:
         head, rest = body[: number.start()], body[number.end() :] + b"\n"

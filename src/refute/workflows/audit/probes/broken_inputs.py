@@ -63,7 +63,8 @@ def _in_any_format(given: bytes) -> Iterator[_Broken]:
     if body := given.rstrip(b"\n"):
         yield "no line feed at the end", "", body
         yield "Windows line ends", "", given.replace(b"\n", b"\r\n")
-    yield "a null byte", "", body + b"\0" + given[len(body) :]
+    # Not a null byte: testlib takes that for the end of a number, which no setter can mend.
+    yield "a control character", "", body + b"\x01" + given[len(body) :]
     yield "a byte that is not UTF-8", "", body + b"\xff" + given[len(body) :]
 
 

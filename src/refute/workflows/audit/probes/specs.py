@@ -30,9 +30,11 @@ _BOUND = re.compile(r"(.*) must be at (least|most) ")
 class SourcedSpec:
     spec: Spec
     source: str
+    has_unread_guarantees: bool = False
 
-    def __reduce__(self) -> tuple[type["SourcedSpec"], tuple[Spec, str]]:
-        return SourcedSpec, (self.spec, self.source)  # what it has cached holds closures
+    def __reduce__(self) -> tuple[type["SourcedSpec"], tuple[object, ...]]:
+        """What it has cached holds closures, which cannot be sent to a worker."""
+        return SourcedSpec, (self.spec, self.source, self.has_unread_guarantees)
 
     @cached_property
     def lines(self) -> dict[int, TextLine]:
@@ -150,7 +152,7 @@ def read_from_statement(task: Task, tests: Tests) -> SourcedSpec | None:
         if derived.layout_source == "examples":
             break
         if not (unfit := [each.given for each in tests if not derived.spec.case_of(each.given)]):
-            return SourcedSpec(derived.spec, STATEMENT)
+            return SourcedSpec(derived.spec, STATEMENT, bool(derived.unread))
         examples += dict.fromkeys([unfit[0], unfit[-1]])
     return None
 

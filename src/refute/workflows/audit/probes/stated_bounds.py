@@ -10,7 +10,6 @@ from itertools import chain, islice
 
 from refute.core.task import Task
 from refute.inputs.grammar import Kind
-from refute.inputs.reach import Goal
 from refute.workers.evaluator import Evaluator
 from refute.workflows.audit.probes.specs import (
     Claim,
@@ -19,6 +18,7 @@ from refute.workflows.audit.probes.specs import (
     read_from_statement,
     read_from_validators,
 )
+from refute.workflows.audit.probes.tighter_bounds import TighterBounds, bounds_in_source
 from refute.workflows.audit.probes.trial import CannotTry, OwnValidators, Tests, not_tried
 from refute.workflows.audit.probes.witnesses import LARGE, Witnesses
 from refute.workflows.audit.results import Remark, Topic
@@ -36,16 +36,16 @@ def stated_bounds(evaluator: Evaluator, task: Task, tests: Tests) -> Iterator[Re
         raise CannotTry("no bound could be read in the statement")
     witnesses = Witnesses(stated.spec, tests, evaluator.settings.seed)
     read = read_from_validators(task, tests)
-    pairs = [*_paired_bounds(stated, read[0], tests)] if read else []
+    in_source = bounds_in_source(stated, read[0], tests) if read else None
     # It takes seconds to try a large size, which is spared if the validator's source bounds it.
-    bounded = {goal.field for goal, gap, _ in pairs if gap >= 0 and (goal.value or 0) > LARGE}
+    ends = (in_source or {}).items()
+    bounded = {
+        goal.field for goal, end in ends if goal.side > 0 and LARGE < end <= (goal.value or 0)
+    }
     yield from _laxer(stated, tests, witnesses, validators, stated.spec.grammar.sizes & bounded)
     yield from _other_letters(stated, witnesses, validators)
-    if not read:
-        yield not_tried("whether the validator is too strict", "its source could not be read")
-    for goal, gap, tighter in pairs:
-        if gap > 0:
-            yield from _stricter(stated, goal, tighter, witnesses, validators)
+    witnesses = Witnesses(stated.spec, tests, evaluator.settings.seed)  # with a new budget
+    yield from TighterBounds(stated, tests, witnesses, validators).remarks(in_source)
 
 
 def _laxer(
@@ -111,46 +111,3 @@ def _other_letters(
             if given := next(filter(validators.accepts, islice(texts, _MAX_TRIES)), None):
                 text = f'{stated.source} allows no "{odd[0]}" in it, but the validator accepts one'
                 yield Remark(Topic.LAX_VALIDATOR, stated.spec.name_of(i), text, given=given)
-
-
-def _paired_bounds(
-    stated: SourcedSpec, own: SourcedSpec, tests: Tests
-) -> Iterator[tuple[Goal, int, Goal]]:
-    """A constant bound as stated, by how much the validator's `own` is tighter, and that one.
-
-    Two fields are the same value if they agree in every test.
-    """
-    pairs = [(stated.spec.case_of(each.given), own.spec.case_of(each.given)) for each in tests]
-    columns = [(one.columns, other.columns) for one, other in pairs if one and other]
-    left, matches = [*own.spec.grammar.fields], {}
-    for i, field in stated.spec.grammar.fields.items():
-        alike = (j for j in left if own.spec.grammar.fields[j].notation == field.notation)
-        same = (j for j in alike if all(one[i] == other[j] for one, other in columns))
-        if any(one[i] for one, _ in columns) and (j := next(same, None)) is not None:
-            matches[i] = j
-            left.remove(j)
-    bounds = {(each.field, each.side): each for each in own.goals if each.value is not None}
-    for goal in (each for each in stated.goals if each.side and each.field in matches):
-        other = bounds.get((matches[goal.field or 0], goal.side))
-        if other and goal.value is not None:
-            yield goal, goal.side * (goal.value - (other.value or 0)), other
-
-
-def _stricter(
-    stated: SourcedSpec, goal: Goal, tighter: Goal, witnesses: Witnesses, validators: OwnValidators
-) -> Iterator[Remark]:
-    """That it accepts such an input at its own bound shows that the bound is why it rejects."""
-    field = goal.field or 0
-
-    def inputs(value: int) -> list[bytes]:
-        cases = witnesses.with_value(field, partial(_constant, value))
-        kept = (each for each in cases if value in each.columns[field])
-        return [*islice((each.text for each in kept if stated.spec.allows(each)), _MAX_TRIES)]
-
-    allowed = inputs(goal.value or 0)
-    objections = [*map(validators.objection, allowed)]
-    if allowed and all(objections) and any(map(validators.accepts, inputs(tighter.value or 0))):
-        text = f"{stated.source} allows {goal}, but the validator stops at {tighter}"
-        said = " ".join((objections[0] or "").split())
-        subject = stated.spec.name_of(field)
-        yield Remark(Topic.OTHER_BOUND, subject, f"{text}: {said}", given=allowed[0])

@@ -63,8 +63,11 @@ class Witnesses:
 
     def with_value(self, field: int, pick: Pick) -> Iterator[Case]:
         """Inputs in which the field once has the value that is picked."""
-        large = 0
+        large, seen = 0, set[bytes]()
         for case in filter(None, self._with_value(field, pick)):
+            if case.text in seen:
+                continue
+            seen.add(case.text)
             yield case
             if (large := large + (case.weight > LARGE)) == _MAX_LARGE_INPUTS:
                 return
