@@ -244,3 +244,13 @@ def test_a_long_list_is_checked_in_every_row(bad_row, bad):
         assert spec.check(text).line == bad_row + 1
     else:
         assert spec.check(text) is None and spec.case_of(text).text == text.encode()
+
+
+@pytest.mark.parametrize("length", ["n", "1..999"])
+def test_a_long_word_is_read_as_a_short_one_is(length):
+    spec = Spec.parse(f"n: 1..999\ns: [ab]{{{length}}}, k: 0..9\n")
+    text = f"600\n{'ab' * 300} 7\n"
+    assert spec.case_of(text).text == text.encode()
+    violation = spec.check(text.replace("ab 7", "ac 7"))
+    assert (violation.line, violation.column) == (2, 600)
+    assert spec.check(text.replace("ab 7", "ab" * 300 + " 7"))

@@ -64,6 +64,16 @@ def _chunk_pattern(repeat: Repeat) -> re.Pattern[str] | None:
     return re.compile(f"(?>{row}){{{_CHUNK_ROWS}}}")
 
 
+@cache
+def _word_pattern(repeat: Repeat) -> re.Pattern[str] | None:
+    """Matches as many rows as there are, if each is one letter."""
+    match repeat.body:
+        case [Field(kind=Kind.LETTER, after="", notation=None, source=None) as field]:
+            goes_on = f"(?!{repeat.until})" if repeat.until else ""
+            return re.compile(f"(?:{goes_on}(?:{field.letter}))*+")
+    return None
+
+
 def _read(field: Field, token: str) -> int:
     if field.notation:
         return field.notation.read(token)
@@ -145,13 +155,24 @@ class _Reader:
             self.at, self._last, row = found.end(), repeat.own[-1].id, row + _CHUNK_ROWS
         return row
 
+    def _letters(self, repeat: Repeat, count: int) -> int:
+        """Reads up to `count` letters of a word at once, and returns how many that was."""
+        pattern, end = _word_pattern(repeat), len(self.text) if repeat.until else self.at + count
+        if not (found := pattern and pattern.match(self.text, self.at, end)) or not found[0]:
+            return 0
+        self._last = i = repeat.own[0].id
+        self.columns[i] += map(ord, found[0])
+        self._scope[i], self.at = self.columns[i][-1], found.end()
+        return len(found[0])
+
     def _repeat(self, repeat: Repeat) -> None:
         ends = re.compile(repeat.until) if repeat.until else None
         count = len(self.text) if ends else repeat.count.of(self._scope)
         if count < 0:
             raise Mismatch(self.at, self._last, "a count that is not negative before this")
         start = self.at
-        row = self._chunks(repeat, count) if count > _CHUNK_ROWS and self._places is None else 0
+        is_long = count > _CHUNK_ROWS and self._places is None
+        row = self._chunks(repeat, count) or self._letters(repeat, count) if is_long else 0
         while row < count and not (ends and ends.match(self.text, self.at)):
             self._scope[repeat.id] = row
             self.read(repeat.body)
