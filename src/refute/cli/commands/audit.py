@@ -10,7 +10,6 @@ from refute.cli.render.stages import stages
 from refute.cli.render.terminal import one_line, warn
 from refute.core.errors import InputError
 from refute.core.settings import Settings
-from refute.storage.atomic import replace_file
 
 if TYPE_CHECKING:
     from refute.tasks.sources.packages.problem import Reader
@@ -28,7 +27,6 @@ def register(commands: shared.Commands) -> None:
     add("--output_dir", type=Path, metavar="DIR", help="save new tests here, as .in and .ans")
     add("--html", type=Path, metavar="FILE", help="also write one page that works offline")
     add("--json", action="store_true", help="print the whole audit as JSON")
-    add("--html", type=Path, metavar="FILE", help="also write one page that works offline")
     parts = "leave out the hunts, or the probes of bounds, validator and checker; may be repeated"
     add("--skip", choices=("hunts", "probes"), action="append", default=[], help=parts)
     add_budget_flags(parser)
@@ -56,12 +54,6 @@ def run(options: argparse.Namespace) -> int:
     if page:
         _write_page(page, audits)
     (show_json if options.json else show_audit)(audits)
-    if page:
-        from refute.report.audit.rendering import render_audit
-
-        with replace_file(page) as file:
-            file.write(render_audit(audits))
-        warn(one_line(f"Wrote {page}"))
     if stop:
         raise stop
     if missing := [each.name for each in audits.packages if not each.report]:
