@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from refute.inputs.builder import Builder
 from refute.inputs.spec.spec import Spec
+from refute.inputs.stated_model import StatedModel
 from refute.inputs.values import Distributions
 from refute.search.hunt.hacks.description import describe
 from refute.search.hunt.hacks.recipe_builder import RecipeBuilder
@@ -150,3 +151,14 @@ def test_an_input_is_described_by_its_names_and_its_shape():
     assert describe(inputs.builder.build(recipe), inputs.model, names, recipe) == (
         "n = 316; m = 447; u and v: edges in the shape 'star', in order; w: all 1000000000"
     )
+
+
+@pytest.mark.parametrize("is_guessed", [True, False])
+def test_only_a_guessed_bound_is_stretched_to_a_size(is_guessed):
+    inputs = Inputs("n: 1..10^5\nrepeat n:\n    p: 0..9")
+    model = inputs.spec.model([b"2\n0\n9\n"])
+    position = inputs.ids["p"]
+    model = StatedModel(model, [(position, 1)] * is_guessed)
+    builder = RecipeBuilder(Builder(model, Distributions(random.Random(0), [])), [])
+    recipe = next(Recipes(model, random.Random(0)).classics(Recipe(0)))
+    assert (max(builder.build(recipe, 1000).columns[position]) > 500) == is_guessed

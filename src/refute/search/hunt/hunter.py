@@ -189,6 +189,8 @@ class Hunter:
 
     def _relearn(self) -> list[Tactic]:
         """The tactics of a better grammar, if there is one."""
+        if self._options.expects_slow and self._learner and self._learner.knows_sizes:
+            return []
         until = self._learning_ends(_RELEARNING_SHARE)
         return self._tactics_for(self._learner.relearn(until) if self._learner else None)
 

@@ -74,6 +74,7 @@ class Learner:
         reader = LineReader(self.constants.keywords, {})
         self._choice = GrammarChoice(runner, distributions, rng, reader, self._in_time)
         self.found: list[Case] = []
+        self.knows_sizes = False
         self._samples: list[bytes] = []
         self._model, self._share = Model(Grammar(()), ()), 1.0
 
@@ -96,7 +97,7 @@ class Learner:
         if not best or best.share < (_ENOUGH_VALID if best.knows_sizes else 1 - _CLEAR_GAIN):
             inferred = self._infer([*samples, *self._other_keywords(shortest)])
             best = inferred if not best or inferred.share > best.worth + _CLEAR_GAIN else best
-        self._share, self.found = best.share, best.found
+        self._share, self.found, self.knows_sizes = best.share, best.found, best.knows_sizes
         return best.learnt
 
     def _best_reading(self, samples: Sequence[bytes]) -> _Trial | None:

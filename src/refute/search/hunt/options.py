@@ -30,6 +30,8 @@ class HuntOptions:
     guarantees: Sequence[str] = ()
     # If the problem has any, the hunt also seeks inputs on which the target passes them.
     limits: ProblemLimits = field(default_factory=ProblemLimits)
+    # The target is said to be too slow, so a spec that knows the largest sizes is never given up.
+    expects_slow: bool = False
     # Such an input ends the hunt even if it is only a finding, as when the reference is slow too.
     takes_findings: bool = False
     # After a doubtful find it goes on for a while, to find a surer one.

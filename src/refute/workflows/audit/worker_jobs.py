@@ -150,7 +150,8 @@ def hunt(
     task = paired(evaluator.prepared(problem), reference, target)
     task = replace(task, task=replace(task.task, other_correct=tuple(s.program for s in others)))
     limits = ProblemLimits.of(problem) if target.expected.has_own_limits else ProblemLimits()
-    hunter = Hunter(task, replace(start.options(evaluator), limits=limits))
+    options = replace(start.options(evaluator), limits=limits, expects_slow=target.expected.is_slow)
+    hunter = Hunter(task, options)
     verdict = verdict_of(hunter.hunt)
     now = hunter.progress
     if verdict.reason is not Reason.SEARCH_EXHAUSTED:

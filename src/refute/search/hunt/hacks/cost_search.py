@@ -155,7 +155,8 @@ class CostSearch:
             return
         cost, best = self._cost(timed.run), self._best
         is_costly = len(best) < _KEPT or cost > _LEAST_GAIN * best[-1].cost
-        is_trusted = recipe is not None and self._trusts_recipes and timed.run.ok
+        is_usual = recipe is not None and not recipe.stretched
+        is_trusted = is_usual and self._trusts_recipes and timed.run.ok
         if is_costly and (is_trusted or self._is_valid(case)):
             if not timed.run.ok:
                 timed = self._measure(case) or timed

@@ -112,9 +112,9 @@ class RecipeBuilder:
         rows = self._rows(self._around[i][-1], sizes) if self._around[i] else 1
         source = worst_cases.VALUES[recipe.values.get(i, worst_cases.RANDOM)](distributions, rows)
         order = worst_cases.COSTLY_ORDERS.get(recipe.orders.get(i, worst_cases.AS_DRAWN))
-        if not (order and rows > 1):
-            return source
-        return _ordered(source, order, rows, _own_rng(recipe, i, "order"))
+        if order and rows > 1:
+            source = _ordered(source, order, rows, _own_rng(recipe, i, "order"))
+        return _up_to(source, sizes[recipe.stretched[i]]) if i in recipe.stretched else source
 
     def _edges(self, graph: Graph, repeat: Repeat, sizes: Scope, rng: random.Random) -> Columns:
         """The same graph in each instance of the list."""
@@ -139,6 +139,10 @@ class RecipeBuilder:
 def _own_rng(recipe: Recipe, i: int, purpose: str) -> random.Random:
     """So that no choice depends on how many values were drawn before it, and so on the size."""
     return random.Random(f"{recipe.seed} {i} {purpose}")
+
+
+def _up_to(source: Distribution, most: int) -> Distribution:
+    return lambda low, high: source(low, max(high, most))
 
 
 def _ordered(source: Distribution, order: Order, rows: int, rng: random.Random) -> Distribution:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from itertools import product
 
+from refute.inputs.grammar import Kind
 from refute.inputs.graph_shapes import GRAPH_SHAPES
 from refute.inputs.model import Model
 from refute.search.hunt.hacks.worst_cases import (
@@ -24,6 +25,8 @@ _CLASSIC_ORDERS = (
     *("against a middle pivot", "against a median of three"),
 )
 _CLASSIC_SHAPES = ("path", "star", "caterpillar", "broom", SPFA_SHAPE, "layers", "dense")
+# Most such guesses are wrong, and each costs a run of the validator on a long input.
+_MAX_CLASSIC_STRETCHES = 4
 
 
 class Level(Enum):
@@ -50,6 +53,7 @@ class Recipe:
 
     Where not all sizes fit in one input, the `focus` is the last to be cut. One that
     `is_pattern` is the pattern of its seed, such as points on a circle, and says nothing else.
+    A `stretched` field goes up to the given size, past a bound that was seen only in small inputs.
     """
 
     seed: int
@@ -59,6 +63,7 @@ class Recipe:
     graphs: Mapping[int, Graph | None] = field(default_factory=dict)
     focus: int | None = None
     is_pattern: bool = False
+    stretched: Mapping[int, int] = field(default_factory=dict)
 
 
 class Recipes:
@@ -75,6 +80,15 @@ class Recipes:
         lists = [r for r in grammar.repeats if any(f.id in grammar.sizes for f in r.fields)]
         self._outer = {i for each in lists for i in each.count.ids if i in grammar.sizes}
         self._inner = {f.id for each in lists for f in each.fields if f.id in self._sizes}
+        # A position in a list that grows or shrinks has no bound that a small input could teach.
+        self._stretches = [
+            {i: size}
+            for i in self._columns
+            if grammar.fields[i].kind is Kind.NUMBER and not model.is_stated(i)
+            if not ((domain := model.domains[i]).choices or domain.depends_on)
+            for size in self._sizes
+            if domain.high < model.largest(size)
+        ]
 
     def sizings(self) -> list[Recipe]:
         """Random values, in each of the usual ways to spend the largest input."""
@@ -88,6 +102,8 @@ class Recipes:
 
     def classics(self, base: Recipe) -> Iterator[Recipe]:
         """The worst cases that most often matter, at the sizes of `base`."""
+        for stretched in self._stretches[:_MAX_CLASSIC_STRETCHES]:
+            yield replace(base, stretched=stretched)
         for style in (LARGEST, LEAST, "two", "special", "small"):
             yield replace(base, values=dict.fromkeys(self._values, style))
         for shape in _CLASSIC_SHAPES if self._model.edges else ():
