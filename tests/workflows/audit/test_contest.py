@@ -1,6 +1,7 @@
 """One audit of a contest, which several tests look at."""
 
 import json
+import shutil
 
 import pytest
 
@@ -69,3 +70,13 @@ def test_ctrl_c_keeps_the_reports_of_the_earlier_packages(audited):
         result, stop = audit_contest(contest, audit)
     assert isinstance(stop, KeyboardInterrupt) and not result.is_whole
     assert [bool(each.report) for each in result.packages] == [True, False, False]
+
+
+def test_archives_are_audited_only_where_no_package_lies_beside_them(tmp_path):
+    folder = package(tmp_path / "p", {})
+    shutil.make_archive(tmp_path / "zips" / "p", "zip", folder)
+    (tmp_path / "zips" / "broken.zip").write_text("no archive")
+    with open_contest(tmp_path / "zips") as contest:
+        assert [isinstance(each, str) for each in contest.packages.values()] == [True, False]
+    with open_contest(tmp_path) as contest:
+        assert list(contest.packages) == ["p"] and len(contest.left_out) == 2
