@@ -75,3 +75,8 @@ def test_margins_are_thin_on_both_sides_of_the_limit():
 def test_a_test_adds_nothing_unless_it_catches_a_solution_or_is_the_slowest():
     found = remarks_on({"1": ".W", "2": "..", "3": ".."}, seconds={("2", "a"): 0.3})
     assert found[Topic.IDLE_TEST] == ["3: catches no solution"]
+
+
+def test_a_missing_time_limit_is_said_and_is_no_error():
+    report = completed(AuditReport("", None, (), ()), {}, [])
+    assert [each.subject for each in report.remarks] == ["the time limit"] and report.is_clean

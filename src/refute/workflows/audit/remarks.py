@@ -30,6 +30,9 @@ def completed(
 ) -> AuditReport:
     """The report with its covering tests and all remarks, of which some were `found` on the way."""
     remarks = [*found, *_faulty_tests(report)]
+    if not report.time_limit:
+        why = "the package names none, so no solution is held to one; give --time_limit"
+        remarks.append(Remark(Topic.NOT_TRIED, "the time limit", why))
     for each in report.solutions:
         remarks += _not_judged(report, each.name)
         remarks += _thin_margin(report, each)
