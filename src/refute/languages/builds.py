@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from refute.core.program import Program
 from refute.core.settings import MIB
+from refute.languages.mutants import Mutants
 from refute.languages.toolchains import Toolchains
 from refute.sandbox.run import Run, Status
 from refute.sandbox.tools import Tool
@@ -150,6 +151,10 @@ class Build(ABC):
 
     def instrumented(self, toolchains: Toolchains, *, strict: bool) -> "Build | None":
         """A build that reports coverage. A `strict` one exits at any undefined behaviour."""
+        return None
+
+    def with_mutants(self, toolchains: Toolchains) -> "tuple[Build, Mutants] | None":
+        """A build that can be any of this solution's mutants, as mutants.py describes."""
         return None
 
     def sanitizer_report(self, run: Run) -> str:

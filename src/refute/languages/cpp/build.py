@@ -12,6 +12,7 @@ from refute.languages.cpp import coverage, dialect, first_read, portability, ret
 from refute.languages.cpp.compiler import NATIVE, Compilers, Recipe
 from refute.languages.cpp.labels import Label
 from refute.languages.executables import executing
+from refute.languages.mutants import Mutants
 from refute.languages.toolchains import Toolchains
 from refute.sandbox.faults import BuildFailed
 from refute.sandbox.run import Run
@@ -128,6 +129,13 @@ class Binary(Build):
     def instrumented(self, toolchains: Toolchains, *, strict: bool) -> Build | None:
         found = coverage.instrument(toolchains.once(Compilers), self.recipe, strict=strict)
         return replace(self, recipe=found[0], sites=found[1]) if found else None
+
+    def with_mutants(self, toolchains: Toolchains) -> tuple[Build, Mutants] | None:
+        # Imported here, since only a suite's build needs its parser.
+        from refute.languages.cpp.mutants import with_mutants
+
+        found = with_mutants(toolchains.once(Compilers), self.recipe)
+        return (replace(self, recipe=found[0]), found[1]) if found else None
 
     def sanitizer_report(self, run: Run) -> str:
         return coverage.sanitizer_report(run.errors, self.sites)

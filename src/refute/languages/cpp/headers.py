@@ -61,3 +61,9 @@ def headers_to_try(code: str, other_files: Iterable[str]) -> tuple[str, ...]:
         return ()
     names = {name for text in (code, *other_files) for name in _NAME.findall(text)}
     return (WHOLE,) if any(map(_RARE_NAME.fullmatch, names)) else (SHORT, WHOLE)
+
+
+def end_of_include(code: str) -> int:
+    """Where the header's #include ends if the code starts with it, and else 0."""
+    found = _STARTS_WITH_HEADER.match(code)
+    return found.end() if found else 0

@@ -7,7 +7,8 @@ from typing import ClassVar, Self
 
 from refute.core.program import Program
 from refute.languages.builds import Build, Role, RunMode
-from refute.languages.python import coverage
+from refute.languages.mutants import Mutants
+from refute.languages.python import coverage, mutants
 from refute.languages.python.interpreters import Interpreter, find_cpython, find_pypy
 from refute.languages.python.uncaught import Uncaught
 from refute.languages.python.versions import OtherPythons
@@ -144,6 +145,11 @@ class Script(PythonBuild):
         *others, (name, code) = self.files
         found = coverage.instrument(code)
         return replace(self, files=(*others, (name, found[0])), sites=found[1]) if found else None
+
+    def with_mutants(self, toolchains: Toolchains) -> tuple[Build, Mutants] | None:
+        *others, (name, code) = self.files
+        found = mutants.with_mutants(code)
+        return (replace(self, files=(*others, (name, found[0]))), found[1]) if found else None
 
 
 def as_utf8(code: str) -> str:

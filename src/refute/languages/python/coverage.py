@@ -3,6 +3,7 @@
 import ast
 
 from refute.languages.builds import COVERAGE_MARKER, Site
+from refute.languages.python.rewriting import with_prelude
 
 _OPERATORS = {
     ast.Lt: "lt",
@@ -32,11 +33,8 @@ def instrument(code: str) -> tuple[str, list[Site]] | None:
     marker = _Marker()
     try:
         tree = marker.visit(ast.parse(code))
-        imports = (s for s in tree.body if isinstance(s, ast.ImportFrom))
-        future = [each for each in imports if each.module == "__future__"]
-        prelude = ast.parse(_PRELUDE.format(count=len(marker.sites), marker=COVERAGE_MARKER)).body
-        tree.body = [*future, *prelude, *(s for s in tree.body if s not in future)]
-        return ast.unparse(ast.fix_missing_locations(tree)), marker.sites
+        prelude = _PRELUDE.format(count=len(marker.sites), marker=COVERAGE_MARKER)
+        return with_prelude(tree, prelude), marker.sites
     except (SyntaxError, ValueError, RecursionError):
         return None
 
