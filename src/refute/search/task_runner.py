@@ -185,12 +185,13 @@ class TaskRunner(contextlib.AbstractContextManager["TaskRunner"]):
             own = (output or b"" for output, _ in outputs)
             # An interactor that has accepted the target leaves nothing to ask the reference.
             has_passed = not self.task.task.has_outputs and all(o is not None for o, _ in outputs)
-            answers = self._answers(done, until) if self.has_reference and not has_passed else own
+            answers = self.answers(done, until) if self.has_reference and not has_passed else own
             for given, (output, hung), answer in zip(done, outputs, answers, strict=False):
                 self.clock.charge(INTERACTING if self.task.interactor else SOLVING, given)
                 yield Trial(given, answer, output, self.failure(given, answer, output, hung))
 
-    def _answers(self, inputs: list[bytes], until: float) -> Iterator[bytes | None]:
+    def answers(self, inputs: list[bytes], until: float) -> Iterator[bytes | None]:
+        """The right answers to valid inputs, in order, until the clock reaches `until`."""
         done = 0
         while done < len(inputs) and (not done or self.clock.is_before(until)):
             for answer in self._right.answers(inputs[done:]):
@@ -207,13 +208,13 @@ class TaskRunner(contextlib.AbstractContextManager["TaskRunner"]):
         answers = right.run_unvalidated(inputs[: len(outputs)])
         agreed, others = [], []
         for given, answer, output in zip(inputs, answers, outputs, strict=False):
-            if answer is None or output is None or not self._looks_right(given, answer, output):
+            if answer is None or output is None or not self.looks_right(given, answer, output):
                 others.append(given)
             else:
                 agreed.append(Trial(given, answer, output))
         return agreed, [*others, *inputs[len(answers) :]], len(answers) < len(inputs)
 
-    def _looks_right(self, given: bytes, answer: bytes, output: bytes) -> bool:
+    def looks_right(self, given: bytes, answer: bytes, output: bytes) -> bool:
         """A quick test, which leaves every doubt to the task's own comparison."""
         if answer == output:
             return True
@@ -222,7 +223,7 @@ class TaskRunner(contextlib.AbstractContextManager["TaskRunner"]):
         return not (self._lenient or self.task.checker).difference(answer, output)
 
     def _agrees(self, given: bytes, answer: bytes, output: bytes) -> bool:
-        looks_right = self._looks_right(given, answer, output)
+        looks_right = self.looks_right(given, answer, output)
         return looks_right or self.task.comparison.agrees(given, answer, output)
 
     def failure(
@@ -233,7 +234,7 @@ class TaskRunner(contextlib.AbstractContextManager["TaskRunner"]):
             return None
         if output is None:
             return Failure.HANG if hung else Failure.CRASH
-        if self._looks_right(given, answer, output):
+        if self.looks_right(given, answer, output):
             return None
         try:
             return Failure.WRONG if self.task.difference(given, answer, output) else None

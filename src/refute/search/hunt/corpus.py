@@ -71,9 +71,10 @@ class Corpus:
     def pick(self) -> Case:
         """Mostly the smallest of three, since it costs less and more of its changes matter."""
         count = 3 if self._rng.random() < 0.8 else 1
-        return min((self._any() for _ in range(count)), key=lambda case: case.weight)
+        return min((self.any() for _ in range(count)), key=lambda case: case.weight)
 
-    def _any(self) -> Case:
+    def any(self) -> Case:
+        """Of any size."""
         rng = self._rng
         if self._favoured and (not self._kinds or rng.random() < 0.35):
             return self._favoured[int(len(self._favoured) * rng.random() ** 0.5)]

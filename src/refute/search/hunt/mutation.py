@@ -63,6 +63,12 @@ class Mutator:
                 case = repaired
         return case
 
+    def with_one_change(self, case: Case) -> tuple[str, Case | None]:
+        """The name of a change, of which each is as likely as any other, and its result."""
+        change = self._rng.choice(self._changes)
+        columns = _applied(change, case)
+        return change.__name__, self._builder.repair(columns) if columns else None
+
     def larger(self, case: Case) -> Case | None:
         """The case with one or a few more rows."""
         grow = self._rng.choice((self._new_row, *[self._fitting_row] * 3, self._splice))

@@ -4,7 +4,7 @@ A program then starts, and clears its arrays, once for them all. It also meets w
 behind for the next.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from refute.inputs.builder import Builder
 from refute.inputs.case import Case
@@ -25,15 +25,18 @@ _SIZES = (2, 3, 3, 4, 4, 5, 6, 7, 8, 10)
 _VALUES_PER_TEST = 100
 
 
-def number_of_tests(model: Model) -> int | None:
-    """The field that counts tests which have nothing to do with each other, if there is one."""
+def number_of_tests(model: Model, *, flat: bool = False) -> int | None:
+    """The field that counts tests which have nothing to do with each other, if there is one.
+
+    With `flat`, a test may be a plain row, and so cannot be told from an item of a list.
+    """
     nodes = [node for node in model.grammar.body if not isinstance(node, Break)]
     match nodes:
         case [Field(id=number), Repeat() as tests] if tests.count == Count(number):
             used = {i for domain in model.domains.values() for i in domain.depends_on}
             inner = (each for each in model.grammar.repeats if each is not tests)
             used.update(i for each in inner for i in each.count.ids)
-            if not tests.flat and used.isdisjoint((number, tests.id)):
+            if (flat or not tests.flat) and used.isdisjoint((number, tests.id)):
                 return number
     return None
 
@@ -48,13 +51,20 @@ def packing_tactics(builder: Builder) -> list[Tactic]:
 def _packed(builder: Builder, number: int) -> Iterator[Case | None]:
     model, rng = builder.model, builder.rng
     while True:
-        columns: Columns = {i: [] for i in model.grammar.fields}
-        for _ in range(min(rng.choice(_TESTS), model.largest(number)) // _TESTS_PER_PLAN):
-            budget, fixed = _TESTS_PER_PLAN * _VALUES_PER_TEST, {number: _TESTS_PER_PLAN}
-            if part := builder.build(builder.plan(rng.choice(_SIZES), budget, fixed)):
-                for i, column in part.columns.items():
-                    columns[i] += column
-        columns[number] = [sum(columns[number])]
-        # A rule about all tests together, such as a bound on a sum, holds only in each part.
-        has_rules = any(model.rules.get(each.id) for each in model.grammar.repeats[:1])
-        yield builder.repair(columns) if has_rules else Case(model.grammar, columns)
+        plans = range(min(rng.choice(_TESTS), model.largest(number)) // _TESTS_PER_PLAN)
+        budget, fixed = _TESTS_PER_PLAN * _VALUES_PER_TEST, {number: _TESTS_PER_PLAN}
+        parts = (builder.build(builder.plan(rng.choice(_SIZES), budget, fixed)) for _ in plans)
+        yield joined(builder, number, filter(None, parts))
+
+
+def joined(builder: Builder, number: int, parts: Iterable[Case]) -> Case | None:
+    """One input with the tests of all `parts`."""
+    model = builder.model
+    columns: Columns = {i: [] for i in model.grammar.fields}
+    for part in parts:
+        for i, column in part.columns.items():
+            columns[i] += column
+    columns[number] = [sum(columns[number])]
+    # A rule about all tests together, such as a bound on a sum, holds only in each part.
+    has_rules = any(model.rules.get(each.id) for each in model.grammar.repeats[:1])
+    return builder.repair(columns) if has_rules else Case(model.grammar, columns)

@@ -3,7 +3,7 @@
 Rounding errors and wrong comparisons move that place a little, and show nowhere else.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from refute.inputs.builder import Builder
 from refute.inputs.case import Case
@@ -38,17 +38,22 @@ def threshold_inputs(builder: Builder, corpus: Corpus, runner: TaskRunner) -> It
             near, far = (rng.randint((low + high) // 2, max(low, high)) for _ in range(2))
         # What lies between two valid values is seldom invalid, and the hunt checks the result.
         ends = runner.valid_cases([case.with_value(field, at, value) for value in (near, far)])
-        if (
-            len(ends) < 2
-            or (before := output(ends[0])) is None
-            or output(ends[1]) in (before, None)
-        ):
+        if len(ends) < 2 or (before := output(ends[0])) is None:
             continue
-        for _ in range(_MAX_STEPS):
-            if abs(far - near) <= 1:
-                break
-            middle = (near + far) // 2
-            is_same = output(case.with_value(field, at, middle)) == before
-            near, far = (middle, far) if is_same else (near, middle)
-            yield None
-        yield from (case.with_value(field, at, value) for value in (near, far))
+        if output(ends[1]) not in (before, None):
+            yield from bisected(ends[0], field, at, far, output)
+
+
+def bisected(
+    case: Case, field: int, at: int, far: int, result: Callable[[Case], object]
+) -> Iterator[Case | None]:
+    """None for each step, and then two neighbours with unlike results, between `case` and `far`."""
+    near, before = case.columns[field][at], result(case)
+    for _ in range(_MAX_STEPS):
+        if abs(far - near) <= 1:
+            break
+        middle = (near + far) // 2
+        is_same = result(case.with_value(field, at, middle)) == before
+        near, far = (middle, far) if is_same else (near, middle)
+        yield None
+    yield from (case.with_value(field, at, value) for value in (near, far))

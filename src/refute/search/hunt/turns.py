@@ -30,7 +30,7 @@ _COVERAGE_SHARE = 0.05
 _DRAWS_PER_NEW_INPUT = 20
 _STALE_DELAY = 5
 # With `max_rounds`, this many draws with no new valid input mean that there are no more.
-_MAX_FRUITLESS_DRAWS = 20_000
+MAX_FRUITLESS_DRAWS = 20_000
 
 
 class Turns:
@@ -54,7 +54,7 @@ class Turns:
 
     @property
     def are_used_up(self) -> bool:
-        is_exhausted = self._clock.replays and self._fruitless_draws > _MAX_FRUITLESS_DRAWS
+        is_exhausted = self._clock.replays and self._fruitless_draws > MAX_FRUITLESS_DRAWS
         return is_exhausted or self._rounds_left <= 0
 
     def change_grammar(self) -> None:

@@ -1,0 +1,22 @@
+"""Runs a solution on one test. A run that fails is only a candidate, which the judge then sees."""
+
+from refute.core.verdict import Reason, Verdict
+from refute.judge.judge import as_scored, judge_input
+from refute.judge.prepared import PreparedTask
+from refute.judge.unjudged import Unjudged
+from refute.sandbox.faults import HarnessFault
+
+
+def verdict_on_test(task: PreparedTask, given: bytes, answer: bytes | None) -> Verdict:
+    """With no `answer`, the reference gives it. An interactor decides by itself, and needs none."""
+    answer = None if task.interactor else answer
+    try:
+        if answer is not None:
+            run = task.run_target(given)
+            if run.ok and task.comparison.agrees(given, answer, run.output):
+                return Verdict(Reason.AGREE)
+        return as_scored(task.task, judge_input(task, given, answer))
+    except Unjudged as fault:
+        return fault.verdict
+    except HarnessFault as fault:
+        return Verdict(Reason.HARNESS_ERROR, f"The machine got in the way twice: {fault}")
