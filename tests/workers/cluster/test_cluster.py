@@ -93,6 +93,17 @@ def test_a_hunt_finds_on_a_cluster_what_it_finds_here(dask, tmp_path):
     assert journal(tmp_path)[0]["run"]["machine"]["workers"].keys() == dask.nthreads().keys()
 
 
+def test_suites_are_built_and_scored_on_a_cluster(dask, tmp_path):
+    support.save(tmp_path, [], [row()])
+    common = ("--tasks", "tasks.jsonl", "--cluster", dask.scheduler.address)
+    flags = ("--blind", "--max_rounds", "150", "--size", "5", "--output_path", "s.jsonl")
+    assert refute(tmp_path, "suite", "build", *common, *flags).returncode == 0
+    workers = journal(tmp_path, "s.jsonl")[0]["run"]["machine"]["workers"]
+    assert workers.keys() == dask.nthreads().keys()
+    score = json.loads(refute(tmp_path, "suite", "score", "s.jsonl", "--json", *common).stdout)
+    assert (score["tests"], score["caught"]) == (5, 1)
+
+
 def test_a_curation_searches_and_checks_on_a_cluster(dask, tmp_path):
     generator = {"code": "import random; print(1); print(random.randrange(99))"}
     weak = row(problem_id="weak", wrong_code="print(6)", blind_generator=generator)

@@ -1,16 +1,20 @@
-"""`refute suite`: score a file of suites, or export it."""
+"""`refute suite`: build a file of suites, score it, or export it."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from refute.cli import options as shared
 from refute.cli.render.terminal import count, progress, say
 from refute.core.settings import Settings
+from refute.search.suite.options import SuiteOptions
 
 
 def register(commands: shared.Commands) -> None:
-    parser = commands.add_parser("suite", help="score or export suites of tests")
+    parser = commands.add_parser("suite", help="build, score or export suites of tests")
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    summary = "build a few tests for each problem that catch its wrong solutions, seen or not"
+    _add_build_flags(shared.add_command(actions, "build", summary, run_build))
     summary = "run suites against a task set's wrong and accepted solutions"
     score = shared.add_command(actions, "score", summary, run_score)
     summary = "write suites as a package's test files, or as lists of inputs and outputs"
@@ -31,14 +35,58 @@ def register(commands: shared.Commands) -> None:
     export.add_argument("--output_dir", type=Path, required=True, metavar="DIR", help=words)
 
 
+def _add_build_flags(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(if_interrupted="The same command goes on where it stopped.")
+    add = parser.add_argument
+    add("--output_path", type=Path, required=True, metavar="FILE", help="the suites")
+    add("--blind", action="store_true", help="use none of the tasks' wrong solutions")
+    add_count = partial(add, type=shared.whole_above_zero, metavar="N")
+    add_count("--size", default=SuiteOptions.size, help="tests at most (default: %(default)s)")
+    words = "for each problem (default: %(default)g)"
+    add(
+        "--timeout",
+        type=shared.seconds,
+        default=SuiteOptions.timeout,
+        metavar="SECONDS",
+        help=words,
+    )
+    add_count("--max_rounds", help="inputs for each problem, so that a seed gives the same suite")
+    shared.add_seed_flag(parser, "the inputs")
+    add("--fresh", action="store_true", help="build again what the journal already holds")
+    shared.add_task_flags(parser)
+    shared.add_rule_flags(parser)
+    shared.add_machine_flags(parser)
+    shared.add_cluster_flag(parser)
+
+
+def _settings(options: argparse.Namespace) -> Settings:
+    # As in a contest, a solution gets one run on each test. The judge then confirms a failure.
+    return Settings(runs_per_eval=1, checker=options.checker, limits=options.limits)
+
+
+def run_build(options: argparse.Namespace) -> int:
+    from refute.cli.render.suite import show_built
+    from refute.workflows.suite.building import build_suites
+
+    output, machine = options.output_path.expanduser(), shared.machine_of(options)
+    shared.check_output(output, "--output_path", tasks=options.tasks)
+    chosen = SuiteOptions(options.size, options.timeout, options.seed, options.max_rounds)
+    with shared.session_of(options, machine, _settings(options)) as session:
+        tasks = shared.tasks_of(options, machine)
+        with progress("Building suites") as show:
+            built = build_suites(
+                session, tasks, output, chosen, show, blind=options.blind, fresh=options.fresh
+            )
+    show_built(built, output)
+    return 0
+
+
 def run_score(options: argparse.Namespace) -> int:
     from refute.cli.render.suite import print_score, show_score
     from refute.workflows.suite.scoring import score_suites
 
-    # As in a contest, a solution gets one run on each test. The judge then confirms a failure.
-    settings = Settings(runs_per_eval=1, checker=options.checker, limits=options.limits)
     machine = shared.machine_of(options)
-    with shared.session_of(options, machine, settings) as session:
+    with shared.session_of(options, machine, _settings(options)) as session:
         tasks = shared.tasks_of(options, machine)
         with progress("Scoring") as show:
             score = score_suites(session, options.suites.expanduser(), tasks, show)

@@ -1,20 +1,45 @@
-"""Shows the score of a file of suites, as text or as JSON."""
+"""Shows what a build of suites made, and their score as text or as JSON."""
 
 import json
+from collections.abc import Sequence
+from pathlib import Path
 
 from refute.cli.render.terminal import count, one_line, say, table
 from refute.core.verdict import cut
+from refute.workflows.suite.building import Outcome
 from refute.workflows.suite.scoring import ProblemScore, Score
 
 _MAX_CAUSE_CHARACTERS = 200  # a line or two of the terminal
+_MAX_INPUT_CHARACTERS = 60  # the file has more of it
+
+
+def show_built(outcomes: Sequence[Outcome], output: Path) -> None:
+    built = [each for each in outcomes if not each.failure]
+    if built:
+        table(["problem", "tests"], [(each.problem, each.tests) for each in built])
+    for each in outcomes:
+        notes = [*each.notes, *([f"no suite: {each.failure}"] if each.failure else [])]
+        for disputed in each.disputed[:1]:
+            given = cut(disputed.input, _MAX_INPUT_CHARACTERS)
+            notes.append(f"{given!r} is kept out, since {disputed.how}")
+        _say_notes(each.problem, notes)
+    tests = count(sum(each.tests for each in built), "test")
+    say(
+        f"\nWrote {tests} for {len(built):,} of {count(len(outcomes), 'problem')} to {output}",
+        "bold",
+    )
+
+
+def _say_notes(problem: str, notes: Sequence[str]) -> None:
+    for note in notes:
+        say(f"{one_line(problem)}: {cut(one_line(note), _MAX_CAUSE_CHARACTERS)}", "yellow")
 
 
 def show_score(score: Score) -> None:
     rows = [(it.problem, it.tests, len(it.caught), len(it.missed)) for it in score.problems]
     table(["problem", "tests", "caught", "missed"], rows)
     for each in score.problems:
-        for note in _notes(each):
-            say(f"{one_line(each.problem)}: {cut(one_line(note), _MAX_CAUSE_CHARACTERS)}", "yellow")
+        _say_notes(each.problem, _notes(each))
     if score.unused:
         say(f"Not scored, for want of a task: {count(len(score.unused), 'suite')}", "yellow")
     total = score.counts

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from refute.core.errors import InputError
@@ -13,6 +13,7 @@ from refute.sandbox.faults import stopping_on_fault
 from refute.storage.text import encodable
 from refute.workers.evaluator import Evaluator
 from refute.workers.session import Session
+from refute.workflows.suite.problems import tasks_by_problem
 from refute.workflows.suite.suite_file import Suite, read_suites
 from refute.workflows.suite.worker_jobs import NumberedTest, Review, first_catch, review
 
@@ -59,10 +60,7 @@ def score_suites(
     session: Session, path: Path, tasks: Mapping[str, Task], on_progress: Callable[[int, int], None]
 ) -> Score:
     """A problem with no suite has an empty one, so that leaving it out earns nothing."""
-    by_problem: dict[str, list[Task]] = {}
-    for task in tasks.values():
-        name = str(task.row.get("problem") or task.problem_id)
-        by_problem.setdefault(name, []).append(replace(task, row={}))
+    by_problem = tasks_by_problem(tasks)
     # The whole file is checked before any program runs.
     named = dict.fromkeys(suite.problem for suite in read_suites(path))
     if by_problem.keys().isdisjoint(named):

@@ -18,11 +18,18 @@ class SuiteTest(Record):
     why: StrictStr = Field(default="", description="Why the test is in the suite.")
 
 
+class DisputedInput(Record):
+    input: StrictStr = Field(description="Cut if it is long.")
+    how: StrictStr = Field(description="How the right solutions differ on it.")
+
+
 class Suite(VersionedRecord):
     """The tests of one problem. Two lists, `inputs` and `outputs`, may stand for `tests`."""
 
     problem: ProblemId
     tests: tuple[SuiteTest, ...]
+    disputed: tuple[DisputedInput, ...] = Field(default=(), description="Inputs kept out.")
+    notes: tuple[StrictStr, ...] = Field(default=(), description="What its build could not do.")
 
     @model_validator(mode="before")
     @classmethod

@@ -1,17 +1,16 @@
-"""What a worker does to score a suite: check its tests, and try a wrong solution on them.
+"""What a worker does for a suite: build it, check its tests, or try a wrong solution on them."""
 
-A run that fails is only a candidate. A solution fails a test once the judge has said so.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from refute.core.program import Program
 from refute.core.task import Task
-from refute.core.verdict import Reason, Verdict
-from refute.judge.judge import as_scored, judge_input
+from refute.core.verdict import Reason
 from refute.judge.prepared import PreparedTask
 from refute.judge.unjudged import Unjudged
 from refute.sandbox.faults import HarnessFault
+from refute.search.suite.options import BuiltSuite, SuiteOptions
+from refute.search.suite.verdicts import verdict_on_test
 from refute.workers.evaluator import Evaluator
 
 # Only these take a target out of the score. A test's own faults must not spare its suite a miss.
@@ -42,6 +41,21 @@ class Review:
     rejected: dict[str, str] = field(default_factory=dict)
 
 
+def build(
+    evaluator: Evaluator, problem: Task, known: Mapping[str, Program], options: SuiteOptions
+) -> BuiltSuite | str:
+    """Or why the problem has no suite."""
+    # Imported here, since it is slow to import and scoring does not need it.
+    from refute.search.suite.building import build_suite
+
+    try:
+        return build_suite(evaluator.prepared, problem, known, options)
+    except Unjudged as fault:
+        return fault.verdict.info
+    except HarnessFault as fault:
+        return f"The machine got in the way: {fault}"
+
+
 def review(evaluator: Evaluator, problem: Task, tests: Sequence[NumberedTest]) -> Review | str:
     """Or why the problem cannot be judged. The problem's own target plays no part."""
     try:
@@ -61,7 +75,9 @@ def review(evaluator: Evaluator, problem: Task, tests: Sequence[NumberedTest]) -
         if objection := _objection(base, test.given):
             found.invalid[test.number] = objection
             continue
-        verdicts = {name: _verdict(each, test) for name, each in solutions.items()}
+        verdicts = {
+            name: verdict_on_test(each, test.given, test.answer) for name, each in solutions.items()
+        }
         for name, verdict in verdicts.items():
             if verdict.success:
                 found.rejected.setdefault(name, f"test {test.number}: {verdict.info}")
@@ -82,7 +98,7 @@ def first_catch(
         return fault.verdict.info
     doubt = None
     for test in tests:
-        if (verdict := _verdict(prepared, test)).success:
+        if (verdict := verdict_on_test(prepared, test.given, test.answer)).success:
             return test.number
         if verdict.reason in _LEAVES_OUT:
             doubt = doubt or f"test {test.number}: {verdict.info}"
@@ -94,18 +110,3 @@ def _objection(task: PreparedTask, given: bytes) -> str | None:
         return task.objection(given)
     except Unjudged as fault:
         return fault.verdict.info
-
-
-def _verdict(task: PreparedTask, test: NumberedTest) -> Verdict:
-    """An interactor decides by itself, so there a test's output is not compared."""
-    answer = None if task.interactor else test.answer
-    try:
-        if answer is not None:
-            run = task.run_target(test.given)
-            if run.ok and task.comparison.agrees(test.given, answer, run.output):
-                return Verdict(Reason.AGREE)
-        return as_scored(task.task, judge_input(task, test.given, answer))
-    except Unjudged as fault:
-        return fault.verdict
-    except HarnessFault as fault:
-        return Verdict(Reason.HARNESS_ERROR, f"The machine got in the way twice: {fault}")
