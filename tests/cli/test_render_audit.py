@@ -35,3 +35,10 @@ def test_a_contest_ends_with_a_row_for_each_package(capsys):
     text = capsys.readouterr().out
     rows = [" ".join(line.split()) for line in text.splitlines()[-2:]]
     assert rows == ["p 40 0 of 1 0 1 0", "q not audited"] and "no input validator" in text
+
+
+def test_a_package_with_nothing_to_try_does_not_look_well_tested(capsys):
+    empty = AuditReport("Sum", 1, (Column("ok", "accepted", "C"),), ())
+    show_audit(ContestAudit("p", (PackageAudit("p", empty),)))
+    text = capsys.readouterr().out
+    assert "holds no tests" in text and "No wrong solution was run" in text and "()" not in text

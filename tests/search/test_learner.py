@@ -3,7 +3,9 @@ import random
 import pytest
 
 from refute.inputs.parser import parse
+from refute.search.hunt.hunter import Hunter
 from refute.search.hunt.learner import Learner
+from refute.search.hunt.options import HuntOptions
 from refute.search.task_runner import TaskRunner
 from tests.search.problems import problem
 
@@ -65,3 +67,19 @@ def test_the_statement_is_read_where_the_validator_cannot_be(learn):
     hidden = LIST + "assert all(0 < x <= 50 for x in a)"
     model, ids, share = learn("2\n1 5\n", f"exec({hidden!r})", statement=page)
     assert (model.largest(ids["k"]), model.largest(ids["w"]), share) == (200000, 50, 1)
+
+
+@pytest.mark.parametrize("expects_slow", [False, True])
+def test_a_spec_that_knows_the_sizes_is_kept_for_a_slow_target(
+    evaluator, monkeypatch, expects_slow
+):
+    """Another grammar may give more valid inputs, but it would not know how large they can be."""
+    tries = []
+    monkeypatch.setattr(Learner, "relearn", lambda *_: tries.append(None))
+    prepared = evaluator.prepared(problem("2\n1 1\n", LIST + "assert 0 <= min(a) <= 9", "False"))
+    options = HuntOptions(600, 0, max_rounds=1, expects_slow=expects_slow)
+    hunter = Hunter(prepared, options)
+    with hunter.runner:
+        hunter._learn()
+        hunter._relearn()
+    assert bool(tries) != expects_slow

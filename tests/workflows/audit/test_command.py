@@ -1,3 +1,4 @@
+import json
 import signal
 import zipfile
 from pathlib import Path
@@ -67,7 +68,7 @@ def test_a_hunt_that_refutes_the_reference_goes_on_with_another(tmp_path):
     total = "n = int(input()); s = sum(map(int, input().split())); "
     accepted = [f"{total}print(s * (n == 3))", RIGHT_PY, f"{RIGHT_PY} "]
     package(tmp_path / "p", {}, accepted=accepted, wrong_answer=[f"{total}print(s % 2**31)"])
-    done = audit(tmp_path)
+    done = audit(tmp_path, rounds=600)
     assert "accepted/1.py: on new test 1" in done.stdout
     assert "wrong_answer/1.py: wrong answer on new test" in done.stdout
 
@@ -96,6 +97,12 @@ def test_a_failure_that_is_this_machines_catches_nothing(tmp_path):
     package(tmp_path / "p", {}, wrong_answer=["import no_such_module"])
     done = audit(tmp_path, rounds=1)
     assert matrix(done)["sample/1"] == ".?" and "The tests catch 0 of 1" in done.stdout
+    assert "1.py: a test may well catch it, but its run there could not be judged" in done.stdout
+
+
+def test_new_tests_are_in_doubt_while_a_validator_cannot_be_run(tmp_path):
+    package(tmp_path / "p", {}, wrong_answer=["print(6)"], files={"input_validators/a.hs": ""})
+    assert "the new tests: they may be invalid, since" in audit(tmp_path, rounds=20).stdout
 
 
 def test_a_test_larger_than_a_source_is_read_whole_from_an_archive(tmp_path):
@@ -137,6 +144,7 @@ def test_ctrl_c_during_the_hunts_keeps_the_report(tmp_path):
         output, errors = run.communicate(timeout=60)
     assert run.returncode == 130 and "Traceback" not in errors and "sample/1  . ." in output
     assert "wrong_answer/1.py: The audit was stopped before its hunt ended" in output
+    assert output.endswith("The audit was stopped early, so it may have missed something.\n")
 
 
 def test_a_sample_from_outside_the_package_seeds_no_hunt(tmp_path):
@@ -157,10 +165,14 @@ def test_a_program_outside_the_package_is_read_only_when_asked(tmp_path, shared_
     assert ("wrong_answer/a.py" in [each.name for each in opened.solutions]) == shared_files
 
 
-def test_the_page_is_written_only_to_a_new_file_outside_the_package(tmp_path):
+def test_a_page_replaces_nothing_that_came_during_the_audit_and_the_report_stays(tmp_path):
     package(tmp_path / "p", {})
-    done = audit(tmp_path, "--skip", "hunts", "--html", "a.html")
-    assert done.returncode == 0 and "Tests by solutions" in (tmp_path / "a.html").read_text()
-    for path, cause in (("a.html", "would overwrite"), ("p/a.html", "lies in the package")):
-        refused = audit(tmp_path, "--html", path)
-        assert refused.returncode == 2 and cause in refused.stderr
+    done = audit(tmp_path, "--html", "out", "--output_dir", "out")
+    assert done.returncode == 2 and "would overwrite" in done.stderr and matrix(done)
+
+
+def test_the_json_names_the_cause_for_a_lone_package_too(tmp_path):
+    package(tmp_path / "p", {}, accepted=[])
+    done = audit(tmp_path, "--json")
+    [entry] = json.loads(done.stdout)["packages"]
+    assert done.returncode == 2 and entry["cause"].startswith("no accepted solution")

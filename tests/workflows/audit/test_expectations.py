@@ -65,3 +65,10 @@ def test_polygons_extra_tag_takes_the_place_of_the_main_one_in_its_group(tmp_pat
     others, anywhere, group = rules(put(tmp_path / "p", files), "wrong_answer/wa.cpp")
     assert (others[0], others[2]) == ("AC WA", {"tests/01"})
     assert anywhere[1:] == ("WA", None) and (group[0], group[2]) == ("AC", {"tests/02"})
+
+
+@pytest.mark.parametrize(("tag", "is_held"), [("wrong-answer", False), ("rejected", True)])
+def test_polygons_rejected_may_fail_for_time_and_so_has_the_packages_limits(tmp_path, tag, is_held):
+    files = FILES | {"problem.xml": XML.replace("wrong-answer", tag)}
+    solutions = {each.name: each for each in read(put(tmp_path / "p", files)).solutions}
+    assert solutions["wrong_answer/wa.cpp"].has_own_limits == is_held

@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
 from refute.core.settings import Machine
+from refute.sandbox.faults import Stalled
 from refute.tasks.stored_tests import StoredTest
 from refute.workers.session import Session
 from refute.workflows.audit.probes import broken_answers as answers
+from refute.workflows.audit.probes import unreached
 from refute.workflows.audit.probes.broken_inputs import broken_inputs
 from refute.workflows.audit.probes.probing import probe, run_probe
 from refute.workflows.audit.probes.stated_bounds import stated_bounds
@@ -132,8 +136,30 @@ def test_only_bounds_that_a_valid_input_can_reach_are_asked_for():
     texts["large"] = "10\n" + "3 " * 10 + " " * 30_000
     tests = [StoredTest.of_texts(name, text, None) for name, text in texts.items()]
     with Session(Machine(), UNHURRIED_SETTINGS, 1) as session:
-        remarks = probe(session, task(validator=strict), tests)
+        remarks, at_bounds = probe(session, task(validator=strict), tests)
+    assert at_bounds == {"small", "large"}
     [wanted] = [each for each in remarks if each.topic is Topic.UNREACHED]
     assert (wanted.subject, wanted.given[:2]) == ("n = 1", b"1\n")
     assert "the validator allows it" in wanted.text
     assert "a = 50" in [each.subject for each in remarks if each.topic is Topic.NOT_TRIED]
+
+
+def test_no_input_is_called_valid_while_a_validator_cannot_be_run(evaluator):
+    problem = replace(task(validator=validator()), missing_validators=("a.hs is in Haskell",))
+    spec = unreached.spec_with_goals(evaluator, problem, TESTS)
+    [remark] = unreached.unreached_goals(evaluator, problem, TESTS, spec, spec.goals)
+    assert remark.topic is Topic.NOT_TRIED and "n = 10" in remark.subject
+
+
+def test_a_testlib_checkers_uncaught_error_is_not_taken_for_points(evaluator):
+    code = "import sys\nsys.exit(int(open(sys.argv[2]).read()) != int(open(sys.argv[3]).read()))"
+    columns = {"checker": "testlib", "checker_lang": "Python 3", "checker_code": code}
+    remarks = found(evaluator, answers.broken_answers, TESTS[:1], **columns)
+    assert "ValueError" in remarks["an empty output"].text
+
+
+def test_a_program_that_stalls_ends_only_its_probe(evaluator):
+    def work(*_):
+        raise Stalled("it sleeps")
+
+    assert found(evaluator, work)["it"].text == "a program stalled: it sleeps"

@@ -18,7 +18,7 @@ def test_the_small_set_catches_as_much_as_all_and_needs_each_of_its_tests(catche
         assert set().union(*(chosen[other] for other in chosen if other != name)) != everything
 
 
-def remarks_on(lines, *, accepted=1, rules=(), new=(), seconds=None):
+def remarks_on(lines, *, accepted=1, rules=(), new=(), seconds=None, at_bounds=frozenset()):
     """`lines` has each test's letters, for solutions a, b, c and so on. The limit is 1 s."""
     marks, seconds = {mark.letter: mark for mark in Mark}, seconds or {}
 
@@ -31,7 +31,7 @@ def remarks_on(lines, *, accepted=1, rules=(), new=(), seconds=None):
     kinds = ["accepted"] * accepted + ["rejected"] * 3
     columns = tuple(Column(name, kinds[at], "C") for at, name in enumerate(tests[0].cells))
     new_tests = tuple(NewTest(row("new", letters), b"1", b"1") for letters in new)
-    report = completed(AuditReport("", 1, columns, tests, new_tests), {"x/b": rules}, [])
+    report = completed(AuditReport("", 1, columns, tests, new_tests), {"x/b": rules}, [], at_bounds)
     found = defaultdict(list)
     for each in report.remarks:
         found[each.topic].append(f"{each.subject}: {each.text}".rstrip(". "))
@@ -72,11 +72,28 @@ def test_margins_are_thin_on_both_sides_of_the_limit():
     assert second.startswith("x/c: 1.20 s on 1, under 1.5 times the limit")
 
 
-def test_a_test_adds_nothing_unless_it_catches_a_solution_or_is_the_slowest():
-    found = remarks_on({"1": ".W", "2": "..", "3": ".."}, seconds={("2", "a"): 0.3})
+def test_a_deadlock_has_no_thin_margin():
+    assert not remarks_on({"1": ".T"})[Topic.THIN_MARGIN]
+
+
+def test_a_test_adds_nothing_unless_it_may_catch_a_solution_is_the_slowest_or_reaches_a_bound():
+    lines = {"1": ".W", "2": "..", "3": "..", "4": ".?", "5": ".."}
+    found = remarks_on(lines, seconds={("2", "a"): 0.3}, at_bounds={"5"})
     assert found[Topic.IDLE_TEST] == ["3: catches no solution"]
 
 
 def test_a_missing_time_limit_is_said_and_is_no_error():
     report = completed(AuditReport("", None, (), ()), {}, [])
     assert [each.subject for each in report.remarks] == ["the time limit"] and report.is_clean
+
+
+def test_a_missing_answer_is_said():
+    row = Row("1", {"a": Cell(Mark.PASSES)})
+    [remark] = completed(
+        AuditReport("", 1, (Column("a", "accepted", "C"),), (row,)), {}, []
+    ).remarks
+    assert (remark.topic, remark.subject, remark.test) == (
+        Topic.NOT_TRIED,
+        "the stored answer",
+        "1",
+    )

@@ -49,11 +49,14 @@ def run(options: argparse.Namespace) -> int:
             check_page(page, contest.folders)
         audits, stop = _audit(contest, options)
     reports = [each.report for each in audits.packages if each.report]
+    if options.json:
+        show_json(audits)
     if len(audits.packages) == 1 and not reports:
         raise stop or InputError(f"{source}: cannot be audited: {audits.packages[0].cause}")
+    if not options.json:
+        show_audit(audits)
     if page:
         _write_page(page, audits)
-    (show_json if options.json else show_audit)(audits)
     if stop:
         raise stop
     if missing := [each.name for each in audits.packages if not each.report]:
@@ -63,10 +66,9 @@ def run(options: argparse.Namespace) -> int:
 
 def _write_page(page: Path, audits: "ContestAudit") -> None:
     from refute.report.audit.rendering import render_audit
-    from refute.storage.atomic import replace_file
+    from refute.workflows.audit.saving import save_page
 
-    with replace_file(page) as file:
-        file.write(render_audit(audits))
+    save_page(page, render_audit(audits))
     warn(f"Wrote {page}")
 
 
@@ -79,7 +81,6 @@ def _audit(
     from refute.workflows.audit.package import read_package
 
     names, folders = list(contest.packages), _output_folders(contest, options)
-
     parts = {part: part not in options.skip for part in ("hunts", "probes")}
 
     def audit_one(name: str, reader: "Reader") -> tuple["AuditReport", BaseException | None]:

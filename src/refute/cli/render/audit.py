@@ -32,14 +32,19 @@ def show_json(audit: ContestAudit) -> None:
 
 
 def show_audit(audit: ContestAudit) -> None:
-    """A contest gets each package's errors and warnings, without its matrix, and then a table."""
     if len(audit.packages) == 1 and (report := audit.packages[0].report):
         show_solutions(report)
-        say()
         show_matrix(report)
         _show_covering(report)
         _show_findings(report, report.remarks)
-        return
+    else:
+        _show_contest(audit)
+    if not audit.is_whole:
+        say("The audit was stopped early, so it may have missed something.", "bold yellow")
+
+
+def _show_contest(audit: ContestAudit) -> None:
+    """Each package's errors and warnings, without its matrix, and then a table."""
     for each in audit.packages:
         say(f"== {one_line(each.name)} ==", "bold cyan")
         if report := each.report:
@@ -99,10 +104,14 @@ def _show_topic(topic: Topic, remarks: Sequence[Remark]) -> None:
 
 def _conclude(report: AuditReport) -> None:
     if all(row.is_sample for row in report.tests):
-        say("The package holds only its samples. If it generates its tests, do that first.")
+        held = "only its samples" if report.tests else "no tests"
+        say(f"The package holds {held}. If it generates its tests, do that first.")
     wrong, survivors, new_tests = report.wrong, report.survivors, report.new_tests
     caught = len(wrong) - len(survivors)
-    say(f"The tests catch {caught:,} of {count(len(wrong), 'wrong solution')}.", "bold")
+    if wrong:
+        say(f"The tests catch {caught:,} of {count(len(wrong), 'wrong solution')}.", "bold")
+    else:
+        say("No wrong solution was run, so nothing shows how much the tests catch.", "bold")
     if new_tests:
         more = sum(report.new_test_for(name) is not None for name in survivors)
         gain = f"would catch {more:,} more" if more else "would break accepted solutions only"

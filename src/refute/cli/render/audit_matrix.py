@@ -19,6 +19,9 @@ def show_solutions(report: AuditReport) -> None:
 
 
 def show_matrix(report: AuditReport) -> None:
+    if not report.all_rows:
+        return
+    say()
     names = [each.name for each in report.solutions]
     is_folded = len(report.tests) > _MAX_UNFOLDED_TESTS
     alike: dict[object, list[Row]] = {}

@@ -68,7 +68,7 @@ def audit(
     except (KeyboardInterrupt, InputError, MachineError) as error:
         stop = error
     found = [*run.remarks, *hunts.remarks(_STOPPED if options.hunts else _SKIPPED)]
-    return remarks.completed(hunts.report, package.expectations, found), stop
+    return remarks.completed(hunts.report, package.expectations, found, run.at_bounds), stop
 
 
 @dataclass
@@ -80,6 +80,7 @@ class _Audit:
     built: list[BuiltSolution] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     small_inputs: dict[str, bytes] = field(default_factory=dict)
+    at_bounds: set[str] = field(default_factory=set)
 
     def build_all(self) -> None:
         submit, solutions = self.session.pool.submit, self.package.solutions
@@ -112,9 +113,8 @@ class _Audit:
                     self.small_inputs[test.name] = unix_lines(given)
                 texts = tuple(text and hashlib.sha256(text).digest() for text in (given, answer))
                 arguments = self.package.validator_arguments.get(test.name)
-                if (
-                    first := first_in_group.setdefault((texts, test.group), test.name)
-                ) != test.name:
+                first = first_in_group.setdefault((texts, test.group), test.name)
+                if first != test.name:
                     self.remarks.append(Remark(Topic.IDLE_TEST, test.name, f"repeats {first}"))
                 keys[test.name] = key = texts, arguments
                 if key not in seen:
@@ -143,7 +143,8 @@ class _Audit:
             test for test, row in zip(self.package.tests, rows, strict=True) if not row.invalid
         ]
         self.show("Probing", 0, 1)
-        self.remarks += probe(self.session, self.problem, valid)
+        found, self.at_bounds = probe(self.session, self.problem, valid)
+        self.remarks += found
         self.show("Probing", 1, 1)
 
 

@@ -7,14 +7,17 @@ judge confirms who fails.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from refute.core.task import Task
+from refute.core.verdict import Reason
 from refute.search.hunt.finds import may_be_endless
 from refute.search.hunt.hunter import Hunter
 from refute.search.task_runner import Failure, ProgramRunner, Trial
 from refute.workers.evaluator import Evaluator
+from refute.workflows.audit.results import Mark, Remark, Topic
 from refute.workflows.audit.worker_jobs import (
+    NOT_REPEATED,
     BuiltSolution,
     Start,
     TestCase,
@@ -26,52 +29,73 @@ from refute.workflows.audit.worker_jobs import (
 # The others' runs come on top of the hunt's time, up to this many times it for all together. A slow
 # one skips inputs to keep its part.
 _RUNNING_FACTOR = 1
-# A vote starts every solution, so one that is cleared this often gets no further hearing.
+# A vote starts every solution, so one that differs this often without failing is run no more.
 _MAX_FALSE_ALARMS = 5
+_ALL = "the accepted solutions"
+
+
+@dataclass
+class CrossResult:
+    """`found` has an input for each solution that fails one. `gaps` say what stayed undecided.
+
+    Both are by solution.
+    """
+
+    found: dict[str, bytes] = field(default_factory=dict)
+    gaps: dict[str, Remark] = field(default_factory=dict)
+
+    def add_gap(self, topic: Topic, subject: str, text: str, given: bytes | None = None) -> None:
+        self.gaps.setdefault(subject, Remark(topic, subject, text, given=given))
 
 
 def cross_hunt(
     evaluator: Evaluator, problem: Task, accepted: Sequence[BuiltSolution], start: Start
-) -> tuple[dict[str, bytes], int]:
-    """An input for each solution that fails one, and how many valid inputs were tried."""
-    found: dict[str, bytes] = {}
-    rounds = 0
-    while len(standing := [each for each in accepted if each.name not in found]) > 1:
-        hunt = _CrossHunt(evaluator, problem, accepted, standing, start)
+) -> CrossResult:
+    result, rounds = CrossResult(), 0
+    while len(standing := [each for each in accepted if each.name not in result.found]) > 1:
+        hunt = _CrossHunt(evaluator, problem, accepted, start, result)
         verdict = verdict_of(hunt.hunter.hunt)
         if verdict.success and verdict.input:  # the first solution disagrees with itself
             hunt.vote(verdict.input.encode())
-        found = hunt.found | found
+        elif verdict.reason is not Reason.SEARCH_EXHAUSTED:
+            result.add_gap(Topic.NOT_JUDGED, _ALL, f"their hunt met a fault. {verdict.info}")
         rounds += hunt.hunter.progress.rounds
         start = replace(start, timeout=start.timeout - hunt.hunter.progress.seconds)
-        if standing[0].name not in found or start.timeout <= 0:
+        if standing[0].name not in result.found or start.timeout <= 0:
             break
-    return found, rounds
+    if not rounds:
+        result.add_gap(Topic.NOT_TRIED, _ALL, "the hunt made no valid input to compare them on")
+    return result
 
 
 class _CrossHunt:
-    """It ends early if the first of the `standing` solutions fails, or all of the others."""
+    """Hunts the `voters` that have not failed yet, until the first of them does or all others."""
 
     def __init__(
         self,
         evaluator: Evaluator,
         problem: Task,
         voters: Sequence[BuiltSolution],
-        standing: Sequence[BuiltSolution],
         start: Start,
+        result: CrossResult,
     ) -> None:
         self._evaluator, self._problem, self._voters = evaluator, problem, voters
-        self._first, *others = standing
+        self._result = result
+        self._first, *others = (each for each in voters if each.name not in result.found)
         task = paired(evaluator.prepared(problem), self._first, self._first)
         self.hunter = Hunter(task, replace(start.options(evaluator), on_trials=self._watch))
         self._runner = self.hunter.runner
         self._others = {each.name: self._runner.program(each.build, each.limits) for each in others}
         self._false_alarms = Counter[str]()
-        self.found: dict[str, bytes] = {}
 
     def vote(self, given: bytes) -> None:
         row, _ = try_test(self._evaluator, self._problem, self._voters, TestCase(given))
-        self.found = dict.fromkeys(row.caught, given) | self.found
+        for name, cell in row.cells.items():
+            if cell.mark.is_failure:
+                self._result.found.setdefault(name, given)
+            elif cell.mark is Mark.NOT_JUDGED and cell.info != NOT_REPEATED:
+                text = f"on an input of the hunt. {cell.info}"
+                self._result.add_gap(Topic.NOT_JUDGED, name, text, given)
 
     def _watch(self, valid: Sequence[Trial], unvalidated: Sequence[Trial]) -> None:
         clock = self._runner.clock
@@ -82,14 +106,20 @@ class _CrossHunt:
                 continue
             if given := next(self._suspects(program, valid, unvalidated), None):
                 self.vote(given)
-                self._false_alarms[name] += name not in self.found
-            if self._first.name in self.found or not self._watched():
+                self._count_alarm(name, given)
+            if self._first.name in self._result.found or not self._watched():
                 clock.deadline = 0
                 break
         clock.rewind_to(started)
 
+    def _count_alarm(self, name: str, given: bytes) -> None:
+        self._false_alarms[name] += self._result.found.keys().isdisjoint([name, self._first.name])
+        if self._false_alarms[name] == _MAX_FALSE_ALARMS:
+            text = f"the rest of the hunt, as it differed {_MAX_FALSE_ALARMS} times without failing"
+            self._result.add_gap(Topic.NOT_TRIED, name, f"it was left out of {text}", given)
+
     def _watched(self) -> list[str]:
-        left = (name for name in self._others if name not in self.found)
+        left = (name for name in self._others if name not in self._result.found)
         return [name for name in left if self._false_alarms[name] < _MAX_FALSE_ALARMS]
 
     def _suspects(

@@ -15,7 +15,7 @@ from refute.core.task import Task
 from refute.core.verdict import Verdict
 from refute.workers.session import Session
 from refute.workflows.audit import worker_jobs
-from refute.workflows.audit.cross_hunt import cross_hunt
+from refute.workflows.audit.cross_hunt import CrossResult, cross_hunt
 from refute.workflows.audit.results import AuditReport, NewTest, Remark, Topic
 from refute.workflows.audit.saving import save_test
 from refute.workflows.audit.worker_jobs import BuiltSolution, Pair, Start, TestCase
@@ -48,8 +48,8 @@ class Hunts:
     _missed: dict[str, str] = field(default_factory=dict)
     _to_hunt: list[BuiltSolution] = field(default_factory=list)
     _shrunk: set[str] = field(default_factory=set)
-    # How many inputs the accepted solutions were compared on, once that hunt has ended.
-    _compared: int | None = None
+    # It is set once the accepted solutions' hunt has ended.
+    _cross: CrossResult | None = None
 
     def run(self) -> None:
         """If a find shows that the reference is wrong, its target is hunted with the next best."""
@@ -59,7 +59,7 @@ class Hunts:
 
         def show() -> None:
             ended = (name in self._missed or self.report.new_test_for(name) for name in survivors)
-            done = sum(map(bool, ended)) + (self._compared is not None)
+            done = sum(map(bool, ended)) + (self._cross is not None)
             self.show("Hunting", done, total)
 
         show()
@@ -68,7 +68,8 @@ class Hunts:
             for take, result in finished(calls, self.session.pool.size):
                 take(result)
                 show()
-        self.show("Hunting", total, total)
+        if has_rivals and not self._cross:  # the other hunts left only one standing
+            self.show("Hunting", total, total)
         for each in self._accepted:
             tests = [test.given for test in self.report.new_tests if each.name in test.row.caught]
             if tests and len(smallest := min(tests, key=len)) > SMALL_BYTES:
@@ -80,14 +81,20 @@ class Hunts:
             if test := self.report.new_test_for(name):
                 how = f"{test.row.cells[name].mark.words} on {test.row.name}"
                 yield Remark(Topic.SURVIVOR, name, how, test.row.name)
+            elif self.report.unjudged_tests(name):
+                why = "a test may well catch it, but its run there could not be judged"
+                yield Remark(Topic.SURVIVOR, name, why, self.report.unjudged_tests(name)[0].name)
             else:
                 yield Remark(Topic.SURVIVOR, name, self._missed.get(name, unhunted))
+        if self.report.new_tests and (missing := self.problem.missing_validators):
+            why = f"they may be invalid, since {'; '.join(missing)}"
+            yield Remark(Topic.NOT_JUDGED, "the new tests", why)
         if len(self._accepted) == 1:
             why = "it is the only accepted solution, so nothing can question its answers"
             yield Remark(Topic.NOT_TRIED, self._accepted[0].name, why)
-        elif self._compared == 0:
-            why = "the hunt made no valid input to compare them on"
-            yield Remark(Topic.NOT_TRIED, "the accepted solutions", why)
+        for name, gap in self._cross.gaps.items() if self._cross else ():
+            if not (self._failures(name) or self.report.unjudged_tests(name)):
+                yield gap
 
     @property
     def _accepted(self) -> list[BuiltSolution]:
@@ -96,7 +103,7 @@ class Hunts:
     @property
     def _standing(self) -> list[BuiltSolution]:
         """The accepted solutions that have failed nothing yet."""
-        return [each for each in self._accepted if not self._failures(each)]
+        return [each for each in self._accepted if not self._failures(each.name)]
 
     @property
     def _start(self) -> Start:
@@ -104,8 +111,8 @@ class Hunts:
         found = (test.given for test in self.report.new_tests if len(test.given) <= SMALL_BYTES)
         return replace(self.start, seeds=(*self.start.seeds, *found))
 
-    def _failures(self, solution: BuiltSolution) -> int:
-        return sum(solution.name in row.caught for row in self.report.all_rows)
+    def _failures(self, name: str) -> int:
+        return sum(name in row.caught for row in self.report.all_rows)
 
     def _calls(self, *, compares: bool) -> Iterator[_Call]:
         """Each is chosen only once a worker is free, so that it profits from the earlier finds."""
@@ -113,7 +120,7 @@ class Hunts:
         targets, self._to_hunt = self._to_hunt, []
         for target in targets:
             if not self.report.new_test_for(target.name):
-                pair = min(self._accepted, key=self._failures), target
+                pair = min(self._accepted, key=lambda each: self._failures(each.name)), target
                 job = submit(worker_jobs.hunt, problem, pair, self._standing[1:], self._start)
                 yield partial(self._take_verdict, pair), job
         if compares and len(self._standing) > 1:
@@ -127,11 +134,14 @@ class Hunts:
             caught = self._add_test(target.name, verdict.input.encode())
             self._to_hunt += [target] if reference.name in caught else []
 
-    def _take_disagreements(self, result: tuple[dict[str, bytes], int]) -> None:
-        found, self._compared = result
+    def _take_disagreements(self, result: CrossResult) -> None:
+        self._cross = result
         for each in self._accepted:
-            if each.name in found and not self._failures(each):
-                self._add_shrunk(each, found[each.name], found)
+            given = result.found.get(each.name)
+            if given is not None and not self._failures(each.name):
+                self._add_shrunk(each, given, result.found)
+                if not self._failures(each.name):
+                    result.add_gap(Topic.NOT_JUDGED, each.name, _UNCONFIRMED, given)
 
     def _add_shrunk(self, target: BuiltSolution, given: bytes, fallen: Iterable[str] = ()) -> None:
         """For an accepted solution. The vote on the smaller input may go another way."""
@@ -139,12 +149,12 @@ class Hunts:
             return
         self._shrunk.add(target.name)
         others = (each for each in self._accepted if each is not target)
-        reference = min(others, key=lambda each: (each.name in fallen) + self._failures(each))
+        reference = min(others, key=lambda each: (each.name in fallen) + self._failures(each.name))
         pair, call = (reference, target), self.session.call
         smaller = call(worker_jobs.shrink, self.problem, pair, given, self.start)
         if smaller != given:
             self._add_test(target.name, smaller)
-        if not self._failures(target):
+        if not self._failures(target.name):
             self._add_test(target.name, given)
 
     def _add_test(self, name: str, given: bytes) -> set[str]:

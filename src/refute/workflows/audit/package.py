@@ -39,9 +39,16 @@ class Expected(StrEnum):
 
 @dataclass(frozen=True)
 class Solution:
+    """One that `may_be_late` is allowed to fail for time, whichever folder it lies in."""
+
     name: str
     expected: Expected
     program: Program
+    may_be_late: bool
+
+    @property
+    def has_own_limits(self) -> bool:
+        return self.expected.has_own_limits or (self.may_be_late and not self.is_accepted)
 
     @property
     def is_accepted(self) -> bool:
@@ -78,12 +85,15 @@ def read_package(name: str, reader: Reader, time_limit: float | None) -> Package
     for expected in Expected:
         for file, read in reader.solutions(expected).items():
             try:
-                solution = Solution(f"{expected}/{file}", expected, read())
-                if solution.is_accepted and reader.may_fail(file, solution.program):
+                program = read()
+                rules = reader.expectations(expected, file, program)
+                may_be_late = all("TLE" in rule.permitted for rule in rules)
+                solution = Solution(f"{expected}/{file}", expected, program, may_be_late)
+                if solution.is_accepted and reader.may_fail(file, program):
                     raise Unusable("the package allows it to fail")
                 if expected.is_slow and not problem.time_limit_ms:
                     raise Unusable("the package names no time limit; give --time_limit")
-                expectations[solution.name] = reader.expectations(expected, file, solution.program)
+                expectations[solution.name] = rules
                 solutions.append(solution)
             except Unusable as error:
                 left_out.append(Skipped(f"{expected}/{file}", str(error)))

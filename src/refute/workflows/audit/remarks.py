@@ -1,6 +1,6 @@
 """What follows from the matrix alone: faults of tests, votes, verdicts, margins and idle tests."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
 from refute.judge.problem_limits import TIME_MARGIN
@@ -26,9 +26,15 @@ _MAX_NAMED_VOTERS = 3
 
 
 def completed(
-    report: AuditReport, expectations: Mapping[str, Sequence[Expectation]], found: Iterable[Remark]
+    report: AuditReport,
+    expectations: Mapping[str, Sequence[Expectation]],
+    found: Iterable[Remark],
+    at_bounds: Set[str] = frozenset(),
 ) -> AuditReport:
-    """The report with its covering tests and all remarks, of which some were `found` on the way."""
+    """The report with its covering tests and all remarks, of which some were `found` on the way.
+
+    Each test `at_bounds` is the first to reach some bound of the spec, so it is not idle.
+    """
     remarks = [*found, *_faulty_tests(report)]
     if not report.time_limit:
         why = "the package names none, so no solution is held to one; give --time_limit"
@@ -42,7 +48,7 @@ def completed(
             for expectation in expectations.get(each.name, ()):
                 remarks += _other_verdict(report, each.name, expectation)
     repeated = {each.subject for each in remarks if each.topic is Topic.IDLE_TEST}
-    remarks += [each for each in _idle_tests(report) if each.subject not in repeated]
+    remarks += [each for each in _idle_tests(report) if each.subject not in repeated | at_bounds]
     ordered = sorted(dict.fromkeys(remarks), key=lambda each: list(Topic).index(each.topic))
     wrong = set(report.wrong)
     covering = cover({row.name: row.caught & wrong for row in report.tests})
@@ -68,10 +74,13 @@ def _faulty_tests(report: AuditReport) -> Iterator[Remark]:
             yield Remark(Topic.INVALID_TEST, row.name, row.invalid, row.name)
         if row.flaw:
             yield Remark(Topic.DOUBTFUL_ANSWER, row.name, row.flaw, row.name)
+    if bare := [r for r in report.tests if r.cells and not (r.has_stored_answer or r.flaw)]:
+        text = f"there is none {_on(bare)}, so the accepted solutions' answer is used"
+        yield Remark(Topic.NOT_TRIED, "the stored answer", text, bare[0].name)
 
 
 def _not_judged(report: AuditReport, name: str) -> Iterator[Remark]:
-    if rows := [row for row, cell in _cells(report.tests, name) if cell.mark is Mark.NOT_JUDGED]:
+    if rows := report.unjudged_tests(name):
         text = f"{_on(rows)}. {rows[0].cells[name].info}"
         yield Remark(Topic.NOT_JUDGED, name, text, rows[0].name)
 
@@ -132,7 +141,8 @@ def _thin_margin(report: AuditReport, solution: Column) -> Iterator[Remark]:
     seconds, failures = cell.seconds or 0, {each.mark for _, each in cells if each.mark.is_failure}
     if solution.is_accepted and _ACCEPTED_MARGIN * seconds > limit:
         how = f"over {'the' if seconds > limit else 'half of the'} limit of {limit:g} s"
-    elif failures == {Mark.TIME_LIMIT} and seconds < TIME_MARGIN * limit:
+    # A deadlock counts as passing the time limit, though it takes no time.
+    elif failures == {Mark.TIME_LIMIT} and limit <= seconds < TIME_MARGIN * limit:
         how = f"under {TIME_MARGIN:g} times the limit of {limit:g} s, so a faster judge may pass it"
     else:
         return
@@ -145,7 +155,7 @@ def _idle_tests(report: AuditReport) -> Iterator[Remark]:
     least = _NOTICEABLE_SHARE * (report.time_limit or 1)
     slowest = {row.name for seconds, row in filter(None, worst) if seconds > least}
     for row in report.tests if report.wrong else ():
-        if row.cells and not (row.caught or row.is_sample or row.name in slowest):
+        if row.cells and not (row.caught or row.unjudged or row.is_sample or row.name in slowest):
             yield Remark(Topic.IDLE_TEST, row.name, "catches no solution", row.name)
 
 

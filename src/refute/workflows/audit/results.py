@@ -126,6 +126,10 @@ class Row:
     def caught(self) -> set[str]:
         return {name for name, cell in self.cells.items() if cell.mark.is_failure}
 
+    @property
+    def unjudged(self) -> set[str]:
+        return {name for name, cell in self.cells.items() if cell.mark is Mark.NOT_JUDGED}
+
 
 @dataclass(frozen=True)
 class NewTest:
@@ -170,6 +174,9 @@ class AuditReport:
 
     def failed_tests(self, solution: str) -> list[Row]:
         return [row for row in self.tests if solution in row.caught]
+
+    def unjudged_tests(self, solution: str) -> list[Row]:
+        return [row for row in self.tests if solution in row.unjudged]
 
     def new_test_for(self, solution: str) -> NewTest | None:
         return next((each for each in self.new_tests if solution in each.row.caught), None)

@@ -1,4 +1,4 @@
-"""Saves new tests where the user says: never in the package, and never over another file."""
+"""Saves new tests and the page: never in the package, and never over another file."""
 
 import os
 import re
@@ -27,6 +27,13 @@ def check_page(page: Path, packages: Sequence[Path]) -> None:
     if os.path.lexists(page) and not is_stream(page):
         raise InputError(f"{page}: --html would overwrite it; remove it, or give another name")
     check_writable(page)
+
+
+def save_page(page: Path, content: bytes) -> None:
+    """An audit takes long, so a file may have come there since the first check."""
+    check_page(page, ())
+    with replace_file(page) as file:
+        file.write(content)
 
 
 def check_outside(path: Path, flag: str, packages: Sequence[Path]) -> None:

@@ -27,6 +27,9 @@ from refute.workers.evaluator import Evaluator
 from refute.workflows.audit.package import Solution
 from refute.workflows.audit.results import Cell, Mark, Row
 
+NOT_REPEATED = "It failed once, but not when the judge ran it"
+_GIVES_STORED = "It gives the stored answer, which no accepted solution gives"
+
 
 @dataclass(frozen=True)
 class BuiltSolution(Solution):
@@ -83,7 +86,7 @@ def with_reference(evaluator: Evaluator, problem: Task, accepted: Sequence[Solut
 def build_solution(evaluator: Evaluator, problem: Task, solution: Solution) -> BuiltSolution | str:
     """The solution as the judge would run it, or why it cannot be run."""
     limits = evaluator.settings.solution_limits
-    if solution.expected.has_own_limits:
+    if solution.has_own_limits:
         seconds, megabytes = (problem.time_limit_ms or 0) / 1000, problem.memory_limit_mb or 0
         memory = min(int(megabytes * MIB) or limits.memory_bytes, limits.memory_bytes)
         limits = replace(limits, seconds=seconds or limits.seconds, memory_bytes=memory)
@@ -98,10 +101,8 @@ def build_solution(evaluator: Evaluator, problem: Task, solution: Solution) -> B
         return f"it does not build: {error}"
     except Stalled as stall:
         return f"it stalls: {stall}"
-    is_timed = solution.expected.has_own_limits and bool(problem.time_limit_ms)
-    return BuiltSolution(
-        solution.name, solution.expected, solution.program, build, limits, is_timed
-    )
+    is_timed = solution.has_own_limits and bool(problem.time_limit_ms)
+    return BuiltSolution(**vars(solution), build=build, limits=limits, shows_margin=is_timed)
 
 
 def try_test(
@@ -122,15 +123,15 @@ def try_test(
     reference, flaw = trusted_on_input(base.comparison, given, outputs, stored), None
     if stored is not None and (how := _answer_flaw(base, given, stored, outputs[reference])):
         flaw = f"no accepted solution gives its answer; {reference.name} {how}"
-    cells = {}
+    cells, gives = {}, partial(_gives, base, given)
     for each in solutions:
         run = runs[each] if each in runs else _run(base, each, given)
         if isinstance(run, Verdict):
             cells[each.name] = _cell(run, None)
-        elif _keeps_limits(each, run) and base.comparison.agrees(
-            given, outputs[reference], run.output
-        ):
+        elif gives(each, run, outputs[reference]):
             cells[each.name] = Cell(Mark.PASSES, run.seconds)
+        elif flaw and gives(each, run, stored or b""):
+            cells[each.name] = Cell(Mark.NOT_JUDGED, run.seconds, _GIVES_STORED)
         else:
             verdict = verdict_of(partial(judge_input, paired(base, reference, each), given))
             cells[each.name] = _confirmed(verdict, run)
@@ -149,7 +150,7 @@ def hunt(
     reference, target = pair
     task = paired(evaluator.prepared(problem), reference, target)
     task = replace(task, task=replace(task.task, other_correct=tuple(s.program for s in others)))
-    limits = ProblemLimits.of(problem) if target.expected.has_own_limits else ProblemLimits()
+    limits = ProblemLimits.of(problem) if target.has_own_limits else ProblemLimits()
     options = replace(start.options(evaluator), limits=limits, expects_slow=target.expected.is_slow)
     hunter = Hunter(task, options)
     verdict = verdict_of(hunter.hunt)
@@ -225,8 +226,12 @@ def _keeps_time_limit(task: PreparedTask, given: bytes) -> bool:
     return False
 
 
-def _keeps_limits(solution: BuiltSolution, run: Run) -> bool:
-    return run.ok and run.seconds <= solution.limits.seconds
+def _gives(
+    base: PreparedTask, given: bytes, solution: BuiltSolution, run: Run, answer: bytes
+) -> bool:
+    """Whether the run gives that answer, or one as good, within the solution's limits."""
+    is_in_time = run.ok and run.seconds <= solution.limits.seconds
+    return is_in_time and base.comparison.agrees(given, answer, run.output)
 
 
 def _answer_flaw(base: PreparedTask, given: bytes, stored: bytes, output: bytes) -> str | None:
@@ -239,9 +244,7 @@ def _answer_flaw(base: PreparedTask, given: bytes, stored: bytes, output: bytes)
 
 def _confirmed(verdict: Verdict, failed: Run) -> Cell:
     if verdict.reason is Reason.AGREE:
-        return Cell(
-            Mark.NOT_JUDGED, failed.seconds, "It failed once, but not when the judge ran it"
-        )
+        return Cell(Mark.NOT_JUDGED, failed.seconds, NOT_REPEATED)
     return _cell(verdict, failed.seconds)
 
 

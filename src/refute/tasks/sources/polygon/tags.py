@@ -16,7 +16,8 @@ _RULES = {
     "time-limit-exceeded-or-accepted": Expectation.of("AC TLE"),
     "time-limit-exceeded-or-memory-limit-exceeded": FOLDER_RULES["brute_force"],
     "memory-limit-exceeded": FOLDER_RULES["run_time_error"],
-    "failed": FOLDER_RULES["run_time_error"],
+    # Tools differ on whether this means a crash of the solution or a failure of the checker.
+    "failed": FOLDER_RULES["rejected"],
     "rejected": FOLDER_RULES["rejected"],
 }
 

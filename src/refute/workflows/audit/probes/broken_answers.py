@@ -23,8 +23,8 @@ _MAX_TESTS = 5
 _MAX_MESSAGE_CHARACTERS = 200
 _NUMBER = re.compile(rb"(?<!\S)-?[0-9]+(?:\.[0-9]+)?(?!\S)")
 _HUGE = b"9" * 30
-# testlib gives points with these, which is no failure.
-_POINTS = re.compile(r"exited with status (?:7|1[6-9]|[2-9][0-9]|[0-9]{3})\b")
+# testlib gives points with these, which is no failure. An uncaught error in a script ends with 70.
+_POINTS = re.compile(r"exited with status (?!70\b)(?:7|1[6-9]|[2-9][0-9]|[0-9]{3})\b")
 
 
 @dataclass(frozen=True)

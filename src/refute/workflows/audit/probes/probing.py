@@ -8,6 +8,7 @@ from refute.core.task import Task
 from refute.inputs.reach import Goal
 from refute.judge.tidy import unix_lines
 from refute.judge.unjudged import Unjudged
+from refute.sandbox.faults import Stalled
 from refute.tasks.stored_tests import StoredTest
 from refute.workers.evaluator import Evaluator
 from refute.workers.session import Session
@@ -35,14 +36,21 @@ _MAX_MEDIUM_BYTES = 300_000
 _MAX_READINGS = 4
 
 
-def probe(session: Session, problem: Task, tests: Sequence[StoredTest]) -> list[Remark]:
-    """`problem` has a reference and a target, and all the `tests` are valid and can be read."""
+def probe(
+    session: Session, problem: Task, tests: Sequence[StoredTest]
+) -> tuple[list[Remark], set[str]]:
+    """The remarks, and the names of the tests that are the first to reach some bound.
+
+    `problem` has a reference and a target, and all the `tests` are valid and can be read.
+    """
     if not (small := _small_tests(tests)):
-        cause = f"no valid test has under {_MAX_SMALL_BYTES:,} bytes"
-        return [not_tried("the bounds, the validator and the checker", cause)]
+        cause = (
+            f"no valid test has under {_MAX_SMALL_BYTES:,} bytes" if tests else "no test is valid"
+        )
+        return [not_tried("the bounds, the validator and the checker", cause)], set()
     futures = [session.pool.submit(run_probe, *each, problem, small) for each in _PROBES.items()]
-    found = _unreached(session, problem, tests, small)
-    return [*(remark for future in futures for remark in future.result()), *found]
+    found, at_bounds = _unreached(session, problem, tests, small)
+    return [*(remark for future in futures for remark in future.result()), *found], at_bounds
 
 
 def run_probe(
@@ -55,6 +63,8 @@ def run_probe(
         return (not_tried(name, str(cause)),)
     except Unjudged as fault:
         return (not_tried(name, fault.verdict.info),)
+    except Stalled as stall:
+        return (not_tried(name, f"a program stalled: {stall}"),)
 
 
 def _valid_test(test: StoredTest) -> ValidTest:
@@ -75,26 +85,28 @@ def _small_tests(tests: Sequence[StoredTest]) -> Tests:
 
 def _unreached(
     session: Session, problem: Task, tests: Sequence[StoredTest], small: Tests
-) -> Sequence[Remark]:
+) -> tuple[Sequence[Remark], set[str]]:
     """A test may have letters or decimals that the small ones lack. It is then read with them."""
     cause = "no bound could be read in the validator or the statement"
     for _ in range(_MAX_READINGS):
         if not (spec := session.call(unreached.spec_with_goals, problem, small)):
             break
-        left = spec.goals
+        left, at_bounds = spec.goals, set()
         for test, reached in _reached(session, spec, tests):
             if reached is None:
                 cause = f"{test.name} does not have the layout that was read in {spec.source}"
                 break
+            if not reached.isdisjoint(left):
+                at_bounds.add(test.name)
             if not (left := [goal for goal in left if goal not in reached]):
-                return ()
+                return (), at_bounds
         else:
             work = unreached.unreached_goals
-            return session.call(run_probe, _REACH, work, problem, small, spec, left)
+            return session.call(run_probe, _REACH, work, problem, small, spec, left), at_bounds
         if len(test.given) > _MAX_MEDIUM_BYTES or test in small:
             break
         small = (*small, test)
-    return [not_tried(_REACH, cause)]
+    return [not_tried(_REACH, cause)], set()
 
 
 def _reached(

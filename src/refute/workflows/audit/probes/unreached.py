@@ -32,10 +32,12 @@ def unreached_goals(
     """Each of the `goals` is reported with a valid input that reaches it, if one can be made."""
     witnesses = Witnesses(spec.spec, tests, evaluator.settings.seed)
     accepts, doubtful = evaluator.prepared(task).validators.accepts, []
+    # No input is known to be valid while a validator cannot be run.
+    tries = 0 if task.missing_validators else _MAX_TRIES
     for goal in goals:
         cases = (each for each in witnesses.toward(goal) if goal in spec.reach.of(each))
         texts = (each.text for each in cases if spec.spec.allows(each))
-        if given := next(filter(accepts, islice(texts, _MAX_TRIES)), None):
+        if given := next(filter(accepts, islice(texts, tries)), None):
             line = "" if goal.field is None else f": {spec.lines[goal.field]}"
             text = f"no test reaches this, though {spec.source} allows it{line}"
             yield Remark(Topic.UNREACHED, str(goal), text, given=given)
