@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.in_process import refute
-from tests.support import OVERFLOW, RIGHT_PY, WRONG_PY, start
+from tests.support import OVERFLOW, RIGHT_PY, STRICT, WRONG_PY, start
 from tests.workflows.audit.packages import NEEDLE, package, read
 
 SLOW = f"{RIGHT_PY}\nwhile True: pass"
@@ -58,7 +58,8 @@ def test_a_survivor_gets_a_new_test_and_nothing_is_overwritten(tmp_path):
 
 def test_a_slow_solution_gets_the_long_input_that_it_needs(tmp_path):
     slow = f"{RIGHT_PY}\nimport os\nwhile os.fstat(0).st_size > 3000: pass"
-    package(tmp_path / "p", {}, time_limit_exceeded=[slow])
+    bounded = {"input_validators/check.py": f"{STRICT}assert int(first) <= 2000\nsys.exit(42)\n"}
+    package(tmp_path / "p", {}, time_limit_exceeded=[slow], files=bounded)
     done = audit(tmp_path, "--output_dir", "new", "--time_limit", "0.3")
     assert "1 new test would catch 1 more" in done.stdout
     assert (tmp_path / "new" / "1-py.in").stat().st_size > 3000
