@@ -41,4 +41,4 @@ def test_a_package_with_nothing_to_try_does_not_look_well_tested(capsys):
     empty = AuditReport("Sum", 1, (Column("ok", "accepted", "C"),), ())
     show_audit(ContestAudit("p", (PackageAudit("p", empty),)))
     text = capsys.readouterr().out
-    assert "holds no tests" in text and "No wrong solution was run" in text and "()" not in text
+    assert "No wrong solution was run" in text and "()" not in text

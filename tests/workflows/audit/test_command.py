@@ -101,9 +101,13 @@ def test_a_failure_that_is_this_machines_catches_nothing(tmp_path):
     assert "1.py: a test may well catch it, but its run there could not be judged" in done.stdout
 
 
-def test_new_tests_are_in_doubt_while_a_validator_cannot_be_run(tmp_path):
-    package(tmp_path / "p", {}, wrong_answer=["print(6)"], files={"input_validators/a.hs": ""})
-    assert "the new tests: they may be invalid, since" in audit(tmp_path, rounds=20).stdout
+def test_new_tests_are_in_doubt_if_a_validator_cannot_be_run_or_an_answer_is_doubtful(tmp_path):
+    files = {"input_validators/a.hs": "", "data/secret/typo.ans": "7\n"}
+    package(tmp_path / "p", {"typo": "1\n6\n"}, wrong_answer=["print(6)"], files=files)
+    text = audit(tmp_path, rounds=20).stdout
+    assert "the new tests: they may be invalid, since" in text
+    assert "their answers may be wrong, since that of secret/typo is in doubt" in text
+    assert "the probes: they were skipped" in text
 
 
 def test_a_test_larger_than_a_source_is_read_whole_from_an_archive(tmp_path):

@@ -82,9 +82,11 @@ def test_a_test_adds_nothing_unless_it_may_catch_a_solution_is_the_slowest_or_re
     assert found[Topic.IDLE_TEST] == ["3: catches no solution"]
 
 
-def test_a_missing_time_limit_is_said_and_is_no_error():
+def test_missing_tests_and_a_missing_time_limit_are_said_and_are_no_error():
     report = completed(AuditReport("", None, (), ()), {}, [])
-    assert [each.subject for each in report.remarks] == ["the time limit"] and report.is_clean
+    tests, limit = report.remarks
+    assert (tests.topic, limit.subject) == (Topic.NOT_JUDGED, "the time limit")
+    assert "holds no tests" in tests.text and report.is_clean
 
 
 def test_a_missing_answer_is_said():

@@ -103,9 +103,6 @@ def _show_topic(topic: Topic, remarks: Sequence[Remark]) -> None:
 
 
 def _conclude(report: AuditReport) -> None:
-    if all(row.is_sample for row in report.tests):
-        held = "only its samples" if report.tests else "no tests"
-        say(f"The package holds {held}. If it generates its tests, do that first.")
     wrong, survivors, new_tests = report.wrong, report.survivors, report.new_tests
     caught = len(wrong) - len(survivors)
     if wrong:

@@ -68,6 +68,8 @@ def audit(
     except (KeyboardInterrupt, InputError, MachineError) as error:
         stop = error
     found = [*run.remarks, *hunts.remarks(_STOPPED if options.hunts else _SKIPPED)]
+    for part, is_done in (("the probes", options.probes), ("the hunts", options.hunts)):
+        found += [] if is_done else [Remark(Topic.NOT_TRIED, part, "they were skipped")]
     return remarks.completed(hunts.report, package.expectations, found, run.at_bounds), stop
 
 

@@ -89,6 +89,9 @@ class Hunts:
         if self.report.new_tests and (missing := self.problem.missing_validators):
             why = f"they may be invalid, since {'; '.join(missing)}"
             yield Remark(Topic.NOT_JUDGED, "the new tests", why)
+        if self.report.new_tests and (doubtful := [r for r in self.report.tests if r.flaw]):
+            why = f"their answers may be wrong, since that of {doubtful[0].name} is in doubt"
+            yield Remark(Topic.NOT_JUDGED, "the new tests", why, doubtful[0].name)
         if len(self._accepted) == 1:
             why = "it is the only accepted solution, so nothing can question its answers"
             yield Remark(Topic.NOT_TRIED, self._accepted[0].name, why)

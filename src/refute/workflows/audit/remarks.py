@@ -35,10 +35,7 @@ def completed(
 
     Each test `at_bounds` is the first to reach some bound of the spec, so it is not idle.
     """
-    remarks = [*found, *_faulty_tests(report)]
-    if not report.time_limit:
-        why = "the package names none, so no solution is held to one; give --time_limit"
-        remarks.append(Remark(Topic.NOT_TRIED, "the time limit", why))
+    remarks = [*found, *_faulty_tests(report), *_lacking(report)]
     for each in report.solutions:
         remarks += _not_judged(report, each.name)
         remarks += _thin_margin(report, each)
@@ -74,6 +71,16 @@ def _faulty_tests(report: AuditReport) -> Iterator[Remark]:
             yield Remark(Topic.INVALID_TEST, row.name, row.invalid, row.name)
         if row.flaw:
             yield Remark(Topic.DOUBTFUL_ANSWER, row.name, row.flaw, row.name)
+
+
+def _lacking(report: AuditReport) -> Iterator[Remark]:
+    if all(row.is_sample for row in report.tests):
+        held = "only its samples" if report.tests else "no tests"
+        text = f"it holds {held}. If it generates its tests, do that first"
+        yield Remark(Topic.NOT_JUDGED, "the package", text)
+    if not report.time_limit:
+        text = "the package names none, so no solution is held to one; give --time_limit"
+        yield Remark(Topic.NOT_TRIED, "the time limit", text)
     if bare := [r for r in report.tests if r.cells and not (r.has_stored_answer or r.flaw)]:
         text = f"there is none {_on(bare)}, so the accepted solutions' answer is used"
         yield Remark(Topic.NOT_TRIED, "the stored answer", text, bare[0].name)
