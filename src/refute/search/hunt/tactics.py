@@ -104,6 +104,11 @@ class Tactic:
         late = max(self.seconds - _EARLY_SECONDS, 0) * _LATE_DISCOUNT * self.costly
         return (self.seconds - late) / self.share * (_INVALID_DELAY if is_mostly_invalid else 1)
 
+    def fitting_batch(self, took: float, wanted: float, most: int) -> int:
+        """The batch for a turn of `wanted` seconds, judging by what the last one `took`."""
+        fitting = int(self.batch * wanted / max(took, 1e-4))
+        return max(min(fitting, 2 * self.batch, most), 1)
+
 
 class Tactics:
     def __init__(self, learnt: Learnt, learner: Learner, corpus: Corpus) -> None:

@@ -96,8 +96,7 @@ class Turns:
         made = len(drawn) - drawn.count(None) - (len(by_text) - len(allowed))
         is_stale = made > _DRAWS_PER_NEW_INPUT * (len(new) + 1)
         tactic.seconds += took * (_STALE_DELAY if is_stale else 1)
-        fitting = int(tactic.batch * _TURN_SECONDS / max(took, 1e-4))
-        tactic.batch = max(min(fitting, 2 * tactic.batch, MAX_BATCH), 1) if drawn else 0
+        tactic.batch = tactic.fitting_batch(took, _TURN_SECONDS, MAX_BATCH) if drawn else 0
         passed = [trial.given for trial in kept if trial.output is not None]
         return [trial for trial in trials if trial.failure] + self._follow(passed)
 
