@@ -77,15 +77,15 @@ def source(row: Mapping[str, Any], field: str) -> str:
     return code
 
 
-def problem_id(row: Mapping[str, Any]) -> str:
+def problem_id(row: Mapping[str, Any], key: str = "problem_id") -> str:
     """The id as text. Spreadsheets and data frames turn `1975` into a number."""
-    value = row.get("problem_id")
+    value = row.get(key)
     if is_null(value):
-        raise InputError('"problem_id" is missing')
+        raise InputError(f'"{key}" is missing')
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, str | int):
-        raise wrong_kind('"problem_id"', "text or a whole number", value)
+        raise wrong_kind(f'"{key}"', "text or a whole number", value)
     if not (name := str(value).strip()):
-        raise InputError('"problem_id" is empty')
+        raise InputError(f'"{key}" is empty')
     return name

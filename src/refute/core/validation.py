@@ -13,6 +13,7 @@ from pydantic import (
     ConfigDict,
     StrictStr,
     ValidationError,
+    ValidationInfo,
     model_validator,
 )
 
@@ -88,8 +89,9 @@ def _explain(error: Mapping[str, Any], name: str) -> str:
     return f"{subject} cannot be {value!r:.60}"
 
 
-def _problem_id(value: object) -> str:
-    return fields.problem_id({"problem_id": value})
+def _problem_id(value: object, info: ValidationInfo) -> str:
+    key = info.field_name or "problem_id"
+    return fields.problem_id({key: value}, key)
 
 
 def _source(code: str) -> str:

@@ -39,10 +39,14 @@ _SIGNATURES = {
 _BINARY_PROBE_CHARACTERS = 256
 
 
-def read_records(path: Path) -> Iterator[tuple[str, object]]:
-    """Each record with its place, such as `preds.json, line 12, entry 3`."""
-    with open_input(path) as file:
-        for number, (line, record) in enumerate(_Reader(file, path).records(), 1):
+def read_records(path: Path, *, any_size: bool = False) -> Iterator[tuple[str, object]]:
+    """Each record with its place, such as `preds.json, line 12, entry 3`.
+
+    `any_size` is for a caller that keeps only a few records at a time.
+    """
+    with open_input(path, any_size=any_size) as file:
+        reader = _Reader(_text_chunks(file, path, any_size=any_size), path)
+        for number, (line, record) in enumerate(reader.records(), 1):
             yield f"{path}, line {line}, entry {number}", record
 
 
@@ -71,7 +75,7 @@ def check_size(size: int, name: object) -> None:
         raise InputError(f"{name}: too large; the limit is {MAX_FILE_BYTES >> 20:,} MiB")
 
 
-def _text_chunks(file: io.BufferedReader, path: Path) -> Iterator[str]:
+def _text_chunks(file: io.BufferedReader, path: Path, *, any_size: bool) -> Iterator[str]:
     """The text up to the first invalid byte, at which it raises UnicodeError."""
     for signature, kind in _SIGNATURES.items():
         if file.peek().startswith(signature):
@@ -82,7 +86,8 @@ def _text_chunks(file: io.BufferedReader, path: Path) -> Iterator[str]:
             if not size and "\0" in chunk[:_BINARY_PROBE_CHARACTERS]:
                 raise InputError(f"{path}: this is a binary file, not JSON")
             size += len(chunk)
-            check_size(size, path)  # A pipe has no size to check beforehand.
+            if not any_size:
+                check_size(size, path)  # A pipe has no size to check beforehand.
             if not chunk.isascii() and (invalid := SURROGATE.search(chunk)):
                 yield chunk[: invalid.start()]
                 if invalid[0] == CUT_CHARACTER:
@@ -97,9 +102,9 @@ def _text_chunks(file: io.BufferedReader, path: Path) -> Iterator[str]:
 class _Reader:
     """A sliding window on the file's text. A refill drops the parsed text before `_at`."""
 
-    def __init__(self, file: io.BufferedReader, path: Path) -> None:
+    def __init__(self, chunks: Iterator[str], path: Path) -> None:
         self._path = path
-        self._chunks = _text_chunks(file, path)
+        self._chunks = chunks
         self._text = ""
         self._at = 0
         self._line = self._column = 1

@@ -38,6 +38,14 @@ def test_only_the_input_with_the_greatest_amount_has_a_record():
     assert list(cover(pool, lambda _: True)) == [(b"11111", [LONGEST])]
 
 
+def test_inputs_that_are_kept_for_no_goal_stay_within_their_room(monkeypatch):
+    monkeypatch.setattr("refute.search.suite.pool._ROOM_BYTES", 10)
+    pool = Pool()
+    kept = [pool.offer(Candidate(b"123456", pool.numbers([])), {}, keep=True) for _ in range(3)]
+    assert kept == [True, True, False]
+    assert pool.offer(Candidate(b"1234567", pool.numbers([])), {LONGEST: 7})
+
+
 def test_a_reason_names_the_first_goals_of_each_kind_and_counts_the_rest():
     goals = [*(Goal(Kind.BOUND, text) for text in ("n = 1", "k = n", "a = 0")), LONGEST]
     assert reason(goals) == "It is the longest. It has n = 1, and k = n, and 1 more."

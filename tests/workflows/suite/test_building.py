@@ -3,11 +3,12 @@ from dataclasses import replace
 
 import pytest
 
-from refute import Program, load_tasks
+from refute import Program, Task, load_tasks
 from refute.core.settings import Machine, Settings
 from refute.search.suite.options import SuiteOptions
 from refute.workers.session import Session
 from refute.workflows.suite.building import build_suites
+from refute.workflows.suite.problems import merged, tasks_by_problem
 from tests.in_process import refute
 
 SPEC = "n: 1..30, k: 0..1000000000\na[n]: 0..1000000000\n"
@@ -143,7 +144,31 @@ def test_a_file_that_no_build_made_is_not_overwritten(tmp_path):
     (tmp_path / "s.jsonl").write_text(mine := '{"problem": "fit", "tests": []}\n')
     done = build(tmp_path)
     assert done.returncode == 2 and "s.jsonl: it exists, and no build made it" in done.stderr
+    (tmp_path / "s.jsonl.journal").write_text('{"journal": 1, "run": {"settings": {}}}\n')
+    assert build(tmp_path).returncode == 2
     assert (tmp_path / "s.jsonl").read_text() == mine
+
+
+def test_the_tasks_of_a_problem_pool_their_parts():
+    rows = (
+        row("bare", RARE, correct_python=None, spec=None, problem=7.0),
+        row("whole", RARE, problem="7"),
+        row("other", RARE, correct_python=f"{RIGHT}\n#", problem=" 7"),
+        row("alone", RARE, problem=float("nan")),
+    )
+    found = tasks_by_problem({each["problem_id"]: Task.from_row(each) for each in rows})
+    assert list(found) == ["7", "fit/alone"]
+    problem = merged("7", found["7"])
+    assert problem.spec and problem.target is None
+    accepted = (problem.reference, *problem.other_correct)
+    assert [each.code for each in accepted] == [RIGHT, f"{RIGHT}\n#"]
+
+
+def test_suites_on_standard_output_stay_apart_from_the_summary(tmp_path, capfd):
+    save(tmp_path, row("rare", RARE))
+    done = build(tmp_path, "--blind", "--size", 1, "--output_path", "/dev/stdout", rounds=5)
+    assert not done.stdout and "Wrote 1 test for 1 of 1 problem" in done.stderr
+    assert len(json.loads(capfd.readouterr().out)["tests"]) == 1
 
 
 def test_where_the_examples_are_all_the_inputs_they_are_the_suite(tmp_path):

@@ -1,14 +1,18 @@
 import json
+import os
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from refute import InputError
+from refute.sandbox.faults import Stalled
 from refute.workflows.suite.exporting import export_suites
 from refute.workflows.suite.suite_file import read_suites
+from refute.workflows.suite.worker_jobs import NumberedTest, first_catch, review
 from tests.in_process import refute
-from tests.support import HARMLESS, OVERFLOW, RIGHT_PY, row
+from tests.support import HARMLESS, LENIENT, OVERFLOW, RIGHT_PY, row, task
 
 BIG = {"input": OVERFLOW, "output": "3000000000\n", "why": "the sum passes 2^31"}
 SMALL = {"input": HARMLESS, "output": "3\n"}
@@ -68,6 +72,31 @@ def test_without_outputs_the_reference_answers(tmp_path):
     assert found["rejected_accepted"] == 0
 
 
+def test_odd_spacing_rejects_an_accepted_solution_but_catches_no_wrong_one(evaluator):
+    by_lines = "input(); print(sum(map(int, input().split(' '))))"
+    lax = task(
+        validator=LENIENT,
+        wrong_code=by_lines,
+        other_correct=[{"code": by_lines, "lang": "Python 3"}],
+    )
+    tests = [NumberedTest(1, b"2\n1  2\n", b"3\n")]
+    found = review(evaluator, lax, tests)
+    assert found.sound == [1] and list(found.rejected) == ["other_correct 1"]
+    assert first_catch(evaluator, lax, tests) is None
+
+
+def test_a_fault_of_the_machine_or_the_validator_leaves_a_problem_unjudged(evaluator, monkeypatch):
+    tests = [NumberedTest(1, HARMLESS.encode(), None)]
+    assert "on every input" in review(evaluator, task(validator="[][0]"), tests)
+
+    def stall(_):
+        raise Stalled("no progress")
+
+    monkeypatch.setattr(evaluator, "prepared", stall)
+    for job in (review, first_catch):
+        assert job(evaluator, task(), tests) == "The machine got in the way twice: no progress"
+
+
 def test_suites_for_other_problems_are_an_error(tmp_path):
     done = score(tmp_path, {"problem": "q", "tests": [BIG]})
     assert done.returncode == 2 and "no suite is for a problem of these tasks" in done.stderr
@@ -78,6 +107,7 @@ def test_suites_for_other_problems_are_an_error(tmp_path):
     [
         ({"problem": "b"}, '"tests" is missing'),
         ({"tests": []}, '"problem" is missing'),
+        ({"problem": " ", "tests": []}, '"problem" is empty'),
         ({"problem": "b", "tests": [{"input": 5}]}, '"tests", entry 1: "input" must be text'),
         ({"problem": "b", "inputs": ["1"], "outputs": []}, '1 "inputs" but 0 "outputs"'),
         ({"problem": "a", "tests": []}, "an earlier line"),
@@ -107,6 +137,20 @@ def test_tests_are_written_as_a_package_has_them(tmp_path):
         "tests/01": OVERFLOW,
         "tests/01.a": "3000000000\n",
     }
+
+
+def test_a_pipe_is_exported_and_its_tests_are_written_as_they_are_scored(tmp_path):
+    reading, writing = os.pipe()
+    with open(writing, "w") as pipe:
+        json.dump({"problem": "p", "inputs": ["1\r\n5"], "outputs": ["5"]}, pipe)
+    with open(reading):
+        export_suites(Path(f"/dev/fd/{reading}"), "polygon", tmp_path)
+    assert [each.read_bytes() for each in sorted(tmp_path.glob("p/tests/*"))] == [b"1\n5\n", b"5\n"]
+
+
+def test_a_file_of_suites_may_have_any_size(tmp_path, monkeypatch):
+    monkeypatch.setattr("refute.storage.records.MAX_FILE_BYTES", 10)
+    assert list(read_suites(write(tmp_path / "s.jsonl", {"problem": "p", "tests": [BIG]})))
 
 
 def test_nothing_is_written_if_a_file_is_in_the_way_or_an_output_is_missing(tmp_path):

@@ -1,6 +1,8 @@
 """`refute suite`: build a file of suites, score it, or export it."""
 
 import argparse
+import contextlib
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -66,6 +68,7 @@ def _settings(options: argparse.Namespace) -> Settings:
 
 def run_build(options: argparse.Namespace) -> int:
     from refute.cli.render.suite import show_built
+    from refute.storage.atomic import is_stream
     from refute.workflows.suite.building import build_suites
 
     output, machine = options.output_path.expanduser(), shared.machine_of(options)
@@ -77,7 +80,9 @@ def run_build(options: argparse.Namespace) -> int:
             built = build_suites(
                 session, tasks, output, chosen, show, blind=options.blind, fresh=options.fresh
             )
-    show_built(built, output)
+    # The suites may be on standard output themselves, and must stay JSON there.
+    with contextlib.redirect_stdout(sys.stderr if is_stream(output) else sys.stdout):
+        show_built(built, output)
     return 0
 
 

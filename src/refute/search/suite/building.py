@@ -12,7 +12,9 @@ from refute.core.verdict import Reason
 from refute.judge.prepared import PreparedTask
 from refute.judge.unjudged import Unjudged
 from refute.sandbox.faults import Stalled
+from refute.search.clock import Clock
 from refute.search.hunt.learner import Learner
+from refute.search.suite.accepted import REFERENCE, Accepted, Prepare, accepted_solutions
 from refute.search.suite.cover import cover
 from refute.search.suite.exploration import Exploration
 from refute.search.suite.goals import SIZES, Goal, Kind, reason, size_of
@@ -20,7 +22,7 @@ from refute.search.suite.known_solutions import KnownSolutions
 from refute.search.suite.mutant_runner import MutantRunner
 from refute.search.suite.options import BuiltSuite, BuiltTest, SuiteOptions
 from refute.search.suite.pool import Candidate, Pool
-from refute.search.suite.right_answers import Prepare, RightAnswers, RightSolution, right_solutions
+from refute.search.suite.right_answers import RightAnswers, RightSolution, right_solutions
 from refute.search.task_runner import TaskRunner
 
 # Building the programs counts against the time-out, but only up to this share of it.
@@ -38,7 +40,9 @@ _MUTATED = 2
 # Start-up times within this much of each other are taken for equal, as timings vary.
 _SAME_SECONDS = 0.005
 _SEVERAL = "it seems to have several right answers and no checker, so an output is only one of them"
-_NO_MUTANTS = "it was built without mutants, which need a right solution in C, C++ or Python 3"
+_NO_MUTANTS = "it was built without mutants, since none could be made of a right solution"
+_ONLY_EXAMPLES = "it has only the examples, since no other input with a sure answer was made"
+_NO_REPLAY = "the time-out cut it short, so the same seed may give another suite"
 
 
 def build_suite(
@@ -50,10 +54,10 @@ def build_suite(
     """
     started, replays = time.monotonic(), options.max_rounds is not None
     _require_sure_validity(problem)
-    task = prepare(replace(problem, target=problem.reference))
-    if any(each.output for each in problem.examples) and not task.calibration.passed:
-        raise Unjudged(Reason.REFERENCE_FAILED, "The reference passes none of the examples")
-    right = list(right_solutions(prepare, problem))
+    accepted = accepted_solutions(prepare, problem)
+    task = accepted.tasks[REFERENCE]
+    _require_passed_example(task)
+    right = list(right_solutions(accepted))
     quickest = right if replays else sorted(right, key=lambda it: it.seconds // _SAME_SECONDS)
     quick = replace(task, reference=quickest[0].build, target=quickest[0].build)
     with TaskRunner(quick, replays=replays, spec=task.validators.spec) as runner:
@@ -64,25 +68,25 @@ def build_suite(
         seconds = (options.timeout - clock.now()) * (1 - _KNOWN_SHARE * bool(known))
         deadline = clock.now() + seconds
         clock.deadline = options.timeout
-        _explore(runner, pool, mutants, options, seconds)
+        unanswered = _explore(runner, pool, mutants, options, seconds)
+        notes = [*_limits_of(accepted, has_mutants=bool(mutants))]
+        notes += [_NO_REPLAY] if replays and not clock.is_before() else []
         deadline = max(deadline, clock.now() + (1 - _COMPLETED_AT) * seconds)
         answers = RightAnswers(task, runner, right)
-        tests = _choose(pool, answers, runner, options.size, deadline)
-        notes = [] if mutants or task.interactor else [_NO_MUTANTS]
-        notes += [_SEVERAL] if task.comparison.rule.several and not task.comparison.custom else []
+        tests = _choose(pool, answers, clock, options, deadline)
         if known:
-            hunts = KnownSolutions(answers, clock, options)
-            caught = dict(hunts.catches(prepare, problem, known, [each.given for each in tests]))
-            _add_catches(pool, caught)
-            tests = _choose(pool, answers, runner, options.size, deadline)
-            chosen = {each.given for each in tests}
-            notes += hunts.notes
-            notes += [f"it has no room to catch {n}" for n in caught if caught[n] not in chosen]
-        if not (tests := tests or _examples(task, answers)[: options.size]):
-            info = "No valid input with a sure answer could be made. Does it lack an example?"
-            raise Unjudged(Reason.REFERENCE_FAILED, info)
+            targets = {name: replace(problem, target=each) for name, each in known.items()}
+            hunts = KnownSolutions(prepare, targets, answers, clock, options)
+            _add_catches(pool, hunts.catches([each.given for each in tests]))
+            tests = _choose(pool, answers, clock, options, deadline)
+            notes += hunts.notes([each.given for each in tests])
+        if unanswered is not None and answers.is_worth_asking(unanswered, options.timeout):
+            answers.answer(unanswered)  # if the failure is real, this reports it as a dispute
+        if not tests:
+            tests = _examples(task, answers)[: options.size]
+            notes.append(_ONLY_EXAMPLES)
     tests.sort(key=lambda each: len(each.given))
-    return BuiltSuite(tuple(tests), tuple(answers.disputes), tuple(notes))
+    return BuiltSuite(tuple(tests), tuple(answers.disputes), (*notes, *answers.notes()))
 
 
 def _require_sure_validity(problem: Task) -> None:
@@ -92,6 +96,26 @@ def _require_sure_validity(problem: Task) -> None:
     if problem.missing_validators:
         info = f"No input is sure to be valid, since {'; '.join(problem.missing_validators)}"
         raise Unjudged(Reason.VALIDATOR_FAILED, info)
+
+
+def _require_passed_example(task: PreparedTask) -> None:
+    if any(each.output for each in task.task.examples) and not task.calibration.passed:
+        if not task.calibration.inputs:
+            raise Unjudged(Reason.VALIDATOR_FAILED, "None of the examples is a valid input")
+        raise Unjudged(Reason.REFERENCE_FAILED, "The reference passes none of the examples")
+
+
+def _limits_of(accepted: Accepted, *, has_mutants: bool) -> Iterator[str]:
+    """Notes on what makes a suite of this problem weaker or less sure than usual."""
+    task = accepted.tasks[REFERENCE]
+    answered = min(len(task.calibration.inputs), sum(bool(it.output) for it in task.task.examples))
+    if (failed := answered - task.calibration.passed) > 0:
+        yield f"the reference does not give the answer of {failed} of the examples"
+    yield from (f"{name} was not asked: {why}" for name, why in accepted.left_out.items())
+    if not (has_mutants or task.interactor):
+        yield _NO_MUTANTS
+    if task.comparison.rule.several and not task.comparison.custom:
+        yield _SEVERAL
 
 
 def _mutant_runners(
@@ -113,32 +137,35 @@ def _explore(
     mutants: list[MutantRunner],
     options: SuiteOptions,
     seconds: float,
-) -> None:
+) -> bytes | None:
+    """Fills the pool, and returns the shortest valid input that got no answer."""
     clock, examples = runner.clock, [each.encode() for each in runner.task.calibration.inputs]
     started = clock.now()
     # An example shows how long a run takes, and so how soon to give up on one.
     list(runner.trials(sorted(examples, key=len)[:1]))
     learner = Learner(runner, random.Random(options.seed), started + _LEARNT_AT * seconds)
     if not (learnt := learner.learn(examples)):
-        return
+        return None
     learnt = learner.relearn(started + _RELEARNT_AT * seconds) or learnt
     exploration = Exploration(learner, learnt, pool, mutants, replace(options, timeout=seconds))
     exploration.run(started + _EXPLORED_AT * seconds)
     exploration.complete((_COMPLETED_AT - _EXPLORED_AT) * seconds)
+    return exploration.unanswered
 
 
 def _choose(
-    pool: Pool, answers: RightAnswers, runner: TaskRunner, size: int, deadline: float
+    pool: Pool, answers: RightAnswers, clock: Clock, options: SuiteOptions, deadline: float
 ) -> list[BuiltTest]:
     """Once time is up, no further large input is answered."""
 
     def is_usable(each: Candidate) -> bool:
-        is_late = not runner.clock.replays and runner.clock.now() > deadline
+        is_late = not clock.replays and clock.now() > deadline
         if is_late and size_of(each.given) == len(SIZES) - 1 and not answers.is_known(each.given):
             return False
-        return answers.answer(each.given) is not None
+        is_hopeful = answers.is_worth_asking(each.given, options.timeout)
+        return is_hopeful and answers.answer(each.given) is not None
 
-    chosen = islice(cover(pool, is_usable), size)
+    chosen = islice(cover(pool, is_usable), options.size)
     return [BuiltTest(given, answers.answer(given) or b"", reason(why)) for given, why in chosen]
 
 
@@ -152,9 +179,13 @@ def _add_catches(pool: Pool, caught: Mapping[str, bytes]) -> None:
 
 
 def _examples(task: PreparedTask, answers: RightAnswers) -> list[BuiltTest]:
-    """The last resort, as where they are the only inputs that there are."""
+    """The last resort, as where they are the only inputs. Raises Unjudged if none will do."""
     inputs = dict.fromkeys(each.encode() for each in task.calibration.inputs)
     answered = ((given, answers.answer(given)) for given in inputs)
-    return [
-        BuiltTest(g, answer, "It is an example.") for g, answer in answered if answer is not None
-    ]
+    if tests := [BuiltTest(g, it, "It is an example.") for g, it in answered if it is not None]:
+        return tests
+    if answers.disputes:
+        info = f"No input has a sure answer. On one, {answers.disputes[0].how}"
+    else:
+        info = "No valid input could be made in time" + ". It has no example" * (not inputs)
+    raise Unjudged(Reason.REFERENCE_FAILED, info)

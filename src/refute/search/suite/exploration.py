@@ -40,15 +40,17 @@ _SHARES = {"medium": 3, "long": 2.5, "largest": 2.5, "shapes": 10, "near misses"
 _DELAYS = {"largest": 0.02, "shapes": 0.005}
 # An input is made smaller than it may be if it would take more than this share of the time-out.
 _MAX_INPUT_SHARE = 0.3
-_LONGEST = Goal(Kind.RECORD, "the longest input that was made")
-_SLOWEST = Goal(Kind.RECORD, "the slowest input that was made")
-_LARGEST_ANSWER = Goal(Kind.RECORD, "the input with the largest answer")
-_LARGEST_NUMBERS = Goal(Kind.RECORD, "the input that takes the largest numbers to solve")
+_LONGEST = Goal(Kind.RECORD, "one of the longest inputs")
+_SLOWEST = Goal(Kind.RECORD, "one of the slowest inputs")
+_LARGEST_ANSWER = Goal(Kind.RECORD, "one of those with the largest answers")
+_LARGEST_NUMBERS = Goal(Kind.RECORD, "one of those that take the largest numbers to solve")
 # The builds with mutants that have seen an input, and what they saw.
 _Traces = dict[MutantRunner, Trace]
 
 
 class Exploration:
+    """`unanswered` is the shortest valid input on which a right solution seemed to fail."""
+
     def __init__(
         self,
         learner: Learner,
@@ -70,6 +72,7 @@ class Exploration:
         # The seconds that each may still use. A slow one sees only some of the inputs.
         self._credit = dict.fromkeys(mutants, 0.0)
         self._traces: dict[Candidate, _Traces] = {}
+        self.unanswered: bytes | None = None
 
     def run(self, until: float) -> None:
         """The examples are only changed, since any solution that is submitted passes them."""
@@ -143,15 +146,16 @@ class Exploration:
             clock.charge(SOLVING, given)
         throttle.record(valid[: len(answers)], clock.now() - validated)
         answered = {g: a for g, a in zip(valid, answers, strict=False) if a is not None}
+        failed = [self.unanswered, *(g for g in valid[: len(answers)] if g not in answered)]
+        self.unanswered = min((g for g in failed if g is not None), key=len, default=None)
         traces = self._run_mutants(answered, clock.now() - started)
         for given, answer in answered.items():
             self._offer(cases[given], answer, traces[given])
 
         took = clock.now() - started
         tactic.seconds += took
-        fitting = int(tactic.batch * _TURN_SECONDS / max(took, 1e-4))
         most = 1 if tactic.name in _DELAYS else MAX_BATCH
-        tactic.batch = max(min(fitting, 2 * tactic.batch, most), 1) if drawn else 0
+        tactic.batch = tactic.fitting_batch(took, _TURN_SECONDS, most) if drawn else 0
 
     def _run_mutants(self, answered: dict[bytes, bytes], seconds: float) -> dict[bytes, _Traces]:
         found: dict[bytes, _Traces] = {given: {} for given in answered}

@@ -12,6 +12,8 @@ Numbers = NDArray[np.intp]
 
 # An input is kept if it is worth this many times the best so far, which bounds their number.
 _LEAST_GAIN = 1.02
+# Past this many bytes, an input is kept only on its merits. It takes minutes to make so many.
+_ROOM_BYTES = 512 << 20
 
 
 @dataclass(eq=False)
@@ -33,6 +35,7 @@ class Pool:
         self.weights = np.zeros(0)
         self.candidates: list[Candidate] = []
         self._numbers: dict[Goal, int] = {}
+        self._kept_bytes = 0
         self._inputs = np.zeros(len(SIZES))
         # By size and goal: the inputs that reached it, and the most that one of them was worth.
         self._counts, self._best = np.zeros((2, len(SIZES), 0))
@@ -51,8 +54,10 @@ class Pool:
     def offer(self, new: Candidate, amounts: dict[Goal, float], *, keep: bool = False) -> bool:
         """Keeps it if it is the best so far for a goal, and says whether it did.
 
-        Each goal of `amounts` is reached only by the input with the greatest amount.
+        With `keep`, so it does with any input that there is room for. Each goal of `amounts` is
+        reached only by the input with the greatest amount.
         """
+        keep = keep and self._kept_bytes < _ROOM_BYTES
         size, goals = size_of(new.given), new.goals
         counts, best = self._counts[size], self._best[size]
         self._inputs[size] += 1
@@ -69,4 +74,5 @@ class Pool:
                     holder.goals = np.setdiff1d(holder.goals, number)
         if keep := keep or bool(bettered.size):
             self.candidates.append(new)
+            self._kept_bytes += len(new.given)
         return keep

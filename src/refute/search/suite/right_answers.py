@@ -1,20 +1,19 @@
 """The answer to a test: one that the validators allow and all right solutions agree on."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from refute.core.task import Task
 from refute.core.verdict import cut
 from refute.judge.prepared import PreparedTask
 from refute.judge.unjudged import Unjudged
 from refute.languages.builds import Build
 from refute.sandbox.faults import Stalled
 from refute.sandbox.run import Run, Status
+from refute.search.suite.accepted import REFERENCE, Accepted
 from refute.search.suite.options import Dispute
 from refute.search.task_runner import TaskRunner
-
-Prepare = Callable[[Task], PreparedTask]
 
 # A right solution gets this many times the problem's limit, since this machine may be slower,
 _LIMIT_FACTOR = 3
@@ -22,6 +21,12 @@ _LIMIT_FACTOR = 3
 _NO_LIMIT_SECONDS = 10
 # A dispute quotes this much of a difference.
 _MAX_CAUSE_CHARACTERS = 200
+# The reference answers so many more times, to show whether its answer varies,
+_REPEATS = 8
+# where a run is this quick
+_MAX_REPEATED_SECONDS = 0.02
+# and its input and output are this short, so that all of them cost next to nothing.
+_MAX_REPEATED_BYTES = 20_000
 
 
 @dataclass(frozen=True)
@@ -33,16 +38,10 @@ class RightSolution:
     seconds: float
 
 
-def right_solutions(prepare: Prepare, problem: Task) -> Iterator[RightSolution]:
-    """The reference, and each other accepted solution that passes the examples here."""
-    others = {f"other_correct {n}": each for n, each in enumerate(problem.other_correct, 1)}
-    for name, program in {"the reference": problem.reference, **others}.items():
-        try:
-            task = prepare(replace(problem, target=program))
-            shortest = sorted(task.calibration.inputs, key=len)[:1]
-            seconds = sum(task.run_target(each.encode()).seconds for each in shortest)
-        except Unjudged:
-            continue
+def right_solutions(accepted: Accepted) -> Iterator[RightSolution]:
+    for name, task in accepted.tasks.items():
+        shortest = sorted(task.calibration.inputs, key=len)[:1]
+        seconds = sum(task.run_target(each.encode()).seconds for each in shortest)
         yield RightSolution(name, task.target, seconds)
 
 
@@ -54,23 +53,40 @@ class RightAnswers:
         own = _LIMIT_FACTOR * (task.task.time_limit_ms or 0) / 1000 or _NO_LIMIT_SECONDS
         self._limits = replace(task.target_limits, seconds=min(own, task.target_limits.seconds))
         self._programs = {each: runner.program(each.build, self._limits) for each in right}
-        # The shortest input for which a solution is too slow with this machine's tools.
-        self._excused_from: dict[RightSolution, int] = {}
+        # The shortest input on which a solution fails for want of this machine's tools, and why.
+        self._excused_from: dict[RightSolution, tuple[int, str]] = {}
+        # What the inputs with no answer have cost, and the length of the shortest.
+        self._lost_seconds, self._shortest_lost = 0.0, math.inf
         self._known: dict[bytes, bytes | None] = {}
         self.disputes: list[Dispute] = []
 
     def is_known(self, given: bytes) -> bool:
         return given in self._known
 
+    def is_worth_asking(self, given: bytes, patience: float) -> bool:
+        """A right solution may hang on hundreds of inputs, each time for its whole limit.
+
+        Once inputs with no answer have cost `patience` seconds, only far shorter ones are tried.
+        """
+        is_far_shorter = 2 * len(given) < self._shortest_lost
+        return self.is_known(given) or self._lost_seconds < patience or is_far_shorter
+
+    def notes(self) -> Iterator[str]:
+        for solution, (length, why) in self._excused_from.items():
+            yield f"{solution.name} was not asked about inputs of {length:,} bytes or more: {why}"
+
     def answer(self, given: bytes) -> bytes | None:
         if given not in self._known:
-            self._known[given] = None
+            self._known[given], started = None, self._runner.clock.measured()
             with contextlib.suppress(Unjudged, Stalled):
                 found = None if self._task.objection(given) else self._agreed(given)
                 if isinstance(found, str):
                     self.disputes.append(Dispute(given, cut(found, _MAX_CAUSE_CHARACTERS)))
                 else:
                     self._known[given] = found
+            if self._known[given] is None:
+                self._lost_seconds += self._runner.clock.measured() - started
+                self._shortest_lost = min(self._shortest_lost, len(given))
         return self._known[given]
 
     def _agreed(self, given: bytes) -> bytes | str | None:
@@ -81,21 +97,32 @@ class RightAnswers:
         if run.shortage or task.reference.excuse(run):
             return None
         if not run.ok:
-            return f"the reference {run.describe()}"
+            return f"{REFERENCE} {run.describe()}"
         if task.comparison.is_nonsense(answer):
-            return "the reference prints NaN or infinity"
+            return f"{REFERENCE} prints NaN or infinity"
         if answer.decode(errors="replace").encode() != answer:
-            return "the reference prints what is not text"
+            return f"{REFERENCE} prints what is not text"
         task.comparison.require_accepted(given, answer)
+        if self._varies(given, run):
+            return f"{REFERENCE} gives another answer from run to run"
         for each in self._programs:
             if how := self._objection(each, given, answer):
                 return f"{each.name} {how}"
         return answer
 
+    def _varies(self, given: bytes, first: Run) -> bool:
+        task, length = self._task, len(given) + len(first.output)
+        if task.interactor or first.seconds > _MAX_REPEATED_SECONDS or length > _MAX_REPEATED_BYTES:
+            return False
+        runs = task.repeater.runs(task.reference, given, self._limits, _REPEATS, first.output)
+        return not all(
+            run.ok and task.comparison.agrees(given, first.output, run.output) for run in runs
+        )
+
     def _objection(self, solution: RightSolution, given: bytes, answer: bytes) -> str | None:
         """Only a fresh process is believed when it differs."""
         task, program = self._task, self._programs[solution]
-        if len(given) >= self._excused_from.get(solution, len(given) + 1):
+        if solution in self._excused_from and len(given) >= self._excused_from[solution][0]:
             return None
         program.usual_seconds = self._limits.seconds  # it gets all of its limit
         output, hung = next(program.run_batch([given]))
@@ -105,13 +132,14 @@ class RightAnswers:
             run = Run(Status.TIME_LIMIT, b"", "", 0, self._limits.seconds)
         else:
             run = task.run_solution(solution.build, given, self._limits)
-        if run.shortage or solution.build.excuse(run):
-            self._excused_from[solution] = len(given)
+        if why := run.shortage or solution.build.excuse(run):
+            self._excused_from[solution] = len(given), why
             return None
         if not run.ok:
             return run.describe()
+        other = "its own first run" if solution.name == REFERENCE else REFERENCE
         try:
             difference = task.difference(given, answer, run.output)
         except Unjudged as doubt:
-            return f"may differ from the reference: {doubt.verdict.info}"
-        return difference and f"differs from the reference at {difference}"
+            return f"may differ from {other}: {doubt.verdict.info}"
+        return difference and f"differs from {other} at {difference}"

@@ -12,8 +12,8 @@ from refute.core.program import Program
 from refute.core.task import Task
 from refute.judge.several_answers import allows_several_answers
 from refute.tasks.dates import read_day
+from refute.tasks.problem_name import problem_of
 from refute.tasks.score import subtlety
-from refute.tasks.sources.dumps.mapping import plain
 from refute.tasks.sources.dumps.reading import says_yes, whole
 from refute.tasks.stored_tests import row_tests
 from refute.workflows.curate.steps import PASSED, UNTESTED, Ruling, Step, StepOutcome, dropped
@@ -55,11 +55,6 @@ class Candidate:
     def stopped_at(self) -> Step | None:
         ends = (StepOutcome.DROPPED, StepOutcome.UNDECIDED)
         return next((step for step, ruling in self.rulings.items() if ruling.outcome in ends), None)
-
-
-def problem_of(task: Task) -> str | None:
-    value = task.row.get("problem")
-    return None if fields.is_null(value) else plain(value) or None
 
 
 def _generator(value: object) -> Program | None:

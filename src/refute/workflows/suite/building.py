@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -15,12 +15,12 @@ from refute.core.verdict import cut
 from refute.search.suite.options import BuiltSuite, SuiteOptions
 from refute.storage.atomic import is_stream, replace_file
 from refute.storage.entries import FORMAT, refuse_newer_file
-from refute.storage.journal import Journal, KeyedRecord, journal_path, open_journal
+from refute.storage.journal import Header, Journal, KeyedRecord, open_journal, read_journal
 from refute.workers.evaluator import Evaluator
 from refute.workers.session import Session
-from refute.workflows.suite.problems import tasks_by_problem
+from refute.workflows.suite.problems import merged, tasks_by_problem
 from refute.workflows.suite.suite_file import DisputedInput, Suite, SuiteTest
-from refute.workflows.suite.worker_jobs import build
+from refute.workflows.suite.worker_jobs import build, lost
 
 # One mistake of an accepted solution can make any number of disputes, so the shortest are kept.
 _MAX_DISPUTES = 3
@@ -57,10 +57,7 @@ def build_suites(
     fresh: bool = False,
 ) -> list[Outcome]:
     """Builds the suites that the journal lacks, or with `fresh` all, and writes the file."""
-    refuse_newer_file(output)
-    has_content = not is_stream(output) and output.is_file() and output.stat().st_size
-    if has_content and not journal_path(output).exists():
-        raise InputError(f"{output}: it exists, and no build made it; name another file")
+    _refuse_foreign_file(output)
     problems = {n: _problem(n, each, blind=blind) for n, each in tasks_by_problem(tasks).items()}
     machine = session.call(Evaluator.describe)
     context = digest(machine["fingerprint"], session.settings, options)
@@ -79,10 +76,18 @@ def build_suites(
         return _write(output, journal, keys, failures)
 
 
+def _refuse_foreign_file(output: Path) -> None:
+    """Other commands keep journals too, so it takes a build's own header to allow a rewrite."""
+    refuse_newer_file(output)
+    has_content = not is_stream(output) and output.is_file() and output.stat().st_size
+    if has_content and not any("suites" in each.run for each in read_journal(output, Header)):
+        raise InputError(f"{output}: it exists, and no build made it; name another file")
+
+
 def _problem(name: str, tasks: list[Task], *, blind: bool) -> _Problem:
     """All that a worker gets. The targets are apart, and a blind build leaves them here."""
     known = {} if blind else {each.problem_id: each.target for each in tasks if each.target}
-    return replace(tasks[0], problem_id=name, target=None), known
+    return merged(name, tasks), known
 
 
 def _build_all(
@@ -93,15 +98,11 @@ def _build_all(
     running: dict[Future[BuiltSuite | str], str] = {}
     while True:
         for name in islice(waiting, pool.size - len(running)):
-            running[pool.submit(build, *problems[name], options, if_lost=_lost)] = name
+            running[pool.submit(build, *problems[name], options, if_lost=lost)] = name
         if not running:
             return
         for future in wait(running, return_when=FIRST_COMPLETED).done:
             yield running.pop(future), future.result()
-
-
-def _lost(loss: Exception) -> BuiltSuite | str:
-    return f"Its worker failed twice: {loss}"
 
 
 def _stored(name: str, built: BuiltSuite) -> Suite:

@@ -9,26 +9,25 @@ from urllib.parse import quote
 from refute.core.errors import InputError
 from refute.storage.atomic import check_writable, is_free, replace_file
 from refute.storage.text import encodable
-from refute.workflows.suite.suite_file import Suite, read_suites
+from refute.workflows.suite.suite_file import Suite, as_file, suite_reader
 
 _MAX_NAME_BYTES = 255  # the file systems' limit
 _MIN_DIGITS = 2  # as Polygon numbers its tests
 
-Files = Iterator[tuple[Path, str]]
+Files = Iterator[tuple[Path, bytes]]
 
 
 def export_suites(source: Path, form: str, folder: Path) -> int:
     """Returns the number of tests. Nothing is written if any file would be overwritten."""
-    tests = 0
-    for suite in read_suites(source):
+    suites, tests = suite_reader(source), 0
+    for suite in suites():
         for number, test in enumerate(suite.tests, 1):
             if test.output is None:
                 raise InputError(f'{source}: test {number} of {suite.problem} has no "output"')
         tests += len(suite.tests)
 
-    def files() -> Iterator[tuple[Path, bytes]]:
-        found = FORMS[form](read_suites(source))
-        return ((folder / path, encodable(text).encode()) for path, text in found)
+    def files() -> Files:
+        return ((folder / path, content) for path, content in FORMS[form](suites()))
 
     for path, content in files():
         if not is_free(path, content):
@@ -45,17 +44,17 @@ def _kattis(suites: Iterator[Suite]) -> Files:
     for suite in suites:
         for name, test in zip(_names(suite), suite.tests, strict=True):
             stem = _folder(suite) / "data" / "secret" / name
-            yield stem.with_suffix(".in"), test.input
-            yield stem.with_suffix(".ans"), test.output or ""
+            yield stem.with_suffix(".in"), as_file(test.input)
+            yield stem.with_suffix(".ans"), as_file(test.output or "")
             if test.why:
-                yield stem.with_suffix(".desc"), f"{test.why}\n"
+                yield stem.with_suffix(".desc"), as_file(test.why)
 
 
 def _polygon(suites: Iterator[Suite]) -> Files:
     for suite in suites:
         for name, test in zip(_names(suite), suite.tests, strict=True):
-            yield _folder(suite) / "tests" / name, test.input
-            yield _folder(suite) / "tests" / f"{name}.a", test.output or ""
+            yield _folder(suite) / "tests" / name, as_file(test.input)
+            yield _folder(suite) / "tests" / f"{name}.a", as_file(test.output or "")
 
 
 def _lists(suites: Iterator[Suite]) -> Files:
@@ -67,7 +66,7 @@ def _lists(suites: Iterator[Suite]) -> Files:
         }
         for suite in suites
     )
-    yield Path("tests.jsonl"), "".join(f"{json.dumps(row)}\n" for row in rows)
+    yield Path("tests.jsonl"), b"".join(f"{json.dumps(row)}\n".encode() for row in rows)
 
 
 def _names(suite: Suite) -> list[str]:

@@ -8,14 +8,11 @@ from pathlib import Path
 
 from refute.core.errors import InputError
 from refute.core.task import Task
-from refute.judge.tidy import unix_lines, whole_lines
-from refute.sandbox.faults import stopping_on_fault
-from refute.storage.text import encodable
 from refute.workers.evaluator import Evaluator
 from refute.workers.session import Session
-from refute.workflows.suite.problems import tasks_by_problem
-from refute.workflows.suite.suite_file import Suite, read_suites
-from refute.workflows.suite.worker_jobs import NumberedTest, Review, first_catch, review
+from refute.workflows.suite.problems import merged, tasks_by_problem
+from refute.workflows.suite.suite_file import Suite, as_file, suite_reader
+from refute.workflows.suite.worker_jobs import NumberedTest, Review, first_catch, lost, review
 
 
 @dataclass
@@ -60,15 +57,15 @@ def score_suites(
     session: Session, path: Path, tasks: Mapping[str, Task], on_progress: Callable[[int, int], None]
 ) -> Score:
     """A problem with no suite has an empty one, so that leaving it out earns nothing."""
-    by_problem = tasks_by_problem(tasks)
+    by_problem, read = tasks_by_problem(tasks), suite_reader(path)
     # The whole file is checked before any program runs.
-    named = dict.fromkeys(suite.problem for suite in read_suites(path))
+    named = dict.fromkeys(suite.problem for suite in read())
     if by_problem.keys().isdisjoint(named):
         example = f", such as {next(iter(by_problem))!r:.80}" if by_problem else ""
         raise InputError(f"{path}: no suite is for a problem of these tasks{example}")
 
     def suites() -> Iterator[Suite]:
-        yield from (suite for suite in read_suites(path) if suite.problem in by_problem)
+        yield from (suite for suite in read() if suite.problem in by_problem)
         yield from (Suite(problem=name, tests=()) for name in by_problem if name not in named)
 
     session.call(Evaluator.describe)
@@ -81,25 +78,20 @@ def score_suites(
         on_progress(len(scores), len(by_problem))
 
     on_progress(0, len(by_problem))
-    with stopping_on_fault():
-        for suite in suites():
-            tests, problem = _numbered(suite), by_problem[suite.problem][0]
-            running.append((suite.problem, tests, session.pool.submit(review, problem, tests)))
-            if len(running) >= session.pool.size:
-                finish_oldest()
-        while running:
+    for suite in suites():
+        tests, problem = _numbered(suite), merged(suite.problem, by_problem[suite.problem])
+        reviewed = session.pool.submit(review, problem, tests, if_lost=lost)
+        running.append((suite.problem, tests, reviewed))
+        if len(running) >= session.pool.size:
             finish_oldest()
+    while running:
+        finish_oldest()
     return Score(scores, [name for name in named if name not in by_problem])
 
 
 def _numbered(suite: Suite) -> list[NumberedTest]:
-    """Data sets often drop a text's last line feed, which does not make a test invalid."""
-
-    def encoded(text: str) -> bytes:
-        return whole_lines(unix_lines(encodable(text).encode()))
-
     return [
-        NumberedTest(number, encoded(it.input), None if it.output is None else encoded(it.output))
+        NumberedTest(number, as_file(it.input), None if it.output is None else as_file(it.output))
         for number, it in enumerate(suite.tests, 1)
     ]
 
@@ -111,7 +103,7 @@ def _score(
         return ProblemScore(name, len(tests), unjudged={it.problem_id: found for it in tasks})
     score = ProblemScore(name, len(tests), found)
     sound = [tests[number - 1] for number in found.sound]
-    futures = [session.pool.submit(first_catch, task, sound) for task in tasks]
+    futures = [session.pool.submit(first_catch, task, sound, if_lost=lost) for task in tasks]
     for task, future in zip(tasks, futures, strict=True):
         match future.result():
             case int(number):

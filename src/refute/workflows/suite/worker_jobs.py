@@ -1,7 +1,7 @@
 """What a worker does for a suite: build it, check its tests, or try a wrong solution on them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from refute.core.program import Program
 from refute.core.task import Task
@@ -9,8 +9,9 @@ from refute.core.verdict import Reason
 from refute.judge.prepared import PreparedTask
 from refute.judge.unjudged import Unjudged
 from refute.sandbox.faults import HarnessFault
+from refute.search.suite.accepted import REFERENCE, accepted_solutions
 from refute.search.suite.options import BuiltSuite, SuiteOptions
-from refute.search.suite.verdicts import verdict_on_test
+from refute.search.suite.verdicts import cause_of, verdict_on_test
 from refute.workers.evaluator import Evaluator
 
 # Only these take a target out of the score. A test's own faults must not spare its suite a miss.
@@ -50,33 +51,27 @@ def build(
 
     try:
         return build_suite(evaluator.prepared, problem, known, options)
-    except Unjudged as fault:
-        return fault.verdict.info
-    except HarnessFault as fault:
-        return f"The machine got in the way: {fault}"
+    except (Unjudged, HarnessFault) as fault:
+        return cause_of(fault)
 
 
 def review(evaluator: Evaluator, problem: Task, tests: Sequence[NumberedTest]) -> Review | str:
     """Or why the problem cannot be judged. The problem's own target plays no part."""
     try:
-        base = evaluator.prepared(replace(problem, target=problem.reference))
-    except Unjudged as fault:
-        return fault.verdict.info
-    solutions = {"the reference": base}
-    for number, program in enumerate(problem.other_correct, 1):
-        try:
-            solutions[f"other_correct {number}"] = evaluator.prepared(
-                replace(problem, target=program)
-            )
-        except Unjudged:
-            continue  # it does not run here, so no suite can reject it
+        return _review(accepted_solutions(evaluator.prepared, problem).tasks, tests)
+    except (Unjudged, HarnessFault) as fault:
+        return cause_of(fault)
+
+
+def _review(solutions: Mapping[str, PreparedTask], tests: Sequence[NumberedTest]) -> Review:
     found = Review(len(solutions))
     for test in tests:
-        if objection := _objection(base, test.given):
+        if objection := _objection(solutions[REFERENCE], test.given):
             found.invalid[test.number] = objection
             continue
         verdicts = {
-            name: verdict_on_test(each, test.given, test.answer) for name, each in solutions.items()
+            name: verdict_on_test(each, test.given, test.answer, excuses_spacing=False)
+            for name, each in solutions.items()
         }
         for name, verdict in verdicts.items():
             if verdict.success:
@@ -84,7 +79,7 @@ def review(evaluator: Evaluator, problem: Task, tests: Sequence[NumberedTest]) -
         if any(each.reason is Reason.AGREE for each in verdicts.values()):
             found.sound.append(test.number)
         else:
-            found.doubtful[test.number] = verdicts["the reference"].info
+            found.doubtful[test.number] = verdicts[REFERENCE].info
     return found
 
 
@@ -94,8 +89,8 @@ def first_catch(
     """The number of the first test that the target fails, or why that cannot be told, or None."""
     try:
         prepared = evaluator.prepared(task)
-    except Unjudged as fault:
-        return fault.verdict.info
+    except (Unjudged, HarnessFault) as fault:
+        return cause_of(fault)
     doubt = None
     for test in tests:
         if (verdict := verdict_on_test(prepared, test.given, test.answer)).success:
@@ -105,8 +100,16 @@ def first_catch(
     return doubt
 
 
+def lost(loss: Exception) -> str:
+    """What any of these jobs gives if its workers die, so that the others go on."""
+    return f"Its worker failed twice: {loss}"
+
+
 def _objection(task: PreparedTask, given: bytes) -> str | None:
+    """Raises Unjudged if the validator fails on every input, which is no fault of a test."""
     try:
         return task.objection(given)
     except Unjudged as fault:
+        if task.calibration.constant_objection:
+            raise
         return fault.verdict.info
