@@ -12,7 +12,12 @@ from refute.search.suite.accepted import REFERENCE, accepted_solutions
 from refute.search.suite.building import build_suite
 from refute.search.suite.known_solutions import KnownSolutions
 from refute.search.suite.options import SuiteOptions
-from refute.search.suite.right_answers import RightAnswers, right_solutions
+from refute.search.suite.right_answers import (
+    RightAnswers,
+    RightSolution,
+    affordable,
+    right_solutions,
+)
 from refute.search.task_runner import TaskRunner
 
 DOUBLE = "n = int(input())\nprint(2 * n)\n"
@@ -96,3 +101,16 @@ def test_a_known_solution_is_noted_only_if_no_chosen_test_catches_it(evaluator, 
         "it has no room to catch once",
         "stalled is left out: The machine got in the way twice: its build made no progress",
     ]
+
+
+def test_once_time_is_up_a_slow_run_is_given_up_and_is_no_dispute(answers_of):
+    answers = answers_of(problem(DOUBLE, f"{DOUBLE}while n == 7: pass"))
+    assert answers.answer(b"7\n", until=0) is None and not answers.disputes
+    assert answers.answer(b"8\n") == b"16\n"
+
+
+def test_a_solution_too_slow_for_a_whole_suite_is_named_and_the_reference_never_is():
+    right = [RightSolution(name, None, seconds) for name, seconds in (("a", 9), ("b", 9), ("c", 1))]
+    asked, notes = affordable(right, SuiteOptions())
+    assert [each.name for each in asked] == ["a", "c"]
+    assert notes == ["b was not asked: it needs 9.0 s for an example"]

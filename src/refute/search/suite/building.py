@@ -1,5 +1,6 @@
 """Builds one problem's suite: learn its inputs, explore them, and choose the tests."""
 
+import math
 import random
 import time
 from collections.abc import Iterator, Mapping
@@ -22,7 +23,12 @@ from refute.search.suite.known_solutions import KnownSolutions
 from refute.search.suite.mutant_runner import MutantRunner
 from refute.search.suite.options import BuiltSuite, BuiltTest, SuiteOptions
 from refute.search.suite.pool import Candidate, Pool
-from refute.search.suite.right_answers import RightAnswers, RightSolution, right_solutions
+from refute.search.suite.right_answers import (
+    RightAnswers,
+    RightSolution,
+    affordable,
+    right_solutions,
+)
 from refute.search.task_runner import TaskRunner
 
 # Building the programs counts against the time-out, but only up to this share of it.
@@ -35,6 +41,8 @@ _LEARNT_AT = 0.2
 _RELEARNT_AT = 0.25
 _EXPLORED_AT = 0.8
 _COMPLETED_AT = 0.9
+# Answers may come this share of the time-out late, and as much may go to inputs that get none.
+_GRACE_SHARE = 0.25
 # So many right solutions are changed. Each has corner cases of its own.
 _MUTATED = 2
 # Start-up times within this much of each other are taken for equal, as timings vary.
@@ -57,7 +65,7 @@ def build_suite(
     accepted = accepted_solutions(prepare, problem)
     task = accepted.tasks[REFERENCE]
     _require_passed_example(task)
-    right = list(right_solutions(accepted))
+    right, too_slow = affordable(list(right_solutions(accepted)), options)
     quickest = right if replays else sorted(right, key=lambda it: it.seconds // _SAME_SECONDS)
     quick = replace(task, reference=quickest[0].build, target=quickest[0].build)
     with TaskRunner(quick, replays=replays, spec=task.validators.spec) as runner:
@@ -69,7 +77,7 @@ def build_suite(
         deadline = clock.now() + seconds
         clock.deadline = options.timeout
         unanswered = _explore(runner, pool, mutants, options, seconds)
-        notes = [*_limits_of(accepted, has_mutants=bool(mutants))]
+        notes = [*_limits_of(accepted, has_mutants=bool(mutants)), *too_slow]
         notes += [_NO_REPLAY] if replays and not clock.is_before() else []
         deadline = max(deadline, clock.now() + (1 - _COMPLETED_AT) * seconds)
         answers = RightAnswers(task, runner, right)
@@ -156,14 +164,16 @@ def _explore(
 def _choose(
     pool: Pool, answers: RightAnswers, clock: Clock, options: SuiteOptions, deadline: float
 ) -> list[BuiltTest]:
-    """Once time is up, no further large input is answered."""
+    """Once time is up, no further large input is answered, and soon no slow one either."""
+    grace = _GRACE_SHARE * options.timeout
+    until = math.inf if clock.replays else deadline + grace
 
     def is_usable(each: Candidate) -> bool:
         is_late = not clock.replays and clock.now() > deadline
         if is_late and size_of(each.given) == len(SIZES) - 1 and not answers.is_known(each.given):
             return False
-        is_hopeful = answers.is_worth_asking(each.given, options.timeout)
-        return is_hopeful and answers.answer(each.given) is not None
+        is_hopeful = answers.is_worth_asking(each.given, grace)
+        return is_hopeful and answers.answer(each.given, until) is not None
 
     chosen = islice(cover(pool, is_usable), options.size)
     return [BuiltTest(given, answers.answer(given) or b"", reason(why)) for given, why in chosen]
