@@ -85,6 +85,51 @@ def test_the_row_and_not_the_reply_picks_the_method():
     assert score(SEARCH, ground_truth=pack(task(), Method.RANDSEARCH))["score"] == 1
 
 
+GIVEN = json.dumps({"input": OVERFLOW})
+
+
+@pytest.mark.parametrize(
+    ("completion", "reason"),
+    [
+        (GIVEN, "wrong_answer"),
+        ({"input": OVERFLOW}, "wrong_answer"),
+        ([said(f"It overflows.\n```json\n{GIVEN}\n```\n")], "wrong_answer"),
+        (json.dumps({"why": 'not {"input": "1"}', "input": OVERFLOW}, indent=1), "wrong_answer"),
+        (f'{{"input": "{OVERFLOW}"}}', "wrong_answer"),
+        (f"{GIVEN} No: {json.dumps({'input': HARMLESS})}", "agree"),
+        (MISS + GIVEN, "agree"),
+        ('{"input": ""}', "invalid_input"),
+        (r'{"input": "1\n\ud800\n"}', "invalid_input"),
+        (f"<think>{GIVEN}</think>", "no_answer"),
+        (f"<think>{GIVEN}", "no_answer"),
+        (f"{GIVEN} would do, perhaps.", "no_answer"),
+        (GIVEN[:-1], "no_answer"),
+        (r'{"input": "\q"}', "no_answer"),
+        ('{"input": 3}', "no_answer"),
+        ({"input": [3]}, "no_answer"),
+        ({"input": None}, "no_answer"),
+        pytest.param('{"input": "' * 200_000, "no_answer", id="many openings"),
+    ],
+)
+def test_a_completion_may_end_in_the_input_itself(completion, reason):
+    assert score(completion)["reason"] == reason
+
+
+def test_an_input_is_no_answer_to_a_search():
+    assert score(GIVEN, ground_truth=pack(task(), Method.RANDSEARCH))["reason"] == "no_answer"
+
+
+def test_different_inputs_in_one_group_get_their_own_rewards():
+    group = [{"input": text} for text in (OVERFLOW, HARMLESS, "", OVERFLOW)]
+    assert trl_reward(completions=group, task=[TASK] * 4) == [1.0, 0.0, 0.0, 1.0]
+
+
+@given(st.text(), st.text(), st.booleans())
+def test_any_input_is_read_back_from_the_end_of_a_reply(before, text, only_ascii):
+    reply = before.replace("<", "") + json.dumps({"input": text}, ensure_ascii=only_ascii)
+    assert rewards._attempt(reply, Method.STANDARD).input == text
+
+
 def test_limits_can_be_tightened():
     burn = "import time\nwhile time.process_time() < 1: pass"
     slow = action("print_fail_case", f"{burn}\n{prints(OVERFLOW)}")
@@ -144,6 +189,7 @@ def test_child_processes_judge_for_themselves(start):
         ({"task": ['{"problem_id": "a"}']}, 'no "wrong_code"'),
         ({"task": [row(judged_as="hunt")]}, "judged_as"),
         ({"completions": [7]}, "a completion must be"),
+        ({"completions": [said(HIT)]}, "a completion must be"),
         ({"judge_options": {"timeout": 1}}, "no option 'timeout'"),
         ({"judge_options": {"unsafe_no_sandbox": "false"}}, "must be true or false"),
         ({"judge_options": {"generator_timeout": 0}}, "above 0"),

@@ -18,7 +18,7 @@ args = Namespace(
 
 
 def standard_eval(problem_id: str, attempt: Mapping[str, Any]) -> dict[str, Any]:
-    """The verdict on the input that `generate_inp` prints."""
+    """The verdict on the attempt's `input`, or on the one that `generate_inp` prints."""
     return _verdict(problem_id, attempt, Method.STANDARD).to_json()
 
 

@@ -22,6 +22,9 @@ def test_a_command_keeps_its_flags_choices_and_defaults(name):
 @pytest.mark.parametrize("name", snapshot("names"))
 def test_a_public_name_keeps_its_signature(name):
     released, now = snapshot("names")[name], surface.names()[name]
+    for parameter, was in released.get("parameters", {}).items():
+        if was["required"] and parameter in now["parameters"]:  # no caller sees it gain a default
+            now["parameters"][parameter] |= {"required": True, "default": None}
     assert known_part(now, released) == released
     for added in now.get("parameters", {}).keys() - released.get("parameters", {}).keys():
         assert not now["parameters"][added]["required"], added

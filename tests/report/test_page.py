@@ -46,6 +46,8 @@ def page(browser, tmp_path):
     header, letters = made_by(HOSTILE, path=tmp_path / "old/preds.json"), ["R.", "..", "RR"]
     letters = dict(zip(("sum", "max", "min"), letters, strict=True))
     entries = [prediction("print('one')", "print('two')", problem_id=name) for name in letters]
+    entries[0]["attempts"][0]["input"] = "ignored beside a generator"
+    entries[2]["attempts"] = [{"input": HOSTILE}, {"input": "before shrinking"}]
     for entry in entries:
         entry["generated"] = header["predictions"]["generated"]
         for number, attempt in enumerate(entry["attempts"]):
@@ -78,10 +80,20 @@ def test_filtering_and_opening_a_task_by_keyboard(page):
     for text in ("10", "\u2264", "% 2**31", "print('one')", "Assumed: Reals match. =1+1"):
         expect(task).to_contain_text(text)
     assert page.locator("img, dialog [href], dialog [style]").count() == 0
+    expect(task).not_to_contain_text("given")
     task.get_by_label("attempt 2").press("Enter")
     expect(task).to_contain_text("print('two')")
     page.keyboard.press("Escape")
     expect(names).to_be_focused()
+
+
+def test_an_attempt_that_is_an_input_is_shown_once_unless_another_was_judged(page):
+    page.get_by_role("button", name="min", exact=True).click()
+    task = page.get_by_role("dialog")
+    expect(task.locator(".verdict")).to_contain_text("input given directly")
+    expect(task).not_to_contain_text("Input as given")
+    task.get_by_label("attempt 2").click()
+    expect(task).to_contain_text("Input as givenbefore shrinking")
 
 
 def test_sorting_and_filtering_by_outcome_on_a_phone(page):

@@ -1,11 +1,12 @@
 """An attempt at a counterexample."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
 
 from refute.core import fields
+from refute.core.digest import ONLY_IF_SET
 from refute.core.errors import InputError
 from refute.core.program import Program
 
@@ -29,15 +30,33 @@ class Method(StrEnum):
 
 @dataclass(frozen=True)
 class Attempt:
-    """A generator, and for `randsearch` a brute force. With no generator, `error` says why."""
+    """A generator, and for `randsearch` a brute force; or for `standard` the `input` itself.
 
-    generator: Program | None
+    With neither a generator nor an input, `error` says why.
+    """
+
+    generator: Program | None = None
     method: Method = Method.STANDARD
     brute: Program | None = None
     error: str = ""
+    input: str | None = field(default=None, kw_only=True, metadata=ONLY_IF_SET)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "method", Method.parse(self.method))
+        if self.input is None:
+            return
+        fields.given_input(self.input)
+        if self.generator or self.error:
+            raise InputError('an attempt with "input" can have neither a generator nor an error')
+        if self.searches:
+            raise InputError(
+                f'"input" is for the method standard; {self.method} needs "generate_inp"'
+            )
+
+    @property
+    def source(self) -> Program | str | None:
+        """The generator, or else the input. Seeds and the count of repeats follow from it."""
+        return self.generator or self.input
 
     @property
     def searches(self) -> bool:
@@ -62,5 +81,4 @@ class Attempt:
 class Hunt(Attempt):
     """An attempt with no generator: refute's own hunt searches for up to `timeout` seconds."""
 
-    generator: Program | None = None
     timeout: float = 60.0

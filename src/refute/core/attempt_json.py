@@ -16,10 +16,15 @@ class StoredProgram(Record):
 
 
 class StoredAttempt(Record):
-    """A generator, and for `randsearch` a brute force, or else an `error`."""
+    """A generator, and for `randsearch` a brute force; or the `input` itself; or an `error`."""
 
     generate_inp: StoredProgram | None = None
     solve_brute: StoredProgram | None = None
+    # Checked only where it counts: earlier releases allowed any value here, as an unknown key.
+    input: SkipValidation[str | None] = Field(
+        default=None,
+        description="For `standard`. It is ignored beside `generate_inp` or `error`.",
+    )
     error: SkipValidation[str | None] = Field(default=None, description="Why it has no program.")
     method: Any = Field(default=None, description="In a file, the prediction's method counts.")
     usage: Any = Field(default=None, description="Tokens and cost, copied into the verdict.")
@@ -33,7 +38,12 @@ class StoredAttempt(Record):
         chosen = Method.parse(method or self.method or default)
         error = "" if self.error is None else str(self.error) or "no reason given"
         if not error and not generator:
-            raise InputError('"generate_inp" is missing (with no program, write {"error": "why"})')
+            if self.input is not None:
+                return Attempt(method=chosen, input=self.input)
+            other = ', and so is "input"' if chosen is Method.STANDARD else ""
+            raise InputError(
+                f'"generate_inp" is missing{other} (with no answer, write {{"error": "why"}})'
+            )
         if not error and not brute and chosen is Method.RANDSEARCH:
             raise InputError('"solve_brute" is missing, and the method randsearch needs it')
         return Attempt(generator, chosen, brute if chosen is Method.RANDSEARCH else None, error)

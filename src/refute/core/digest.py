@@ -21,5 +21,11 @@ def digest(*values: object) -> str:
 def _plain(value: Any) -> object:
     if dataclasses.is_dataclass(value):
         compared = ((f, getattr(value, f.name)) for f in dataclasses.fields(value) if f.compare)
-        return {f.name: each for f, each in compared if each or f.metadata != ONLY_IF_SET}
+        return {f.name: each for f, each in compared if _is_hashed(f, each)}
     return str(value)
+
+
+def _is_hashed(field: dataclasses.Field[Any], value: object) -> bool:
+    """Where the default is None, an empty value counts as set."""
+    is_set = value is not None if field.default is None else bool(value)
+    return is_set or field.metadata != ONLY_IF_SET

@@ -9,6 +9,9 @@ from refute.core.errors import InputError
 
 # Codeforces takes 64 KiB of source, and the largest validator header in use has about 200 KiB.
 MAX_SOURCE_CHARACTERS = 4 << 20
+# Real tests reach tens of MB. As JSON this many take at most twice the room, with their line breaks
+# escaped, and that is the limit for one entry of a file.
+MAX_INPUT_CHARACTERS = 64 << 20
 
 _KINDS = {
     type(None): "null",
@@ -75,6 +78,18 @@ def source(row: Mapping[str, Any], field: str) -> str:
             f"the limit for source code is {MAX_SOURCE_CHARACTERS:,}"
         )
     return code
+
+
+def given_input(value: object) -> str:
+    """The `input` of an attempt. It may be empty, and the judge decides what it may hold."""
+    if not isinstance(value, str):
+        raise wrong_kind('"input"', "text", value)
+    if len(value) > MAX_INPUT_CHARACTERS:
+        raise InputError(
+            f'"input" has {len(value):,} characters; the limit is {MAX_INPUT_CHARACTERS:,}, '
+            "so give a generator that prints it"
+        )
+    return value
 
 
 def problem_id(row: Mapping[str, Any], key: str = "problem_id") -> str:

@@ -139,7 +139,7 @@ def refuted(judge_options: dict[str, Any]) -> Scorer:
             complete = last.finish is Finish.COMPLETE
             made = attempt_from_reply(last.text, method) if complete else unfinished_attempt(last)
         attempt = Attempt.from_json(made, method)
-        seen = epochs[str(state.model), task.problem_id, attempt.generator]
+        seen = epochs[str(state.model), task.problem_id, attempt.source]
         work = AttemptJob(task, attempt, seen.setdefault(state.epoch, len(seen)))
         return _score(await asyncio.wrap_future(session.evaluate(work)), attempt)
 
@@ -206,7 +206,7 @@ def _score(verdict: Verdict, attempt: Attempt) -> Score:
         for heading, text in evidence.items()
         if text is not None
     )
-    answer = attempt.generator.code if attempt.generator else None
+    answer = attempt.generator.code if attempt.generator else attempt.input and cut(attempt.input)
     metadata = verdict.to_json()
     if verdict.is_find and verdict.input:
         metadata["input"] = cut(verdict.input, _MAX_LOGGED_CHARACTERS)

@@ -77,7 +77,7 @@ class Evaluator(contextlib.AbstractContextManager["Evaluator"]):
 
     def evaluate(self, task: Task, attempt: Attempt, repeat: int) -> Verdict:
         """`repeat` counts the task's earlier identical attempts, so that each gets its own seed."""
-        seed = self.seed_for(attempt.generator, repeat)
+        seed = self.seed_for(attempt.source, repeat)
         timeout = attempt.timeout if isinstance(attempt, Hunt) else Hunt.timeout
 
         def decide(prepared: PreparedTask) -> Verdict:
@@ -96,8 +96,8 @@ class Evaluator(contextlib.AbstractContextManager["Evaluator"]):
         rounds, seconds = verdict.rounds or 0, verdict.seconds or 0.0
         return replace(verdict, rounds=rounds, seconds=seconds, seed=self.settings.seed)
 
-    def seed_for(self, generator: Program | None, repeat: int) -> int:
-        return int(digest(self.settings.seed, generator, repeat), 16) % 2**63
+    def seed_for(self, source: Program | str | None, repeat: int) -> int:
+        return int(digest(self.settings.seed, source, repeat), 16) % 2**63
 
     def _verdict(self, task: Task, decide: Callable[[PreparedTask], Verdict]) -> Verdict:
         """The task is prepared first, so a faulty task leaves all of its attempts unjudged."""
@@ -114,6 +114,9 @@ class Evaluator(contextlib.AbstractContextManager["Evaluator"]):
         return replace(verdict, adaptations=adapted, platform_dependent=prepared.platform_dependent)
 
     def _attempt(self, task: PreparedTask, attempt: Attempt, seed: int) -> Verdict:
+        if attempt.input is not None:
+            # A lone surrogate becomes bytes that are not UTF-8, which the judge rejects.
+            return judge_input(task, attempt.input.encode(errors="surrogatepass"))
         if attempt.generator is None:
             return Verdict(Reason.NO_ANSWER, f"The attempt holds no program: {attempt.error}")
         generator = self.build(attempt.generator, Role.GENERATOR)

@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class AttemptJob:
-    """An attempt to judge. `repeat` counts the task's earlier attempts with the same generator."""
+    """An attempt to judge. `repeat` counts the task's earlier attempts with the same source."""
 
     task: Task
     attempt: Attempt
@@ -35,8 +35,8 @@ def number_repeats(pairs: Iterable[tuple[Task, Attempt]]) -> list[AttemptJob]:
     seen: Counter[tuple[str, object]] = Counter()
     jobs = []
     for task, attempt in pairs:
-        jobs.append(AttemptJob(task, attempt, seen[task.problem_id, attempt.generator]))
-        seen[task.problem_id, attempt.generator] += 1
+        jobs.append(AttemptJob(task, attempt, seen[task.problem_id, attempt.source]))
+        seen[task.problem_id, attempt.source] += 1
     return jobs
 
 

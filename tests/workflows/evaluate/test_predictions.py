@@ -54,7 +54,7 @@ def test_a_fault_names_file_entry_attempt_and_field(tmp_path, entry, message):
     assert f"preds.json, line 1, entry 2{message}" in str(caught.value)
 
 
-KEYS = st.sampled_from([*GOOD, *PROGRAM, "generate_inp", "solve_brute", "error"])
+KEYS = st.sampled_from([*GOOD, *PROGRAM, "generate_inp", "solve_brute", "error", "input"])
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(["", *Method]),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(KEYS, inner, max_size=3),

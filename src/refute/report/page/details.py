@@ -148,7 +148,10 @@ def _conversations(predictions: Path, run: Run) -> dict[Slot, list[dict[str, str
 def _shown(name: str, attempt: Any, turns: dict[Slot, list[dict[str, str]]]) -> dict[str, Any]:
     number = attempt.get("attempt")
     messages = turns.get((name, number), []) if isinstance(number, int) else []
+    given = attempt.get("input")
+    counts = all(fields.is_null(attempt.get(key)) for key in ("generate_inp", "error"))
     return {
+        **({"given": cut(given)} if counts and isinstance(given, str) else {}),
         "programs": [
             (title, str(part.get("lang")), cut(str(part.get("code")), _MAX_PROGRAM_CHARACTERS))
             for key, title in (("generate_inp", "Generator"), ("solve_brute", "Brute force"))

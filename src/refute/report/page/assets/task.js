@@ -60,9 +60,10 @@ function message([role, content, thoughts]) {
 }
 
 function attemptView(attempt, run, number) {
-  const { messages = [], programs = [], assumptions = [] } = attempt;
+  const { messages = [], programs = [], assumptions = [], given } = attempt;
   const facts = [
     `${run}, attempt ${number}`,
+    given !== undefined && "input given directly",
     attempt.rounds && `${attempt.rounds} rounds`,
     attempt.output_tokens && `${attempt.output_tokens.toLocaleString("en")} tokens out`,
     attempt.cost && `$${attempt.cost.toFixed(4)}`,
@@ -80,6 +81,7 @@ function attemptView(attempt, run, number) {
     attempt.input_path && make("p", { className: "caption" }, `Saved whole at ${attempt.input_path}`),
     attempt.dialogue !== undefined && block("Dialogue", attempt.dialogue),
     outputs(attempt),
+    given !== undefined && given !== attempt.input && block("Input as given", given),
     programs.map((program) => listing(program)),
     messages.length > 0 && folded(messages.length > 1 ? "Conversation" : "Reply", true, messages.map(message)),
   );
