@@ -4,7 +4,6 @@ import argparse
 import math
 import os
 import shlex
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -35,8 +34,9 @@ from refute.workers.evaluator import Evaluator
 from refute.workflows.hunt.check_user_files import FileChecks
 from refute.workflows.hunt.model_written_tools import write_missing_tools
 from refute.workflows.hunt.one_solution import HuntResult, hunt_one
+from refute.workflows.hunt.result import report_of, several_answers, skipped
 from refute.workflows.hunt.user_checker import why_undecided
-from refute.workflows.hunt.user_task import limits_of
+from refute.workflows.hunt.user_task import with_own_limits
 from refute.workflows.hunt.with_spec import choose_spec
 
 _EXIT_FOUND = 1
@@ -45,15 +45,12 @@ _READ = (*_PROGRAMS, "statement", "spec")
 _REPLAYED = ("interactor", "statement", "tolerance", "time_limit", "memory_limit", "cxx", "python")
 # With every {seed} filled in, the arguments still fit in one request to the sandbox.
 _MAX_ARGUMENT_BYTES = 4000
-# Far above any contest's limits, and within what the sandbox can count.
-_MAX_TIME_LIMIT_SECONDS = 3600
-_MAX_MEMORY_LIMIT_MB = 1 << 16
 
 
 def hunt_solution(options: argparse.Namespace, settings: Settings) -> int:
     given = _read(options)
     _check_outputs(options)
-    with Evaluator(shared.machine_of(options), _with_own_limits(settings, given)) as evaluator:
+    with Evaluator(shared.machine_of(options), with_own_limits(settings, given)) as evaluator:
         evaluator.describe()
         with stopping_on_fault():
             files = _with_model_tools(evaluator, given, options) if options.model else given
@@ -73,14 +70,12 @@ def hunt_solution(options: argparse.Namespace, settings: Settings) -> int:
 def _report(
     result: HuntResult, given: UserFiles, used: UserFiles, options: argparse.Namespace
 ) -> int:
+    report = report_of(result, given, used)
     if not (found := result.progress.found):
-        if result.checker_failure and used.checker:
-            how = result.checker_failure.splitlines()[-1]
-            warn(f"Warning: {used.checker.name} failed on some outputs, which were skipped: {how}")
-        if doubt := result.progress.undecided:
-            warn(" ".join([f"Warning: not judged: {doubt.info}.", *doubt.assumptions]))
+        for warning in skipped(result, used):
+            warn(f"Warning: {warning}")
         if options.json:
-            show_json(result, used)
+            show_json(report)
         else:
             show_spec(result)
             show_nothing(result.progress, used)
@@ -97,13 +92,12 @@ def _report(
     _save(content, path)
     spec_path = _save_spec(result.spec, path) if result.spec and not words else None
     if options.json:
-        show_json(result, used, path, spec_path, is_undecided=bool(words))
+        show_json(report, path, spec_path)
     if words:
         where = result.failed_example or f"the input saved as {path}"
         raise InputError(
-            f"{used.solution.name} gives another output than expected on {where}, but the "
-            f'statement allows several answers ("{one_line(words)}"). Give --checker FILE to '
-            "judge them, or --checker fair if only one answer is right."
+            f"{used.solution.name} gives another output than expected on {where}, but "
+            f"{several_answers(one_line(words))}"
         )
     if not options.json:
         show_failure(result, given, used, path, _replay_flags(options), spec_path)
@@ -116,20 +110,6 @@ def _save_spec(spec: str, find: Path) -> Path:
     path = _free_name(stem, ".spec", spec.encode())
     _save(spec.encode(), path)
     return path
-
-
-def _with_own_limits(settings: Settings, files: UserFiles) -> Settings:
-    """No run may be stopped before it has passed the problem's limits by their margins."""
-    most = {"time_limit": _MAX_TIME_LIMIT_SECONDS, "memory_limit": _MAX_MEMORY_LIMIT_MB}
-    for name, bound in most.items():
-        if (getattr(files, name) or 0) > bound:
-            raise InputError(f"--{name} must be at most {bound:,}")
-    if (files.memory_limit or 1) < 1:
-        raise InputError("--memory_limit is in megabytes, and must be at least 1")
-    usual = settings.solution_limits
-    own = limits_of(files).with_margins(usual)
-    seconds, memory = max(usual.seconds, own.seconds), max(usual.memory_bytes, own.memory_bytes)
-    return replace(settings, solution_limits=replace(usual, seconds=seconds, memory_bytes=memory))
 
 
 def _replay_flags(options: argparse.Namespace) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby, islice
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from refute.search.hunt.options import Progress
 from refute.tasks.sources.user_files import UserFiles
 from refute.workflows.hunt.blame import named
 from refute.workflows.hunt.one_solution import HuntResult
+from refute.workflows.hunt.result import why_unconfirmed
 
 # The input and both outputs must fit on a screen.
 _MAX_LINES = 20
@@ -89,7 +90,7 @@ def show_failure(
     if number := re.search(r"line (\d+)$", now.hint or found.info):
         _quote(used, [int(number[1])])
     show_spec(result, spec_path)
-    doubts = list(_doubts(given, used, result)) if isinstance(found, Finding) else []
+    doubts = list(why_unconfirmed(result, given, used))
     for doubt in doubts:
         say(doubt, "yellow")
     if now.interrupted:
@@ -169,19 +170,6 @@ def show_nothing(found: Progress, used: UserFiles) -> None:
         _quote(used, found.unreached[:_MAX_LINES])
     elif found.unreached is not None:
         say(f"Every line of {used.solution.name} was reached.")
-
-
-def _doubts(given: UserFiles, used: UserFiles, result: HuntResult) -> Iterator[str]:
-    if result.spec:
-        yield "Validity rests on that spec alone. To confirm the find, check it and pass --spec."
-    elif not (used.validator or used.spec):
-        yield "Validity is unchecked: there is no validator. Check the input's constraints."
-    elif used.validator and not (given.validator or given.spec):
-        yield f"Validity is checked only by {used.validator.name}, which is model-written."
-    if not used.reference:
-        yield "There is no reference, so nothing shows that this input can be solved."
-    elif not given.reference:
-        yield f"The expected output comes from {used.reference.name}, which is model-written."
 
 
 def _block(heading: str, text: str, token: int | None = None, most: int = _MAX_LINES) -> None:

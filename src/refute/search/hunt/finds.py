@@ -108,6 +108,11 @@ class Finds:
             self._is_over = self._ends_hunt()
         return self._is_over
 
+    def adopt(self, given: bytes) -> None:
+        """Keeps an input that the user gave, if the target fails on it."""
+        if found := self._judge(given):
+            self._keep(found, [], Tactic("given", 1, iter(()), trust=Trust.USER))
+
     def judge_hangs(self) -> bool:
         """A program that sleeps is never refuted for it, but may yet be wrong on another input."""
         hangs, self._hangs, clock = [] if self.stall else self._hangs, [], self._runner.clock

@@ -108,6 +108,16 @@ class Hunter:
             self._shrink()
         return replace(self._verdict_or(verdict), rounds=verdict.rounds, seconds=verdict.seconds)
 
+    def shrink_input(self, given: bytes) -> None:
+        """Judges a user's input as a find of its own, and shrinks it into `progress.found`."""
+        with self._keeping_the_best():
+            self._finds.adopt(given)
+            if self._finds.stall:
+                raise self._finds.stall
+            if self.progress.found and not self._finds.is_merely_costly:
+                self._shrink()
+        self.progress.seconds = self._clock.measured()
+
     def _verdict_or(self, default: Verdict) -> Verdict:
         found, hint = self.progress.found, self.progress.hint
         verdict = found if isinstance(found, Verdict) else default
@@ -254,4 +264,5 @@ class Hunter:
             self._learn()
             self._relearn()
         seconds = max(_SHRINKING_SHARE * timeout, _MIN_SHRINKING_SECONDS)
-        self._finds.shrink(self._builder, clock.now() + min(seconds, _MAX_SHRINKING_SECONDS))
+        seconds = self._options.shrinking_seconds or min(seconds, _MAX_SHRINKING_SECONDS)
+        self._finds.shrink(self._builder, clock.now() + seconds)

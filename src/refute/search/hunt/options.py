@@ -38,6 +38,8 @@ class HuntOptions:
     seeks_surer: bool = True
     # A hunt that finds nothing reports the target's lines that it never reached.
     lists_unreached: bool = False
+    # The time for shrinking, in place of a share of the time-out.
+    shrinking_seconds: float | None = None
     # The inputs of the user's own generator.
     generated: Callable[[TaskRunner], Stream] | None = None
     # Further valid inputs to learn from, which the target is not known to pass.

@@ -20,6 +20,8 @@ from refute.tasks.sources.user_headers import include_folders, with_headers
 
 # The name of one example in a file that holds several.
 _NUMBERED = re.compile(r"(.+)#(\d+)")
+# The name of an input that is to be shrunk, which is checked as an example is.
+THE_INPUT = "the input"
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,11 @@ class ExampleFile:
     name: str
     given: bytes
     answer: bytes | None = None
+
+    @property
+    def title(self) -> str:
+        """What a message calls it."""
+        return self.name if self.name == THE_INPUT else f"the example {self.name}"
 
 
 @dataclass(frozen=True)

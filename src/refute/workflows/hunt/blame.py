@@ -4,9 +4,20 @@ import contextlib
 from collections.abc import Iterator
 
 from refute.core.errors import InputError
+from refute.judge.unjudged import Unjudged
 from refute.languages.registry import with_file_name
-from refute.sandbox.faults import Stalled
+from refute.sandbox.faults import Stalled, stopping_on_fault
 from refute.tasks.sources.user_files import Source
+
+
+@contextlib.contextmanager
+def blaming_files() -> Iterator[None]:
+    """A task that cannot be judged is the fault of the files that it was made of."""
+    try:
+        with stopping_on_fault():
+            yield
+    except Unjudged as problem:
+        raise InputError(problem.verdict.info) from None
 
 
 @contextlib.contextmanager

@@ -147,7 +147,7 @@ class FileChecks:
         except Unjudged as problem:
             raise InputError(f"{source.name}: {named(problem.verdict.info, source)}") from None
 
-    def _valid_form(self, example: ExampleFile) -> ExampleFile:
+    def valid_form(self, example: ExampleFile) -> ExampleFile:
         """An example that is valid but for stray white space is taken in its tidy form."""
         if flaw := not_text(tidy_space(example.given)):
             raise InputError(f"{example.name}: {flaw}")
@@ -155,7 +155,7 @@ class FileChecks:
         if (objection := self.objection(given)) and self.objection(given := example.given):
             assert self.files.validator
             who = self.files.validator.name
-            raise InputError(f"{who} rejects the example {example.name}: {objection}")
+            raise InputError(f"{who} rejects {example.title}: {objection}")
         return replace(example, given=given)
 
     def _needs_its_spacing(self, example: ExampleFile) -> bool:
@@ -175,7 +175,7 @@ class FileChecks:
     def answered_examples(self) -> tuple[ExampleFile, ...]:
         """The valid examples, with the reference's answers where they have none."""
         self.build(self.files.solution)
-        examples = tuple(map(self._valid_form, self.files.examples))
+        examples = tuple(map(self.valid_form, self.files.examples))
         if not (reference := self.files.reference):
             return examples
         self.build(reference)
@@ -186,7 +186,7 @@ class FileChecks:
         if fault := self.fault(example, run := self.run(reference, example.given)):
             how = named(fault, reference)
             how += _ASK_FOR_CHECKER if run.ok and not self.files.checker else ""
-            raise InputError(f"{reference.name} {blame} the example {example.name}: it {how}")
+            raise InputError(f"{reference.name} {blame} {example.title}: it {how}")
         return replace(example, answer=example.answer or run.output)
 
     def passes_quickly(self, example: ExampleFile) -> bool:

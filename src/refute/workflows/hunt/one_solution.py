@@ -8,17 +8,17 @@ from refute.core.errors import InputError
 from refute.core.finding import Finding
 from refute.core.verdict import Outcome, Reason, Verdict, cut
 from refute.judge.judge import judge_input
-from refute.judge.unjudged import Unjudged
+from refute.judge.prepared import PreparedTask
 from refute.languages.builds import Role
 from refute.sandbox.cores import usable_cores
-from refute.sandbox.faults import Stalled, stopping_on_fault
+from refute.sandbox.faults import Stalled
 from refute.search.hunt.feedback import Feedback, finding_of
 from refute.search.hunt.options import HuntOptions, Progress
 from refute.search.hunt.user_generator import generated
 from refute.search.task_runner import TaskRunner
 from refute.tasks.sources.user_files import ExampleFile, UserFiles
 from refute.workers.side_hunts import hunt_on_cores
-from refute.workflows.hunt.blame import blaming_stalls_on
+from refute.workflows.hunt.blame import blaming_files, blaming_stalls_on
 from refute.workflows.hunt.check_user_files import FileChecks
 from refute.workflows.hunt.with_spec import ChosenSpec, choose_spec
 
@@ -59,11 +59,13 @@ def hunt_one(
 
     Raises InputError if a file other than the solution is at fault.
     """
-    try:
-        with stopping_on_fault():
-            result = _hunt(checks, timeout, on_progress, jobs or usable_cores())
-    except Unjudged as problem:
-        raise InputError(problem.verdict.info) from None
+    with blaming_files():
+        result = _hunt(checks, timeout, on_progress, jobs or usable_cores())
+    return as_sure_as_it_is(result, own)
+
+
+def as_sure_as_it_is(result: HuntResult, own: UserFiles) -> HuntResult:
+    """Makes a Finding of a verdict that rests on anything but the user's `own` files."""
     # An example with no answer file may be an earlier hunt's find, which a replay makes no surer.
     is_answered = any(each.answer for each in own.examples if each.name == result.failed_example)
     found = result.progress.found
@@ -101,26 +103,24 @@ def _hunt(checks: FileChecks, timeout: float, on_progress: OnProgress, jobs: int
     return second if second.progress.found else first
 
 
-def _search(
+def set_up_hunt(
     checks: FileChecks,
     examples: tuple[ExampleFile, ...],
     samples: list[bytes],
     chosen: ChosenSpec | None,
     timeout: float,
-    on_progress: OnProgress,
-    jobs: int,
-) -> HuntResult:
-    evaluator, files, seed = checks.evaluator, checks.files, checks.evaluator.settings.seed
+) -> tuple[PreparedTask, HuntOptions]:
+    """The solution must pass the `examples`. The `samples` are further valid inputs."""
+    evaluator, files = checks.evaluator, checks.files
     if not files.reference:  # its stand-in would fail calibration on the examples
         samples = [*(each.given for each in examples), *samples]
         examples = ()
-    generator = files.generator and checks.build(files.generator, Role.GENERATOR)
     without = set() if files.shrinks else {"shrinking"}
-    if generator and chosen and not chosen.knows_bounds:
+    if files.generator and chosen and not chosen.knows_bounds:
         without.add("learning")  # the generator knows more than such a spec
     options = HuntOptions(
         timeout,
-        seed,
+        evaluator.settings.seed,
         evaluator.settings.max_rounds,
         has_validator=bool(files.validator or files.spec),
         spec=chosen.spec if chosen else None,
@@ -132,10 +132,24 @@ def _search(
         samples=samples,
         without=frozenset(without),
     )
-    task = evaluator.prepared(replace(checks.task(examples), spec=files.spec))
+    return evaluator.prepared(replace(checks.task(examples), spec=files.spec)), options
+
+
+def _search(
+    checks: FileChecks,
+    examples: tuple[ExampleFile, ...],
+    samples: list[bytes],
+    chosen: ChosenSpec | None,
+    timeout: float,
+    on_progress: OnProgress,
+    jobs: int,
+) -> HuntResult:
+    files = checks.files
+    generator = files.generator and checks.build(files.generator, Role.GENERATOR)
+    task, options = set_up_hunt(checks, examples, samples, chosen, timeout)
 
     def options_of(number: int) -> HuntOptions:
-        own = replace(options, seed=seed + number)
+        own = replace(options, seed=options.seed + number)
         if not generator:
             return own
         stream = partial(

@@ -1,9 +1,11 @@
 """A contestant's files as a task for the judge."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from refute.core.errors import InputError
 from refute.core.program import Program
-from refute.core.settings import MIB
+from refute.core.settings import MIB, Settings
 from refute.core.task import CustomChecker, Example, Interactor, Task, Validator
 from refute.core.verdict import assumption
 from refute.inputs.sources.statement.run_limits import read_run_limits
@@ -12,6 +14,9 @@ from refute.tasks.sources.user_files import ExampleFile, UserFiles
 
 # What most statements allow for real numbers.
 _DEFAULT_TOLERANCE = 1e-6
+# Far above any contest's limits, and within what the sandbox can count.
+_MAX_TIME_LIMIT_SECONDS = 3600
+_MAX_MEMORY_LIMIT_MB = 1 << 16
 NOTHING = Program("pass", "Python 3")
 
 
@@ -49,6 +54,20 @@ def limits_of(files: UserFiles) -> ProblemLimits:
         what = f"The memory limit is {megabytes:g} MB"
         memory = assumption(what, source="the statement", override="give --memory_limit")
     return ProblemLimits(seconds, int(megabytes * MIB) if megabytes else None, time, memory)
+
+
+def with_own_limits(settings: Settings, files: UserFiles) -> Settings:
+    """No run may be stopped before it has passed the problem's limits by their margins."""
+    most = {"time_limit": _MAX_TIME_LIMIT_SECONDS, "memory_limit": _MAX_MEMORY_LIMIT_MB}
+    for name, bound in most.items():
+        if (getattr(files, name) or 0) > bound:
+            raise InputError(f"--{name} must be at most {bound:,}")
+    if (files.memory_limit or 1) < 1:
+        raise InputError("--memory_limit is in megabytes, and must be at least 1")
+    usual = settings.solution_limits
+    own = limits_of(files).with_margins(usual)
+    seconds, memory = max(usual.seconds, own.seconds), max(usual.memory_bytes, own.memory_bytes)
+    return replace(settings, solution_limits=replace(usual, seconds=seconds, memory_bytes=memory))
 
 
 def _checker_flags(tolerance: float | None) -> str:

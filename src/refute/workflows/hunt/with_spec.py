@@ -34,9 +34,7 @@ def choose_spec(
         spec = Spec.parse(files.spec, files.spec_name)
         for example in examples:
             if violation := spec.check(example.given):
-                raise InputError(
-                    f"{files.spec_name} rejects the example {example.name}: {violation}"
-                )
+                raise InputError(f"{files.spec_name} rejects {example.title}: {violation}")
         try:
             spec.sample(1)
         except InputError as error:

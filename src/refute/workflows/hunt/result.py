@@ -1,0 +1,124 @@
+"""What a hunt on one solution came to, as plain data. The JSON and Python results are this."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from refute.core.finding import Finding
+from refute.core.verdict import Reason
+from refute.tasks.sources.user_files import UserFiles
+from refute.workflows.hunt.blame import named
+from refute.workflows.hunt.one_solution import HuntResult
+from refute.workflows.hunt.user_checker import why_undecided
+
+
+@dataclass(frozen=True)
+class HuntReport:
+    """The result of a hunt or a shrink. Only the outcome `counterexample` is confirmed.
+
+    With `undecided` the outputs differ, but the statement allows several answers. `warnings` say
+    why a find is not confirmed, or what a hunt that found nothing had to skip.
+    """
+
+    outcome: Literal["counterexample", "finding", "undecided", "nothing"]
+    reason: Reason | None
+    info: str | None
+    input: str | None
+    expected: str | None
+    actual: str | None
+    dialogue: str | None
+    assumptions: tuple[str, ...]
+    failed_example: str | None
+    hint: str | None
+    recipe: str | None
+    timing: str | None
+    spec: str | None
+    guesses: tuple[str, ...]
+    set_aside: str | None
+    unreached_lines: tuple[int, ...] | None
+    rounds: int
+    seconds: float
+    interrupted: bool
+    warnings: tuple[str, ...]
+
+    @property
+    def found(self) -> bool:
+        """Whether the solution fails on `input`, be that confirmed or not."""
+        return self.outcome in ("counterexample", "finding")
+
+    @property
+    def confirmed(self) -> bool:
+        return self.outcome == "counterexample"
+
+    def to_json(self) -> dict[str, Any]:
+        fields = asdict(self) | {"reason": self.reason and self.reason.value}
+        return {name: list(v) if isinstance(v, tuple) else v for name, v in fields.items()}
+
+
+def report_of(result: HuntResult, own: UserFiles, used: UserFiles | None = None) -> HuntReport:
+    """`used` is `own` with the programs that a model wrote, if any."""
+    now, found, used = result.progress, result.progress.found, used or own
+    outcome: Literal["counterexample", "finding", "undecided", "nothing"]
+    if not found:
+        outcome, warnings = "nothing", tuple(skipped(result, used))
+    elif words := why_undecided(found, used):
+        outcome, warnings = "undecided", (f"The outputs differ, but {several_answers(words)}",)
+    else:
+        outcome = "finding" if isinstance(found, Finding) else "counterexample"
+        warnings = tuple(why_unconfirmed(result, own, used))
+    return HuntReport(
+        outcome=outcome,
+        reason=found.reason if found else None,
+        info=named(found.info, used.solution).replace("The target", "The solution")
+        if found
+        else None,
+        input=found.input if found else None,
+        expected=found.expected if found else None,
+        actual=found.actual if found else None,
+        dialogue=found.dialogue if found else None,
+        assumptions=found.assumptions if found else (),
+        failed_example=result.failed_example,
+        hint=now.hint or None,
+        recipe=now.recipe or None,
+        timing=None if found else now.cost_remark or None,
+        spec=result.spec,
+        guesses=tuple(result.guesses),
+        set_aside=now.set_aside.input if now.set_aside else None,
+        unreached_lines=None if now.unreached is None else tuple(now.unreached),
+        rounds=now.rounds,
+        seconds=round(now.seconds, 3),
+        interrupted=now.interrupted,
+        warnings=warnings,
+    )
+
+
+def several_answers(words: str) -> str:
+    """Why two outputs that differ are no find, by these `words` of the statement."""
+    return (
+        f'the statement allows several answers ("{words}"). Give --checker FILE to '
+        "judge them, or --checker fair if only one answer is right."
+    )
+
+
+def skipped(result: HuntResult, used: UserFiles) -> Iterator[str]:
+    """What a hunt that found nothing could not judge."""
+    if result.checker_failure and used.checker:
+        how = result.checker_failure.splitlines()[-1]
+        yield f"{used.checker.name} failed on some outputs, which were skipped: {how}"
+    if doubt := result.progress.undecided:
+        yield " ".join([f"not judged: {doubt.info}.", *doubt.assumptions])
+
+
+def why_unconfirmed(result: HuntResult, own: UserFiles, used: UserFiles) -> Iterator[str]:
+    if not isinstance(result.progress.found, Finding):
+        return
+    if result.spec:
+        yield "Validity rests on that spec alone. To confirm the find, check it and pass --spec."
+    elif not (used.validator or used.spec):
+        yield "Validity is unchecked: there is no validator. Check the input's constraints."
+    elif used.validator and not (own.validator or own.spec):
+        yield f"Validity is checked only by {used.validator.name}, which is model-written."
+    if not used.reference:
+        yield "There is no reference, so nothing shows that this input can be solved."
+    elif not own.reference:
+        yield f"The expected output comes from {used.reference.name}, which is model-written."
