@@ -22,7 +22,8 @@ from refute.sandbox.cores import usable_cores
 from refute.sandbox.inherited import keep_own_threads_small, require_workable_limits
 from refute.sandbox.sandbox import require_linux
 from refute.storage import memory_files
-from refute.workers.worker import WorkerLost
+from refute.workers.watch import CallEnded, Watch
+from refute.workers.worker import Update, WorkerLost
 
 T = TypeVar("T")
 IfLost = Callable[[WorkerLost], T] | None
@@ -35,6 +36,8 @@ _WORKER_MAIN = (
 _EXIT_SECONDS = 10
 # A call that lasts longer lets a spare worker start. Nearly every warm attempt ends sooner.
 _SLOW_SECONDS = 1.0
+# A cancelled call ends within this time.
+_WATCH_SECONDS = 0.05
 
 
 class Pool(Protocol):
@@ -79,14 +82,26 @@ class _Worker:
                 os.sched_setaffinity(self._process.pid, [core])
         self._setup: list[object] = [(machine, settings, others)]
 
-    def call(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
+    def call(
+        self, function: Callable[..., Any], arguments: tuple[object, ...], watch: Watch | None
+    ) -> Any:
         try:
             if self._setup:
                 self._connection.send(self._setup.pop())
-            self._connection.send((function, arguments))
-            return self._connection.recv()
+            self._connection.send((function, arguments, bool(watch)))
+            return self._follow(watch) if watch else self._connection.recv()
         except (EOFError, OSError):
             return WorkerLost("its worker process died")
+
+    def _follow(self, watch: Watch) -> Any:
+        deadline = time.monotonic() + watch.seconds
+        while not watch.cancelled.is_set() and time.monotonic() < deadline:
+            if self._connection.poll(_WATCH_SECONDS):
+                if not isinstance(message := self._connection.recv(), Update):
+                    return message
+                watch.on_progress(message.text)
+        self._process.kill()  # it may be in a loop that lets none of its other threads run
+        return CallEnded()
 
     def abort(self) -> None:
         assert self._process.stdin
@@ -120,12 +135,18 @@ class WorkerPool:
         self._share = memory_files.empty_file()
 
     def submit(
-        self, function: Callable[..., T], *arguments: object, if_lost: IfLost[T] = None
+        self,
+        function: Callable[..., T],
+        *arguments: object,
+        if_lost: IfLost[T] = None,
+        watch: Watch | None = None,
     ) -> Future[T]:
+        """With `watch`, the function's second argument takes texts about its progress."""
+
         def call() -> T:
-            result = self._call(function, arguments)
+            result = self._call(function, arguments, watch)
             if isinstance(result, WorkerLost):  # try once more, on a new worker
-                result = self._call(function, arguments)
+                result = self._call(function, arguments, watch)
             if isinstance(result, WorkerLost) and if_lost:
                 return if_lost(result)
             if isinstance(result, Exception):
@@ -164,7 +185,9 @@ class WorkerPool:
                 return
             self._lock.wait(left)
 
-    def _call(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
+    def _call(
+        self, function: Callable[..., Any], arguments: tuple[object, ...], watch: Watch | None
+    ) -> Any:
         with self._lock:
             self._wait_for_turn()
             if self._closed:
@@ -177,7 +200,7 @@ class WorkerPool:
             self._share_cores()
         result: Any = WorkerLost()
         try:
-            result = worker.call(function, arguments)
+            result = worker.call(function, arguments, watch)
         finally:
             with self._lock:
                 del self._busy[worker]
@@ -187,6 +210,8 @@ class WorkerPool:
                 lost: list[_Worker] = []
                 if isinstance(result, WorkerLost):  # the idle workers may have been killed too
                     lost, self._idle = self._idle, []
+                elif isinstance(result, CallEnded):
+                    lost = [self._idle.pop()]
             for each in lost:
                 each.close()
         return result

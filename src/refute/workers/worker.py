@@ -3,6 +3,7 @@
 import contextlib
 import os
 import threading
+from dataclasses import dataclass
 from multiprocessing.connection import Connection
 
 from refute.core.errors import RefuteError
@@ -21,7 +22,9 @@ def main(descriptor: int, share: int) -> None:
             machine, settings, other_cores = parent.recv()
             spare = SpareCores(lambda: os.pread(share, 1, 0)[0], other_cores)
             while True:
-                function, arguments = parent.recv()
+                function, arguments, is_watched = parent.recv()
+                if is_watched:
+                    arguments = (lambda text: parent.send(Update(text)), *arguments)
                 try:
                     if evaluator is None:
                         evaluator = stack.enter_context(Evaluator(machine, settings))
@@ -33,6 +36,13 @@ def main(descriptor: int, share: int) -> None:
                     parent.send(WorkerLost(f"{type(error).__name__}: {error}"))
                     return
                 parent.send(result)
+
+
+@dataclass(frozen=True)
+class Update:
+    """What a watched call reports before its result."""
+
+    text: str
 
 
 class WorkerLost(HarnessFault):
