@@ -70,6 +70,11 @@ def prints(text):
     return f"print({text!r}, end='')"
 
 
+def python(code):
+    """A program in its JSON form."""
+    return {"code": code, "lang": "Python 3"}
+
+
 def action(name, code, lang="Python 3"):
     """A part of a model's reply."""
     return f"<action><name>{name}</name><code>\n{code}\n</code><lang>{lang}</lang></action>"

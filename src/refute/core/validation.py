@@ -80,6 +80,8 @@ def _explain(error: Mapping[str, Any], name: str) -> str:
         return f"{subject} {cause}"
     if kind == "missing":
         return f"{subject} is missing"
+    if kind == "extra_forbidden":
+        return ": ".join([*path[:-1], f"there is no argument {path[-1]:.60}"])
     if kind in _CONDITIONS:
         return f"{subject} must be {_CONDITIONS[kind].format(**context)}, not {value!r:.60}"
     if wanted := _KINDS.get(kind.partition("_")[0]):

@@ -1,6 +1,7 @@
 """Takes an attempt to its verdict. Each worker process has one Evaluator."""
 
 import contextlib
+import copy
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -64,6 +65,12 @@ class Evaluator(contextlib.AbstractContextManager["Evaluator"]):
     def __exit__(self, *_: object) -> None:
         self.repeater.close()
         self.runtime.close()
+
+    def with_seed(self, seed: int) -> "Evaluator":
+        """A view that shares this one's runtime and prepared tasks, and must not be closed."""
+        view = copy.copy(self)
+        view.settings = replace(self.settings, seed=seed)
+        return view
 
     def describe(self) -> dict[str, object]:
         """This machine's toolchains, sandbox and fingerprint. MachineError if it cannot judge."""

@@ -122,17 +122,17 @@ def _examples_in(path: Path) -> Sequence[ExampleFile]:
         found = _numbered(path, bundled_examples(text, path))
     else:
         answer = answer_file(path)
-        found = [_example(str(path), text, read_text(answer) if answer else "")]
+        found = [example_of(str(path), text, read_text(answer) if answer else "")]
     if not (found := [each for each in found if each.given.strip()]):
         raise InputError(f"{path}: the example is empty")
     return found
 
 
 def _numbered(path: Path, pairs: Sequence[tuple[str, str]]) -> list[ExampleFile]:
-    return [_example(f"{path}#{number}", *pair) for number, pair in enumerate(pairs, start=1)]
+    return [example_of(f"{path}#{number}", *pair) for number, pair in enumerate(pairs, start=1)]
 
 
-def _example(name: str, *texts: str) -> ExampleFile:
+def example_of(name: str, *texts: str) -> ExampleFile:
     """Without no-break spaces, which a copy from a web page has and programs reject."""
     given, answer = (encodable(t).replace("\xa0", " ").replace("\r\n", "\n") for t in texts)
     whole = given if given.endswith("\n") else given + "\n"
