@@ -18,6 +18,7 @@ from refute.cli.commands import (
     generate,
     hunt,
     report,
+    serve,
     spec,
     suite,
     tasks,
@@ -76,7 +77,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"refute {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    in_order = (demo, doctor, generate, evaluate, report, hunt, spec, audit, suite, tasks, export)
-    for command in in_order:
+    scoring = (generate, evaluate, report)
+    for command in (demo, doctor, *scoring, hunt, spec, audit, suite, serve, tasks, export):
         command.register(commands)
     return parser
