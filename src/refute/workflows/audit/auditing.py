@@ -13,9 +13,10 @@ from refute.judge.tidy import unix_lines
 from refute.sandbox.faults import stopping_on_fault
 from refute.tasks.sources.packages.tree import Unusable
 from refute.workers.evaluator import Evaluator
+from refute.workers.finished import finished
 from refute.workers.session import Session
 from refute.workflows.audit import remarks, worker_jobs
-from refute.workflows.audit.hunts import SMALL_BYTES, Hunts, OnProgress, finished
+from refute.workflows.audit.hunts import SMALL_BYTES, Hunts, OnProgress
 from refute.workflows.audit.package import Package
 from refute.workflows.audit.probes.probing import probe
 from refute.workflows.audit.results import AuditReport, Column, Remark, Row, Topic

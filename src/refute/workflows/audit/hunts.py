@@ -4,24 +4,21 @@ Every find is tried on all solutions, and becomes a new test if it is the first 
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from refute.core.task import Task
 from refute.core.verdict import Verdict
+from refute.workers.finished import finished
 from refute.workers.session import Session
 from refute.workflows.audit import worker_jobs
 from refute.workflows.audit.cross_hunt import CrossResult, cross_hunt
 from refute.workflows.audit.results import AuditReport, NewTest, Remark, Topic
 from refute.workflows.audit.saving import save_test
 from refute.workflows.audit.worker_jobs import BuiltSolution, Pair, Start, TestCase
-
-K = TypeVar("K")
-T = TypeVar("T")
 
 # What is being done, and how many of how many are done.
 OnProgress = Callable[[str, int, int], None]
@@ -175,15 +172,3 @@ class Hunts:
             test = NewTest(row, given, answer if self.problem.has_outputs else None, path)
             self.report = replace(report, new_tests=(*report.new_tests, test))
         return row.caught
-
-
-def finished(calls: Iterable[tuple[K, Future[T]]], window: int) -> Iterator[tuple[K, T]]:
-    """Results as they finish. `calls` submits lazily, so at most `window` run at once."""
-    waiting = iter(calls)
-    running: dict[Future[T], K] = {}
-    while True:
-        running |= {future: key for key, future in islice(waiting, window - len(running))}
-        if not running:
-            return
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
-            yield running.pop(future), future.result()

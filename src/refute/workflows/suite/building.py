@@ -2,9 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import asdict, dataclass
-from itertools import islice
 from pathlib import Path
 
 from refute.core.digest import digest
@@ -17,6 +15,7 @@ from refute.storage.atomic import is_stream, replace_file
 from refute.storage.entries import FORMAT, refuse_newer_file
 from refute.storage.journal import Header, Journal, KeyedRecord, open_journal, read_journal
 from refute.workers.evaluator import Evaluator
+from refute.workers.finished import finished
 from refute.workers.session import Session
 from refute.workflows.suite.problems import merged, tasks_by_problem
 from refute.workflows.suite.suite_file import DisputedInput, Suite, SuiteTest
@@ -94,15 +93,9 @@ def _build_all(
     session: Session, problems: Mapping[str, _Problem], options: SuiteOptions
 ) -> Iterator[tuple[str, BuiltSuite | str]]:
     """As they are done. A suite may be large, so only a few are under way at a time."""
-    pool, waiting = session.pool, iter(problems)
-    running: dict[Future[BuiltSuite | str], str] = {}
-    while True:
-        for name in islice(waiting, pool.size - len(running)):
-            running[pool.submit(build, *problems[name], options, if_lost=lost)] = name
-        if not running:
-            return
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
-            yield running.pop(future), future.result()
+    pool = session.pool
+    calls = ((n, pool.submit(build, *each, options, if_lost=lost)) for n, each in problems.items())
+    return finished(calls, pool.size)
 
 
 def _stored(name: str, built: BuiltSuite) -> Suite:
