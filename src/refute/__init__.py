@@ -14,13 +14,19 @@ from refute.core.verdict import Outcome, Reason, Verdict
 from refute.core.version import VERSION
 
 if TYPE_CHECKING:
-    from refute.api import Judge
+    from refute.api.auditing import audit
+    from refute.api.hunting import hunt, shrink
+    from refute.api.judge import Judge
     from refute.inputs.spec.spec import Spec
     from refute.tasks import load_tasks
+    from refute.workflows.audit.summary import AuditSummary
+    from refute.workflows.hunt.result import HuntReport
 
 __version__ = VERSION
 __all__ = [
     "Attempt",
+    "AuditSummary",
+    "HuntReport",
     "InputError",
     "Judge",
     "MachineError",
@@ -32,11 +38,27 @@ __all__ = [
     "Spec",
     "Task",
     "Verdict",
+    "audit",
+    "hunt",
     "load_tasks",
+    "shrink",
 ]
 
 # Imported on first use, which keeps the start of every worker and of `refute --help` short.
-_LAZY = {"Judge": "refute.api", "Spec": "refute.inputs.spec.spec", "load_tasks": "refute.tasks"}
+_LAZY = {
+    "AuditSummary": "refute.workflows.audit.summary",
+    "HuntReport": "refute.workflows.hunt.result",
+    "Judge": "refute.api.judge",
+    "Spec": "refute.inputs.spec.spec",
+    "audit": "refute.api.auditing",
+    "hunt": "refute.api.hunting",
+    "load_tasks": "refute.tasks",
+    "shrink": "refute.api.hunting",
+}
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_LAZY]
 
 
 def __getattr__(name: str) -> object:

@@ -17,8 +17,10 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+from refute.core.errors import MachineError
 from refute.core.settings import Machine, Settings
 from refute.sandbox.cores import usable_cores
+from refute.sandbox.faults import HarnessFault
 from refute.sandbox.inherited import keep_own_threads_small, require_workable_limits
 from refute.sandbox.sandbox import require_linux
 from refute.storage import memory_files
@@ -215,3 +217,27 @@ class WorkerPool:
             for each in lost:
                 each.close()
         return result
+
+
+def call_alone(
+    machine: Machine, settings: Settings, function: Callable[..., T], *arguments: object
+) -> T:
+    """Makes one call in a worker of its own, which is gone when this returns or is interrupted.
+
+    Unlike a pool, it starts no thread in this process, and so changes none of its settings.
+    """
+    require_linux()
+    require_workable_limits()
+    with memory_files.empty_file() as share:
+        memory_files.write_all(share, bytes([min(usable_cores(), 255)]))
+        with contextlib.closing(_Worker(machine, settings, None, share.fileno())) as worker:
+            try:
+                result = worker.call(function, arguments, None)
+            except BaseException:
+                worker.abort()
+                raise
+    if isinstance(result, HarnessFault):
+        raise MachineError(f"the worker failed: {result}")
+    if isinstance(result, Exception):
+        raise result
+    return result  # type: ignore[no-any-return]

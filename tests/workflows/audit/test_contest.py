@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from refute.workflows.audit.contest import audit_contest, open_contest
+from refute.workflows.audit.contest import audit_each, open_contest
 from refute.workflows.audit.results import AuditReport
 from tests.in_process import refute
 from tests.schemas.test_schemas import validator
@@ -67,7 +67,7 @@ def test_ctrl_c_keeps_the_reports_of_the_earlier_packages(audited):
         return AuditReport(name, None, (), ()), None
 
     with open_contest(audited[0] / "c") as contest:
-        result, stop = audit_contest(contest, audit)
+        result, stop = audit_each(contest, audit)
     assert isinstance(stop, KeyboardInterrupt) and not result.is_whole
     assert [bool(each.report) for each in result.packages] == [True, False, False]
 

@@ -9,12 +9,15 @@ from refute.cli.commands.hunt import add_budget_flags
 from refute.cli.render.stages import stages
 from refute.cli.render.terminal import one_line, warn
 from refute.core.errors import InputError
-from refute.core.settings import Settings
 
 if TYPE_CHECKING:
-    from refute.tasks.sources.packages.problem import Reader
+    from contextlib import AbstractContextManager
+
     from refute.workflows.audit.contest import Contest
-    from refute.workflows.audit.results import AuditReport, ContestAudit
+    from refute.workflows.audit.hunts import OnProgress
+    from refute.workflows.audit.results import ContestAudit
+
+_PASSED_ON = ("timeout", "skip", "time_limit", "max_rounds", "seed", "jobs")
 
 
 def register(commands: shared.Commands) -> None:
@@ -75,39 +78,16 @@ def _write_page(page: Path, audits: "ContestAudit") -> None:
 def _audit(
     contest: "Contest", options: argparse.Namespace
 ) -> tuple["ContestAudit", BaseException | None]:
-    from refute.workers.session import Session
-    from refute.workflows.audit.auditing import AuditOptions, audit
-    from refute.workflows.audit.contest import audit_contest
-    from refute.workflows.audit.package import read_package
+    from refute.workflows.audit.contest import ContestOptions, audit_contest
 
-    names, folders = list(contest.packages), _output_folders(contest, options)
-    parts = {part: part not in options.skip for part in ("hunts", "probes")}
+    names, folder = list(contest.packages), options.output_dir and options.output_dir.expanduser()
 
-    def audit_one(name: str, reader: "Reader") -> tuple["AuditReport", BaseException | None]:
+    def watching(name: str) -> "AbstractContextManager[OnProgress]":
         if len(names) > 1:
             warn(one_line(f"Package {names.index(name) + 1} of {len(names)}: {name}"))
-        package = read_package(name, reader, options.time_limit)
-        with stages() as show:
-            return audit(
-                session, package, AuditOptions(options.timeout, folders.get(name), **parts), show
-            )
+        return stages()
 
-    # As in a contest, a solution gets one run on each test. The judge then confirms a failure.
-    settings = Settings(runs_per_eval=1, max_rounds=options.max_rounds, seed=options.seed)
-    with Session(shared.machine_of(options), settings, options.jobs) as session:
-        return audit_contest(contest, audit_one)
-
-
-def _output_folders(contest: "Contest", options: argparse.Namespace) -> dict[str, Path]:
-    """Where each package's new tests go. Those of a contest go in a folder for each."""
-    from refute.workflows.audit.saving import check_folder, check_outside
-
-    if not options.output_dir:
-        return {}
-    top = options.output_dir.expanduser()
-    folders = {name: top / name if len(contest.packages) > 1 else top for name in contest.packages}
-    for folder in folders.values():
-        check_outside(folder, "--output_dir", contest.folders)
-    check_folder(top, contest.folders)
-    options.if_interrupted = f"The tests found so far are in {top}."
-    return folders
+    if folder:
+        options.if_interrupted = f"The tests found so far are in {folder}."
+    chosen = ContestOptions(folder, **{name: getattr(options, name) for name in _PASSED_ON})
+    return audit_contest(contest, shared.machine_of(options), chosen, watching)

@@ -4,6 +4,7 @@ import argparse
 import math
 import os
 import shlex
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -21,19 +22,18 @@ from refute.cli.render.terminal import one_line, progress, warn
 from refute.core.errors import InputError
 from refute.core.program import Program
 from refute.core.settings import Settings
-from refute.languages.registry import language_of, language_of_file
+from refute.languages.registry import language_of
 from refute.sandbox.faults import stopping_on_fault
 from refute.search.hunt.options import Progress
 from refute.storage.atomic import check_writable, is_free, is_stream, replace_file
 from refute.storage.text import encodable
-from refute.tasks.sources import user_files
 from refute.tasks.sources.example_files import answer_file, input_files
-from refute.tasks.sources.statement_files import read_statement
-from refute.tasks.sources.user_files import Source, UserFiles
+from refute.tasks.sources.user_files import UserFiles
 from refute.workers.evaluator import Evaluator
 from refute.workflows.hunt.check_user_files import FileChecks
 from refute.workflows.hunt.model_written_tools import write_missing_tools
 from refute.workflows.hunt.one_solution import HuntResult, hunt_one
+from refute.workflows.hunt.request import HuntRequest, other_languages
 from refute.workflows.hunt.result import report_of, several_answers, skipped
 from refute.workflows.hunt.user_checker import why_undecided
 from refute.workflows.hunt.user_task import with_own_limits
@@ -134,62 +134,32 @@ def _check_outputs(options: argparse.Namespace) -> None:
 
 
 def _read(options: argparse.Namespace) -> UserFiles:
-    include, checker = shared.include_folders(options), options.checker_file
-    if checker and not os.path.exists(checker):
-        raise InputError(f"--checker must be fair, exact or a file, and there is no {checker}")
-    spec = user_files.read_text(options.spec) if options.spec else ""
-    if options.spec and not spec.strip():
-        raise InputError(f"{options.spec}: the spec is empty")
-    statement = read_statement(options.statement) if options.statement else ""
-    examples = user_files.read_examples(options.example or (), options.solution)
-    if options.interactor:
-        _check_interactive(options, has_inputs=bool(examples or options.validator or spec))
-    else:
-        examples = examples or user_files.examples_in_page(options.statement, statement)
-    if options.model and not (statement and examples):
-        raise InputError("--model needs --statement, and an --example to try its programs on")
-    if not (examples or options.generator or options.validator or spec):
-        none = f"{options.statement} has no example that can be read; " if options.statement else ""
-        raise InputError(
-            f"{none}give an --example, so that the hunt knows what an input looks like"
-        )
-    files = UserFiles(
-        user_files.read_solution(options.solution, include),
-        options.reference and user_files.read_solution(options.reference, include),
-        options.validator and user_files.read_source(options.validator, include),
-        options.generator and user_files.read_source(options.generator, include),
-        examples,
-        statement,
-        options.tolerance,
-        spec=spec,
-        spec_name=str(options.spec or ""),
-        shrinks=not options.no_shrink,
-        generator_args=_generator_args(options),
-        checker=checker and user_files.read_source(checker, include),
-        has_one_answer=bool(options.chosen_rule),
+    request = HuntRequest(
+        options.solution,
+        options.reference,
+        options.validator,
+        options.generator,
+        options.checker_file,
+        options.interactor,
+        examples=options.example or (),
+        statement=options.statement or "",
+        spec=options.spec or "",
+        include=shared.include_folders(options),
+        tolerance=options.tolerance,
         time_limit=options.time_limit,
         memory_limit=options.memory_limit,
-        interactor=options.interactor and user_files.read_source(options.interactor, include),
+        has_one_answer=bool(options.chosen_rule),
     )
-    for source in (each for each in vars(files).values() if isinstance(each, Source)):
-        _warn_of_other_language(source)
-    return files
-
-
-def _warn_of_other_language(source: Source) -> None:
-    usual, taken = language_of_file(Path(source.name)), language_of(source.program.lang)
-    if usual and taken and usual is not taken:
-        advice = f"If it is {usual.name}, give it the suffix {usual.suffixes[-1]}"
-        warn(f"{source.name} is taken for {taken.name}, by its text. {advice}.")
-
-
-def _check_interactive(options: argparse.Namespace, *, has_inputs: bool) -> None:
-    if options.model:
+    files = request.read()
+    if options.model and files.interactor:
         raise InputError("--model cannot write the programs of an interactive problem")
-    if options.checker_file and not options.reference:
-        raise InputError("with --interactor, --checker FILE needs a --reference for its answers")
-    if not (has_inputs or options.generator):
-        raise InputError("give an --example of the interactor's hidden data, not of a dialogue")
+    if options.model and not (files.statement and files.examples):
+        raise InputError("--model needs --statement, and an --example to try its programs on")
+    request.require_inputs(files)
+    files = replace(files, shrinks=not options.no_shrink, generator_args=_generator_args(options))
+    for warning in other_languages(files):
+        warn(warning)
+    return files
 
 
 def _generator_args(options: argparse.Namespace) -> tuple[str, ...]:

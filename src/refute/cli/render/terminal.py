@@ -1,23 +1,16 @@
 """Printing. What a model or a solution wrote stays text: no markup and no control codes."""
 
 import contextlib
-import re
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from refute.core.plain_text import one_line as one_line
+from refute.core.plain_text import plain as plain
+
 # Without a terminal, progress goes to a log, which a long run should not flood.
 _LOG_EVERY_SECONDS = 30
-
-
-def plain(text: str) -> str:
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
-
-
-def one_line(text: str) -> str:
-    return plain(" ".join(text.split()))
 
 
 def say(text: str = "", style: str | None = None) -> None:

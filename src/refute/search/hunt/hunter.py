@@ -33,6 +33,8 @@ _MAX_LEARNING_SECONDS = 10.0
 _SHRINKING_SHARE = 0.25
 _MIN_SHRINKING_SECONDS = 2.0
 _MAX_SHRINKING_SECONDS = 15.0
+# Learning from a longer input alone is slow, so its lines and tokens are first dropped blindly.
+_MAX_LEARNT_BYTES = 2000
 # Tactics that need many rounds are dropped when a round takes longer than this.
 _SLOW_ROUND_SECONDS = 0.01
 # When even an example takes this long, long inputs get more of the time.
@@ -258,11 +260,17 @@ class Hunter:
     def _run_shrinker(self) -> None:
         clock, timeout = self._clock, self._options.timeout
         clock.deadline = clock.measured() + timeout if clock.replays else math.inf
-        if not self._builder:
-            # An example shows how long a round takes, and so how soon to give up on one.
-            list(self.runner.trials(sorted(self._examples, key=len)[:1]))
-            self._learn()
-            self._relearn()
         seconds = max(_SHRINKING_SHARE * timeout, _MIN_SHRINKING_SECONDS)
         seconds = self._options.shrinking_seconds or min(seconds, _MAX_SHRINKING_SECONDS)
+        if not self._builder:
+            # An example shows how long a round takes, and so how soon to give up on one.
+            shortest = sorted(self._examples, key=len)[:1]
+            list(self.runner.trials(shortest))
+            is_long = shortest and len(shortest[0]) > _MAX_LEARNT_BYTES
+            if is_long and not (self.runner.spec or self._passed_examples):
+                self._finds.shrink(None, clock.now() + _LEARNING_SHARE * seconds)
+                assert self.progress.found and self.progress.found.input is not None
+                self._examples = [self.progress.found.input.encode()]
+            self._learn()
+            self._relearn()
         self._finds.shrink(self._builder, clock.now() + seconds)

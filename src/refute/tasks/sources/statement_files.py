@@ -38,6 +38,11 @@ def read_statement(path: Path) -> str:
         raise InputError(f"{path}: no such file")
     with as_input_error(path):
         data = Tree(Path(path.absolute().anchor)).data(path.absolute(), MAX_FILE_BYTES)
+    return statement_in(data, path)
+
+
+def statement_in(data: bytes, path: Path) -> str:
+    """Like read_statement, for the content of a file of this name."""
     is_pdf = data.startswith(b"%PDF-") or path.suffix.lower() == ".pdf"
     text = encodable(_pdf_text(path, data) if is_pdf else _text(path, data))
     if not text.strip():

@@ -82,9 +82,12 @@ def read_source(path: Path, include: Sequence[Path] = ()) -> Source:
 
 def read_solution(path: Path, include: Sequence[Path] = ()) -> Source:
     """Like read_source, for a program that may open its input and output by name."""
-    source = read_source(path, include)
+    return with_named_files(read_source(path, include))
+
+
+def with_named_files(source: Source) -> Source:
     language = language_of(source.program.lang)
-    assert language, "the source was read by its suffix"
+    assert language, "a source is in a language that we know"
     return replace(source, program=language.with_named_files(source.program))
 
 

@@ -1,18 +1,30 @@
 """What a hunt on one solution came to, as plain data. The JSON and Python results are this."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from refute.core.finding import Finding
-from refute.core.verdict import Reason
+from refute.core.plain_text import one_line, plain
+from refute.core.verdict import Reason, cut
 from refute.tasks.sources.user_files import UserFiles
 from refute.workflows.hunt.blame import named
 from refute.workflows.hunt.one_solution import HuntResult
 from refute.workflows.hunt.user_checker import why_undecided
 
+_HEADINGS = {
+    "counterexample": "Confirmed counterexample",
+    "finding": "Unconfirmed finding",
+    "undecided": "Undecided difference",
+    "nothing": "Nothing found in {rounds:,} inputs. That does not prove the solution right.",
+}
+# The input and both outputs must fit on a screen.
+_MAX_LINES = 10
+_WIDTH = 96
+_NOTE_WIDTH = 300
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class HuntReport:
     """The result of a hunt or a shrink. Only the outcome `counterexample` is confirmed.
 
@@ -50,9 +62,40 @@ class HuntReport:
     def confirmed(self) -> bool:
         return self.outcome == "counterexample"
 
+    def __repr__(self) -> str:
+        if self.input is None:
+            return f"<HuntReport: nothing found in {self.rounds:,} inputs>"
+        shown = cut(self.input, _WIDTH)
+        return f"<HuntReport: {_HEADINGS[self.outcome].lower()}, {self.reason}, input {shown!r}>"
+
+    def __str__(self) -> str:
+        heading = _HEADINGS[self.outcome].format(rounds=self.rounds)
+        lines = [f"{heading}: {cut(one_line(self.info), _NOTE_WIDTH)}" if self.info else heading]
+        texts = {"Input": self.input, "Dialogue": self.dialogue, "Expected": self.expected}
+        texts |= {"Actual": self.actual, "It fails on this probably invalid input": self.set_aside}
+        lines += [f"{name}:\n{_excerpt(text)}" for name, text in texts.items() if text is not None]
+        notes: dict[str, Sequence[str | None]] = {"Hint": [self.hint], "Timing": [self.timing]}
+        notes |= {"Assumed": self.assumptions, "Guess": self.guesses[:_MAX_LINES]}
+        notes |= {"Warning": self.warnings}
+        for name, said in notes.items():
+            lines += [f"{name}: {cut(one_line(each), _NOTE_WIDTH)}" for each in said if each]
+        return "\n".join(lines)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """How IPython and notebooks show it."""
+        printer.text(str(self))
+
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self) | {"reason": self.reason and self.reason.value}
         return {name: list(v) if isinstance(v, tuple) else v for name, v in fields.items()}
+
+
+def _excerpt(text: str) -> str:
+    lines = (text.rstrip() or "(nothing)").split("\n")
+    shown = [plain(cut(line, _WIDTH)) for line in lines[:_MAX_LINES]]
+    if len(lines) > _MAX_LINES:
+        shown.append(f"... {len(lines):,} lines in all")
+    return "\n".join(f"  {line}" for line in shown)
 
 
 def report_of(result: HuntResult, own: UserFiles, used: UserFiles | None = None) -> HuntReport:
