@@ -60,7 +60,7 @@ sys.platform = "darwin"
 sys.modules["fcntl"] = sys.modules["resource"] = None
 for module in pkgutil.walk_packages(refute.__path__, "refute."):
     # The frameworks are not ours to fool about the platform.
-    if not re.search("guest|inspect_|cluster.(connection|pool)", module.name):
+    if not re.search("guest|inspect_|mcp_server|cluster.(connection|pool)", module.name):
         importlib.import_module(module.name)
 refute.Judge()
 """)
