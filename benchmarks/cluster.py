@@ -8,9 +8,10 @@ import os
 import tempfile
 from pathlib import Path
 
-from distributed import Client, LocalCluster
+from distributed import Client
 
 from benchmarks import baseline, commands
+from tests.workers.cluster.clusters import loopback
 
 
 def settle_in(core: int, cache: str) -> None:
@@ -29,13 +30,7 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as name,
         baseline.on_cores(2),
-        LocalCluster(
-            host="127.0.0.1",
-            processes=True,
-            dashboard_address=None,
-            n_workers=2,
-            threads_per_worker=1,
-        ) as cluster,
+        loopback(2) as cluster,
     ):
         folder = Path(name)
         with Client(cluster) as client:

@@ -2,44 +2,60 @@
 
 import re
 import shlex
-import textwrap
 from dataclasses import dataclass
 from pathlib import Path
+
+from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
-_BLOCK = re.compile(
-    r"^ *(?:<!-- not run: (?P<why>[^\n]+) -->\s+)?```(?P<language>\w*)\n(?P<text>.*?)^ *```$",
-    re.MULTILINE | re.DOTALL,
+# Blocks that hold output or a file. A block in any other language must hold commands.
+_DATA = {"", "text", "json", "toml", "yaml", "bibtex"}
+# How a command begins where nothing else marks it: in a sentence, or in a block of data.
+_COMMAND = re.compile(
+    r"(refute|python3? -[mc]|\S*pytest|pip|make|inspect|dask) |benchmarks\.[a-z_]+( |$)"
 )
 _MODULES = {"refute": [], "refute.eval": ["eval"], "refute.generate_preds": ["generate"]}
 
 
 @dataclass(frozen=True)
-class Block:
-    """`<!-- not run: WHY -->` above a block excuses it. Its flags are checked all the same."""
-
-    language: str
-    text: str
-    excused: bool
-
-    def commands(self):
-        """Each shell command's words, up to any pipe or redirection."""
-        lines = self.text.replace("\\\n", " ").splitlines()
-        if prompted := [line[2:] for line in lines if line.startswith("$ ")]:
-            lines = prompted
-        elif self.language not in ("sh", "bash", "shell"):
-            return []
-        # Other lines may be the text of a here-document, which need not split into words.
-        return [_words(line) for line in lines if "refute" in line]
+class Python:
+    code: str
 
 
-def blocks(text):
-    return [
-        Block(found["language"], textwrap.dedent(found["text"]), bool(found["why"]))
-        for found in _BLOCK.finditer(text)
-    ]
+@dataclass(frozen=True)
+class Command:
+    """`words` end at any redirection. `is_inline` if it stands in a sentence or a table."""
+
+    words: tuple[str, ...]
+    is_inline: bool = False
+
+    def __str__(self):
+        return " ".join(self.words)
+
+
+def tokens(text):
+    for block in MarkdownIt().enable("table").parse(text):
+        yield block
+        yield from block.children or ()
+
+
+def steps(text):
+    """Each Python block and each Command of a page, in order."""
+    for token in tokens(text):
+        if token.type == "code_inline" and _COMMAND.match(token.content):
+            yield from _commands(token.content, is_inline=True)
+        elif token.type == "fence" and token.info == "python":
+            yield Python(token.content)
+        elif token.type in ("fence", "code_block"):
+            lines = token.content.replace("\\\n", " ").splitlines()
+            if prompted := [line[2:] for line in lines if line.startswith("$ ")]:
+                lines = prompted
+            elif token.info in _DATA:
+                lines = filter(_COMMAND.match, lines)
+            for line in lines:
+                yield from _commands(line)
 
 
 def our_arguments(words):
@@ -52,9 +68,13 @@ def our_arguments(words):
     return None
 
 
-def _words(line):
-    words = shlex.split(line, comments=True)
-    while words and re.match(r"\w+=|time$", words[0]):
-        del words[0]
-    ends = (i for i, word in enumerate(words) if re.match(r"\d?[<>|&;]", word))
-    return words[: next(ends, None)]
+def _commands(line, is_inline=False):
+    lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    words = ["python", "-m"] if line.startswith("benchmarks.") else []
+    for word in (*lexer, ";"):
+        if word not in (";", "&", "&&", "|", "||"):
+            words.append(word)
+        elif words:
+            yield Command(tuple(words[: words.index(">") if ">" in words else None]), is_inline)
+            words = []

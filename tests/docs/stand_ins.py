@@ -1,14 +1,14 @@
 """Makes the files that a command in the manual expects its reader to have."""
 
 import json
-import shutil
 from pathlib import Path
 
 from refute.cli import main
+from refute.cli.options import DEFAULT_TASKS
 from refute.tasks.sources.files.writer import write_tasks
 from tests import support
-from tests.docs.pages import ROOT
 from tests.tasks.files import put
+from tests.tasks.sources.test_dumps import PAIR, PROBLEM, lines
 
 # The task of the manual's Python examples, so that all pages share its builds.
 STARTER_TASK = "ring-of-lanterns"
@@ -54,14 +54,28 @@ _PACKAGE = {
     "data/secret/1.ans": "3000000000\n",
     "input_validators/check.py": f"{support.STRICT}sys.exit(42)\n",
     "submissions/accepted/right.py": support.RIGHT_PY,
+    "submissions/accepted/other.py": f"{support.RIGHT_PY}  # a second opinion",
+    "submissions/time_limit_exceeded/slow.py": support.RIGHT_PY,
     "submissions/wrong_answer/narrow.py": support.WRONG_PY,
 }
 
 
+def _contest():
+    """A folder with one package."""
+    task_source("contest")
+    return "contest"
+
+
+def fill_in(words):
+    """Puts a stand-in in the place of each placeholder, such as `FOLDER...`."""
+    folders = dict.fromkeys(("FOLDER", "CONTEST", "TASKS", "SOURCE"), _contest)
+    values = {"PACKAGE": "problems/sum", "PROBLEM": "sum", "FILE": "file", "NAME": "zero_shot"}
+    bare = (word.removesuffix("...") for word in words)
+    return [folders[word]() if word in folders else values.get(word, word) for word in bare]
+
+
 def provide(command, flags):
     """Into the working folder. What an earlier command wrote there is kept."""
-    if (solution := flags.get("solution")) and solution.parts[0] == "examples":
-        shutil.copytree(ROOT / solution.parent, solution.parent, dirs_exist_ok=True)
     for role, (python, cpp) in _PROGRAMS.items():
         if path := flags.get(role):
             _write(path, python if path.suffix == ".py" else cpp)
@@ -70,10 +84,11 @@ def provide(command, flags):
     for role, text in {"statement": _STATEMENT, "spec": _SPEC, "file": _SPEC}.items():
         if path := flags.get(role):
             _write(path, text)
-    if (package := flags.get("package")) and package.parts[0] == "examples":
-        shutil.copytree(ROOT / package, package, dirs_exist_ok=True)
-    elif package and not package.exists():
+    if (package := flags.get("package")) and not package.exists():
         put(package, _PACKAGE)
+    if submissions := flags.get("submissions"):
+        put(Path(flags["tasks"]), {"problems.jsonl": lines([PROBLEM])})
+        put(Path(submissions[0]), {"submissions.jsonl": lines(PAIR)})
     source = flags.get("tasks") or "starter"
     name = task_source(source, flags.get("only") or flags.get("ids"))
     if path := flags.get("suites"):
@@ -92,6 +107,8 @@ def task_source(source, only=None):
     """Returns the id of a task in it."""
     if source == "starter":
         return only[0] if only else STARTER_TASK
+    if source == DEFAULT_TASKS:
+        return "sum"
     path, name = Path(source), only[0] if only else "sum"
     if path.suffix in (".json", ".jsonl", ".parquet"):
         if not path.exists():

@@ -1,133 +1,84 @@
-"""Runs what the manual shows, a page at a time and in order, on stand-ins for the reader's files.
+"""Runs all that the manual shows, a page at a time, on stand-ins for the reader's files.
 
-Every `refute` command is parsed. It is also run, on few tasks and for a short time, unless it needs
-a key or a download. Other programs' commands, the benchmarks among them, are not run.
+A command runs on few tasks and for a short time. One that cannot be run fails its page, unless
+`NOT_RUN` in reader.py gives the reason.
 """
-
-import ast
-import re
-import subprocess
-import sys
 
 import pytest
 
-from refute.cli.app import main, parse
-from refute.cli.options import DEFAULT_TASKS
-from refute.languages.registry import language_of_file
-from tests.docs import stand_ins
-from tests.docs.pages import PAGES, blocks, our_arguments
-from tests.languages.conformance import require
-from tests.workers.cluster.clusters import loopback
-
-# Enough to take a command through all of its stages. No test here needs it to find anything.
-CHEAP_FLAGS = {"timeout": "0.3", "max_rounds": "20", "runs_per_eval": "1", "jobs": "1"}
+from tests.docs.pages import PAGES, ROOT, Command, our_arguments, steps
+from tests.docs.reader import NOT_RUN, Reader
+from tests.released import surface
 
 
 @pytest.fixture
-def cluster():
-    with loopback(1) as running:
-        yield running.scheduler_address
+def reader(tmp_path, monkeypatch, runtime):
+    with Reader(tmp_path, monkeypatch, runtime) as reader:
+        yield reader
 
 
-@pytest.fixture
-def follow(tmp_path, monkeypatch, request):
-    """Runs a page's text, and returns the commands that it ran."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    # `refute spec` has no flag for its time.
-    monkeypatch.setattr("refute.workflows.spec.from_validator._DEADLINE_SECONDS", 0.5)
-
-    def follow(text):
-        ran = []
-        for block in blocks(text):
-            if block.language == "python":
-                run_python(block)
-            for arguments in filter(None, map(our_arguments, block.commands())):
-                flags = parsed(arguments)
-                if flags and not block.excused and is_self_contained(arguments, flags):
-                    if solution := flags.get("solution"):
-                        require(request.getfixturevalue("runtime"), language_of_file(solution).name)
-                    address = flags.get("cluster") and request.getfixturevalue("cluster")
-                    run_command(arguments, flags, address)
-                    ran.append(" ".join(arguments))
-        return ran
-
-    return follow
-
-
-def parsed(arguments):
-    """None for --help and --version, which are done once they are parsed."""
-    try:
-        return vars(parse(["zero_shot" if each == "$method" else each for each in arguments]))
-    except SystemExit as stop:
-        assert stop.code == 0, f"refute does not take {arguments}"
-        return None
-
-
-def is_self_contained(arguments, flags):
-    asks_a_model = flags.get("model") and not flags.get("dry_run")
-    source = str(flags.get("tasks"))
-    downloads = source.startswith(DEFAULT_TASKS) or source.endswith((".toml", ".zip"))
-    has_variables = any("$" in each for each in arguments)
-    return not (asks_a_model or downloads or flags.get("submissions") or has_variables)
-
-
-def run_command(arguments, flags, address):
-    stand_ins.provide(arguments[0], flags)
-    # Of a flag that is given twice, the last counts.
-    added = ["--cluster", address] if address else []
-    added += [f"--{name}={value}" for name, value in CHEAP_FLAGS.items() if name in flags]
-    judges_all = "timeout" in flags or arguments[:2] == ["tasks", "check"]
-    if judges_all and flags.get("tasks") == "starter":
-        added += ["--only", stand_ins.STARTER_TASK]
-    may_find = flags.get("solution") or arguments[0] == "audit"
-    assert main([*arguments, *added]) in ((0, 1) if may_find else (0,)), arguments
-
-
-def run_python(block):
-    """One that imports a framework, or names the published data set, need only be well-formed."""
-    nodes = list(ast.walk(ast.parse(block.text)))
-    imported = [name.name for node in nodes if isinstance(node, ast.Import) for name in node.names]
-    imported += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-    packages = {name.partition(".")[0] for name in imported} - sys.stdlib_module_names
-    if block.excused or packages != {"refute"} or DEFAULT_TASKS in block.text:
-        return
-    for source, name in re.findall(r'load_tasks\("(.+?)"(?:, only=\["(.+?)")?', block.text):
-        stand_ins.task_source(source, name and [name])
-    done = subprocess.run([sys.executable, "-c", block.text], capture_output=True, text=True)
-    assert done.returncode == 0, (block.text, done.stderr)
+def commands_shown():
+    shown = (step for page in PAGES for step in steps(page.read_text()))
+    return [step for step in shown if isinstance(step, Command)]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_what_a_page_shows_works(page, follow):
-    follow(page.read_text())
+def test_what_a_page_shows_works(page, reader):
+    reader.follow(page.read_text())
 
 
-def test_only_what_needs_no_key_or_download_is_run(follow):
+def test_every_command_of_refute_is_shown_in_a_block():
+    blocks = (our_arguments(each.words) for each in commands_shown() if not each.is_inline)
+    shown = {" ".join(["refute", *words[:n]]) for words in filter(None, blocks) for n in (0, 1, 2)}
+    assert surface.commands().keys() - shown == set()
+
+
+def test_every_benchmark_is_shown():
+    scripts = [
+        path for path in (ROOT / "benchmarks").glob("*.py") if "__main__" in path.read_text()
+    ]
+    shown = {word for command in commands_shown() for word in command.words}
+    assert {f"benchmarks.{path.stem}" for path in scripts} - shown == set()
+
+
+def test_each_reason_not_to_run_a_command_is_still_needed():
+    shown = [str(command) for command in commands_shown()]
+    assert [start for start in NOT_RUN if not any(each.startswith(start) for each in shown)] == []
+
+
+def test_commands_are_found_wherever_they_stand_and_reach_the_stand_ins(reader):
     page = """
 ```console
 $ python -m refute tasks list \\
     --tasks mine.jsonl > list.txt   # a comment
 refute: this is output
-$ refute tasks list
-$ refute generate --model a/b --method zero_shot --tasks starter
+$ refute tasks list && make test
 ```
-<!-- not run: it would fail -->
-```sh
-refute tasks show absent --tasks starter
-```
+`refute eval --shrink` is a name, but `refute generate --model a/b --method zero_shot` is run.
 """
-    assert follow(page) == ["tasks list --tasks mine.jsonl"]
+    assert reader.follow(page) == [
+        "python -m refute tasks list --tasks mine.jsonl",
+        "refute tasks list",
+        "refute generate --model a/b --method zero_shot",
+    ]
+    assert [request["model"] for request in reader.model.requests] == ["a/b"]
+    assert any("/resolve/" in path for path in reader.hub.requests)
 
 
 @pytest.mark.parametrize(
-    ("language", "text"),
+    "text",
     [
-        ("sh", "refute generate --model a/b --method zero_shot --no_such_flag"),
-        ("sh", "refute tasks show absent --tasks starter"),
-        ("python", "from refute import absent"),
+        "```sh\nrefute generate --model a/b --method zero_shot --no_such_flag\n```",
+        "```\nrefute tasks show absent --tasks starter\n```",
+        "```sh\nrefute --version; some-other-program\n```",
+        "```python\nfrom refute import absent\n```",
+        "```python\nimport an_absent_framework\n```",
+        "Use `refute eval --no_such_flag`.",
+        "Use `refute no_such_command`.",
+        "Use `python -m benchmarks.absent`.",
+        "Use `make absent`.",
     ],
 )
-def test_a_page_that_is_wrong_fails(follow, language, text):
+def test_a_page_that_is_wrong_or_cannot_be_run_fails(reader, text):
     with pytest.raises(AssertionError):
-        follow(f"```{language}\n{text}\n```\n")
+        reader.follow(text)

@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.docs.pages import PAGES, ROOT
+from tests.docs.pages import PAGES, ROOT, tokens
 
 SOURCE = ROOT / "src" / "refute"
 DEVELOPER_PAGES = ["architecture.md", "contributing.md"]
@@ -15,12 +15,6 @@ DEVELOPER_PAGES = ["architecture.md", "contributing.md"]
 OUR_PATH = re.compile(r"(src|tests|docs|benchmarks|examples)/\S+|\S+/\S+\.(py|c)(::\w+)?")
 ANY_PATH = re.compile(r"[\w.-]*/[\w./:-]*|[\w.-]+\.(py|c|h|md|toml)")
 NAME = re.compile(r"([A-Za-z_][\w.]*)(\(.*\))?")
-
-
-def tokens(text):
-    for block in MarkdownIt().enable("table").parse(text):
-        yield block
-        yield from block.children or ()
 
 
 def code(text, *kinds):

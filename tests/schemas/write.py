@@ -1,6 +1,7 @@
 """Writes the JSON Schemas of the stored files again: `python -m tests.schemas.write`."""
 
 import json
+import sys
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -61,6 +62,7 @@ def schema_text(name):
 
 
 if __name__ == "__main__":
-    FOLDER.mkdir(exist_ok=True)
+    folder = Path(sys.argv[1]) if sys.argv[1:] else FOLDER
+    folder.mkdir(exist_ok=True)
     for name in MODELS:
-        (FOLDER / f"{name}.json").write_text(schema_text(name))
+        (folder / f"{name}.json").write_text(schema_text(name))

@@ -1,22 +1,16 @@
 """The real client against a Hub of our own. It reads its settings at import, hence a process."""
 
-import io
-import json
 import os
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote, urlsplit
 
-import pyarrow
-import pyarrow.parquet
 import pytest
 
 from refute.core.errors import InputError
 from refute.tasks.sources.hub.splits import converted_train_files, default_config, train_files
+from tests.tasks.hub_server import COMMIT, HubServer, as_parquet
 
-OLD, NEW = "a" * 40, "b" * 40
+OLD, NEW = COMMIT, "b" * 40
 CLIENT = """
 import sys
 from refute.core.errors import RefuteError
@@ -32,70 +26,24 @@ except RefuteError as error:
 
 
 def parquet(*ids):
-    file = io.BytesIO()
-    table = pyarrow.table({"problem_id": ids, "wrong_code": ["x"] * len(ids)})
-    pyarrow.parquet.write_table(table, file)
-    return file.getvalue()
+    return as_parquet([{"problem_id": name, "wrong_code": "x"} for name in ids])
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        hub, path = self.server, unquote(urlsplit(self.path).path)
-        hub.requests.append(path)
-        if hub.hang_on and hub.hang_on in path:
-            hub.closing.wait()
-        elif self.headers.get("Authorization") == "Bearer revoked":
-            why = "Invalid credentials in Authorization header"
-            self.reply(401, headers={"X-Error-Message": why})
-        elif hub.status:
-            self.reply(hub.status)
-        elif path.startswith("/cdn/"):
-            commit, name = path.removeprefix("/cdn/").split("/", 1)
-            self.reply(200, hub.commits[commit][name])
-        elif "/bethgelab/REFUTE/" not in path:
-            self.reply(401, headers={"X-Error-Code": "RepoNotFound"})
-        elif "/resolve/" in path:
-            self.reply(302, headers={"Location": "/cdn/" + path.split("/resolve/")[1]})
-        else:
-            revision = path.split("/revision/")[1]
-            if (commit := hub.branches.get(revision, revision)) not in hub.commits:
-                self.reply(404, headers={"X-Error-Code": "RevisionNotFound"})
-                return
-            files = [{"rfilename": name} for name in hub.commits[commit]]
-            info = {"id": "bethgelab/REFUTE", "sha": commit, "siblings": files}
-            self.reply(200, json.dumps(info | {"cardData": hub.card}).encode())
-
-    def reply(self, status, body=b"", headers=None):
-        self.send_response(status)
-        for name, value in {"Content-Length": len(body), **(headers or {})}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *args):
-        pass
-
-
-class Hub(ThreadingHTTPServer):
+class Hub(HubServer):
     def __init__(self, home):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.home = home
-        self.card = None
-        self.branches = {"main": OLD}
-        self.commits = {
-            OLD: {
+        super().__init__(
+            {
                 "data/train-00001-of-00002.parquet": parquet("2B"),
                 "data/train-00000-of-00002.parquet": parquet("1A"),
                 "data/test-00000-of-00001.parquet": parquet("9Z"),
             }
-        }
-        self.requests, self.status, self.hang_on = [], None, None
-        self.closing = threading.Event()
+        )
+        self.home = home
 
     def load(self, *source, timeout=30, **env):
         ours = {k: v for k, v in os.environ.items() if not k.startswith(("HF_", "HUGGING"))}
         ours |= {
-            "HF_ENDPOINT": f"http://127.0.0.1:{self.server_port}",
+            "HF_ENDPOINT": self.url,
             "HF_HOME": str(self.home / "hf"),
             "HF_HUB_ETAG_TIMEOUT": "1500000000",
             "HF_HUB_DOWNLOAD_TIMEOUT": "300",
@@ -108,18 +56,11 @@ class Hub(ThreadingHTTPServer):
         assert done.stderr == ""
         return done.stdout.strip()
 
-    def stop(self):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
-
 
 @pytest.fixture
 def hub(tmp_path):
-    hub = Hub(tmp_path)
-    threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
-    yield hub
-    hub.stop()
+    with Hub(tmp_path) as hub:
+        yield hub
 
 
 def test_the_train_split_is_fetched_once_and_then_works_offline(hub):
