@@ -34,7 +34,9 @@ class StoredAttempt(Record):
             Program(each.code, each.lang) if each else None
             for each in (self.generate_inp, self.solve_brute)
         )
-        default = Method.RANDSEARCH if brute else Method.STANDARD
+        # Beside an input, a brute force is only a record of how that was found.
+        searches = brute and (generator or self.input is None)
+        default = Method.RANDSEARCH if searches else Method.STANDARD
         chosen = Method.parse(method or self.method or default)
         error = "" if self.error is None else str(self.error) or "no reason given"
         if not error and not generator:

@@ -4,12 +4,13 @@ Inspect raises most errors. But it turns some into an output that holds the erro
 reply that broke off the stop reason `unknown`, and takes an empty reply as it comes.
 """
 
+import json
 import re
 from collections.abc import Sequence
 from typing import TypeVar
 
 from refute.core.extras import from_extra
-from refute.models.chat import Finish, Message, Reply
+from refute.models.chat import Finish, Message, Reply, ToolCall
 from refute.models.client import cut_prompts, faults
 from refute.storage.text import encodable
 
@@ -20,6 +21,7 @@ with from_extra("inspect"):
 
 E = TypeVar("E")
 
+_PLAIN_END = re.compile(r"</(action|tool_call)>[\s`]*\Z")
 _FINISHES = {
     "max_tokens": Finish.CUT_SHORT,
     "model_length": Finish.CONTEXT_FULL,
@@ -31,19 +33,25 @@ def reply_of(output: ModelOutput) -> Reply:
     if output.empty:
         return Reply("")
     finish = _FINISHES.get(output.stop_reason, Finish.COMPLETE)
-    return Reply(encodable(output.completion), finish=finish)
+    calls = tuple(
+        ToolCall(each.id, each.function, each.parse_error or json.dumps(each.arguments))
+        for each in output.message.tool_calls or ()
+    )
+    return Reply(encodable(output.completion), finish=finish, tool_calls=calls)
 
 
 def passing_fault(output: ModelOutput) -> str | None:
     """Why the output is not the model's reply, if the same request may well get one."""
     if output.empty:
         return "the reply was empty"
+    if output.message.tool_calls:
+        return None
     # Some servers name no stop reason at all, so a reply that plainly reached its end counts.
-    if output.stop_reason == "unknown" and not re.search(r"</action>[\s`]*\Z", output.completion):
+    if output.stop_reason == "unknown" and not _PLAIN_END.search(output.completion):
         return "the reply broke off"
     thought = any(isinstance(part, ContentReasoning) for part in output.message.content)
     thought |= bool(output.usage and output.usage.reasoning_tokens)
-    if output.stop_reason == "stop" and not output.completion.strip() and not thought:
+    if output.stop_reason in ("stop", "tool_calls") and not (output.completion.strip() or thought):
         return "the reply was empty"
     return None
 
@@ -87,4 +95,4 @@ def _last(kind: type[E]) -> E | None:
 
 
 def _plain(messages: Sequence[ChatMessage]) -> list[Message]:
-    return [Message("user" if each.role == "tool" else each.role, each.text) for each in messages]
+    return [Message(each.role, each.text) for each in messages]

@@ -1,24 +1,25 @@
 """The benchmark as the Inspect AI task `refute/refute`.
 
 Inspect carries the messages and keeps the log. The prompts, the agent and the judge are those of
-`refute generate` and `refute eval`, so the agent acts through its replies and not through tools.
+`refute generate` and `refute eval`, so the paper's agent acts through its replies. Only the method
+`agent` has tools in Inspect's sense.
 """
 
 import asyncio
 import contextlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import TypeAdapter
+from pydantic import BaseModel, PositiveInt, TypeAdapter
 
 from refute.core.attempt import Attempt
 from refute.core.errors import InputError, RefuteError
 from refute.core.extras import from_extra
 from refute.core.task import Task
+from refute.core.validation import validate
 from refute.core.verdict import Outcome, Verdict, cut
 from refute.core.version import VERSION
 from refute.integrations.inspect_replies import (
@@ -27,7 +28,8 @@ from refute.integrations.inspect_replies import (
     reply_of,
     why_unanswered,
 )
-from refute.integrations.judging import JudgeOptions, warm_session
+from refute.integrations.inspect_tools import LoggedWorkbench, adopt_ids, offered
+from refute.integrations.judging import JudgeOptions, Seconds, warm_session
 from refute.integrations.packing import pack, unpack
 from refute.models.chat import Finish, Message, Reply, Unanswered
 from refute.models.client.sampling import is_reasoning_model
@@ -39,7 +41,7 @@ from refute.models.methods.replies import attempt_from_reply, unfinished_attempt
 from refute.tasks.loading import DEFAULT_SOURCE, Selection, load
 from refute.workers.evaluator import Evaluator
 from refute.workers.session import AttemptJob
-from refute.workflows.generate.workbench import SandboxWorkbench
+from refute.workflows.generate.plan import native_tools, tool_names
 
 with from_extra("inspect"):
     import inspect_ai
@@ -57,6 +59,13 @@ _MAX_TRIES = 3
 _YES_OR_NO = {"yes": True, "no": False}
 
 
+class _MethodOptions(BaseModel, frozen=True, strict=True):
+    max_steps: PositiveInt | None = None
+    tool_calls: Literal["native", "text"] | None = None
+    hunt_timeout: Seconds | None = None
+    hunt_rounds: PositiveInt | None = None
+
+
 @inspect_ai.task
 def refute(
     method: str = "few_shot",
@@ -66,11 +75,17 @@ def refute(
     until: date | str | None = None,
     prompts: str | None = None,
     reasoning: bool | str = "auto",
+    max_steps: int | None = None,
+    tool_calls: str | None = None,
+    hunt_timeout: float | None = None,
+    hunt_rounds: int | None = None,
     **judge_options: Any,
 ) -> inspect_ai.Task:
     """Find an input on which a subtly wrong solution fails."""
+    given: dict[str, Any] = {"max_steps": max_steps, "tool_calls": tool_calls}
+    given |= {"hunt_timeout": hunt_timeout, "hunt_rounds": hunt_rounds}
     with _without_traceback():
-        asking, templates = _method(method), Prompts.load(Path(prompts) if prompts else None)
+        asking, templates = _method(method, given), Prompts.load(Path(prompts) if prompts else None)
         reasoning = _YES_OR_NO.get(str(reasoning), reasoning)
         if reasoning not in ("auto", True, False):
             raise InputError(f"reasoning must be auto, yes or no, not {reasoning!r}")
@@ -82,10 +97,10 @@ def refute(
         if not loaded:
             raise InputError(f"{loaded.source}: no task is selected")
         samples = [_sample(task, asking, templates, reasoning is True) for task in loaded.values()]
-    metadata = {"tasks": loaded.describe(), "machine": machine}
+    metadata = {"tasks": loaded.describe(), "machine": machine, "tools": tool_names(asking)}
     return inspect_ai.Task(
         dataset=MemoryDataset(samples, name=loaded.source),
-        solver=ask(asking.name, prompts, reasoning, judge_options),
+        solver=ask(asking.name, prompts, reasoning, judge_options, asking.options),
         scorer=refuted(judge_options),
         version=VERSION,
         # Stopping at the first error would drop the conversations in flight, which are paid for.
@@ -96,25 +111,32 @@ def refute(
 
 @inspect_ai.solver.solver
 def ask(
-    method: str, prompts: str | None, reasoning: bool | str, judge_options: dict[str, Any]
+    method: str,
+    prompts: str | None,
+    reasoning: bool | str,
+    judge_options: dict[str, Any],
+    method_options: dict[str, Any] | None = None,
 ) -> Solver:
     """Holds one method's conversation, and leaves the attempt in the sample's store."""
-    asking, templates = _method(method), Prompts.load(Path(prompts) if prompts else None)
+    asking = _method(method, method_options or {})
+    templates = Prompts.load(Path(prompts) if prompts else None)
     session = warm_session(JudgeOptions().changed(judge_options))
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         task, _ = unpack(state.metadata["task"])
+        state.tools = offered(native_tools(asking))
         sent = 0
 
         async def reply_to(messages: Sequence[Message]) -> Reply:
             nonlocal sent
             # The model's own turns stay as Inspect has them, with their thoughts, in the log.
+            adopt_ids(state.messages[:sent], messages)
             state.messages = [*state.messages[:sent], *_chat_messages(messages[sent:])]
             sent = len(messages) + 1
             return await _generate_reply(state, generate)
 
         reasons = is_reasoning_model(state.model.name) if reasoning == "auto" else bool(reasoning)
-        workbench = SandboxWorkbench(session, task)
+        workbench = LoggedWorkbench(session, task, state.epoch - 1)
         made = await make_attempt(asking, task, templates, reply_to, workbench, reasoning=reasons)
         state.store.set(_ATTEMPT, made)
         return state
@@ -161,9 +183,9 @@ def _without_traceback() -> Iterator[None]:
         raise PrerequisiteError(escape(f"refute: {error}")) from None
 
 
-def _method(name: object) -> AskingMethod:
+def _method(name: object, options: dict[str, Any]) -> AskingMethod:
     if method := METHODS.get(str(name).strip().lower().replace("-", "_")):
-        return method
+        return method.with_options(dict(validate(_MethodOptions, options, "the options")))
     raise InputError(f"method must be one of {', '.join(METHODS)}, not {name!r}")
 
 
@@ -176,7 +198,13 @@ def _sample(task: Task, method: AskingMethod, prompts: Prompts, reasoning: bool)
 
 
 def _chat_messages(messages: Sequence[Message]) -> list[ChatMessage]:
-    return _CHAT_MESSAGES.validate_python([asdict(message) for message in messages])
+    """For all but the model's own."""
+    plain = [
+        {"role": each.role, "content": each.content}
+        | ({"tool_call_id": each.call_id, "function": each.tool} if each.call_id else {})
+        for each in messages
+    ]
+    return _CHAT_MESSAGES.validate_python(plain)
 
 
 async def _generate_reply(state: TaskState, generate: Generate) -> Reply:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from refute.models.methods.registry import OPTIONS
 from refute.report import stats
 from refute.report.run import Run
 from refute.report.stats import Estimate, Observation
@@ -81,7 +82,19 @@ def mismatches(runs: Sequence[Run]) -> list[str]:
             known = (run for run in among if rule in run.origin.settings)
             values = ((r, json.dumps(r.origin.settings[rule], sort_keys=True)) for r in known)
             warnings += _difference_warning(rule, values)
+    for option in OPTIONS:
+        known = (run for run in runs if option in run.origin.generated)
+        values = ((run, json.dumps(run.origin.generated[option])) for run in known)
+        warnings += _difference_warning(option, values)
     return warnings
+
+
+def unlike_tools(runs: Sequence[Run]) -> str | None:
+    """A warning, if two runs are known to differ in their tools."""
+    tools = [run.origin.tools for run in runs if run.results]
+    if len({frozenset(each) for each in tools if each is not None}) < 2:
+        return None
+    return "The runs had different tools, so their scores do not compare the models alone."
 
 
 def _difference_warning(what: str, values: Iterable[tuple[Run, str]]) -> list[str]:

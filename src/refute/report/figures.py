@@ -12,7 +12,7 @@ from refute.tasks.loading import DEFAULT_SOURCE
 
 @dataclass(frozen=True)
 class Report:
-    """`warnings` concern the runs together. Each run has its own `notes`."""
+    """`warnings` and `unlike_tools` concern the runs together. Each run has its own `notes`."""
 
     version: str
     runs: list[Scores]
@@ -22,6 +22,7 @@ class Report:
     solve_rates: list[analyses.SolveRate]
     paper: dict[str, dict[str, float]]
     warnings: list[str]
+    unlike_tools: str | None
 
 
 def build_report(runs: Sequence[Run], elos: Sequence[float] = ()) -> Report:
@@ -39,6 +40,7 @@ def build_report(runs: Sequence[Run], elos: Sequence[float] = ()) -> Report:
         solve_rates=solve_rates,
         paper=paper.FIGURES if DEFAULT_SOURCE.casefold() in sources else {},
         warnings=warnings,
+        unlike_tools=comparison.unlike_tools(runs),
     )
 
 
@@ -48,7 +50,8 @@ def remarks(report: Report) -> list[str]:
     for run in report.runs:
         for note in run.notes:
             having.setdefault(note, []).append(run.name)
-    return [f"Warning: {warning}" for warning in report.warnings] + [
+    warnings = filter(None, (report.unlike_tools, *report.warnings))
+    return [f"Warning: {warning}" for warning in warnings] + [
         f"{'Each run' if len(names) == len(report.runs) > 1 else ', '.join(names)}: {note}"
         for note, names in having.items()
     ]

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, astuple
 
 from refute.report.figures import Report, remarks
-from refute.report.tables import all_tables
+from refute.report.tables import all_tables, tool_list
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # GitHub also makes links of bare addresses, and mathematics of dollars.
@@ -29,7 +29,7 @@ _LATEX = str.maketrans(
 _CSV_HEADER = (
     *("run", "model", "method", "tasks", "attempts", "refuted", "unjudged"),
     *("pass_at_1_judged_only", "input_tokens", "output_tokens", "cost"),
-    *("k", "value", "low", "high"),
+    *("k", "value", "low", "high", "tools"),
 )
 
 
@@ -81,7 +81,8 @@ def as_csv(report: Report) -> str:
             *(astuple(run.usage)[:3] if run.usage else [None] * 3),
         ]
         scores = [(k, *astuple(estimate)) for k, estimate in run.pass_at.items()]
-        writer.writerows([*about, *score] for score in scores or [(None,) * 4])
+        tools = _spreadsheet(tool_list(run.tools))
+        writer.writerows([*about, *score, tools] for score in scores or [(None,) * 4])
     return text.getvalue().rstrip("\n")
 
 

@@ -6,16 +6,22 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from refute.core.errors import InputError
+from refute.models.methods.registry import METHODS
 from refute.storage.journal import Header, read_journal
+from refute.storage.text import encodable
 
 T = TypeVar("T")
 
 HUNT = "hunt (baseline that sees the reference)"
+_HUNT_TOOLS = ("reference", "hunt")
 
 
 @dataclass(frozen=True)
 class Origin:
-    """Parts of the `run` in a journal's header. One that is absent or malformed is left empty."""
+    """Parts of the `run` in a journal's header. One that is absent or malformed is left empty.
+
+    `tools` names all that the model had beyond the task, and is None if that is unknown.
+    """
 
     version: str = ""
     started: str = ""
@@ -29,6 +35,7 @@ class Origin:
     predictions: str = ""
     generated: dict[str, Any] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
+    tools: tuple[str, ...] | None = None
 
 
 def read_origin(results: Path) -> tuple[Origin, list[str]]:
@@ -44,8 +51,9 @@ def read_origin(results: Path) -> tuple[Origin, list[str]]:
     generated = _get(predictions, "generated", dict) or {}
     methods = ", ".join(map(str, _get(predictions, "methods", list) or ()))
     model, method = _text(generated, "model"), _text(generated, "asked_by") or methods
+    tools = _tools(generated, method)
     if "hunt" in run or method == "hunt":
-        model, method = HUNT, "hunt"
+        model, method, tools = HUNT, "hunt", _HUNT_TOOLS
     return Origin(
         version=_text(run, "version"),
         started=_text(run, "started"),
@@ -59,7 +67,16 @@ def read_origin(results: Path) -> tuple[Origin, list[str]]:
         predictions=_text(predictions, "path"),
         generated=generated,
         settings=_get(run, "settings", dict) or {},
+        tools=tools,
     ), []
+
+
+def _tools(generated: dict[str, Any], method: str) -> tuple[str, ...] | None:
+    """Older predictions list none, and then the method's name says what they were."""
+    if (listed := _get(generated, "tools", list)) is not None:
+        return tuple(encodable(str(each)) for each in listed)
+    known = METHODS.get(method)
+    return known.aids if known and "max_steps" not in known.options else None
 
 
 def places(recorded: str, results: Path) -> list[Path]:

@@ -11,6 +11,10 @@ from refute.report.results import ReportVerdict
 from refute.report.run import Run
 from refute.report.stats import Estimate, Observation, are_independent_trials, rate
 
+_EXAM_NOTE = (
+    "In an exam the agent brings its own loop, and may have had more tools than the server's."
+)
+
 
 @dataclass(frozen=True)
 class Searches:
@@ -44,6 +48,7 @@ class Scores:
     path: str
     model: str
     method: str
+    tools: tuple[str, ...] | None
     tasks: int
     tasks_refuted: int
     attempts: int
@@ -69,11 +74,13 @@ def score(run: Run) -> Scores:
         if (left := each.attempts - each.unjudged)
     ]
     reasons = Counter((each.outcome, each.reason) for each in verdicts).most_common()
+    exam = [_EXAM_NOTE] if run.origin.method == "exam" else []
     return Scores(
         name=run.name,
         path=str(run.path),
         model=run.origin.model,
         method=run.origin.method,
+        tools=run.origin.tools,
         tasks=len(tallies),
         tasks_refuted=len(run.refuted),
         attempts=len(verdicts),
@@ -86,7 +93,7 @@ def score(run: Run) -> Scores:
         searches=_searches(verdicts),
         usage=_spending(verdicts),
         origin=run.origin,
-        notes=(*run.notes, *_notes([each.attempts for each in tallies], verdicts)),
+        notes=(*run.notes, *_notes([each.attempts for each in tallies], verdicts), *exam),
     )
 
 

@@ -1,13 +1,14 @@
 """A report's figures as tables of text, which each output escapes in its own way."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from refute.core.verdict import Outcome
 from refute.report import paper
 from refute.report.analyses import Breakdown
 from refute.report.figures import Report
+from refute.report.scores import Scores
 from refute.report.stats import Estimate
 
 ABSENT = "-"
@@ -42,9 +43,16 @@ def p_value(value: float) -> str:
     return "<0.001" if value < 0.001 else f"{value:.3f}"
 
 
+def tool_list(tools: Sequence[str] | None) -> str:
+    return "unknown" if tools is None else ", ".join(tools) or "none"
+
+
 def summary_tables(report: Report) -> dict[str, Table]:
     """The tables that have rows, by name."""
-    makers = (_scores, _pass_at, _models, _pairs, _overlap, _reasons, _searches, _usage, _elo)
+    makers = (
+        *(_scores, _tools, _pass_at, _models, _new_methods, _pairs),
+        *(_overlap, _reasons, _searches, _usage, _elo),
+    )
     return {make.__name__[1:]: table for make in makers if (table := make(report)).rows}
 
 
@@ -94,6 +102,12 @@ def _scores(report: Report) -> Table:
     return Table("Scores", header, rows, caption)
 
 
+def _tools(report: Report) -> Table:
+    known = any(run.tools is not None for run in report.runs)
+    rows = [[run.name, tool_list(run.tools)] for run in report.runs if known]
+    return Table("Tools", ["run", "tools"], rows, labels=2)
+
+
 def _pass_at(report: Report) -> Table:
     most = max((len(run.pass_at) for run in report.runs), default=0)
     ks = range(1, most + 1) if most > 1 else ()
@@ -102,20 +116,40 @@ def _pass_at(report: Report) -> Table:
 
 
 def _models(report: Report) -> Table:
+    """The paper's figures stand only beside runs that may be of its own methods."""
+    title = "pass@1 by model and method"
+    if not report.paper:
+        has_several = sum(bool(run.model) for run in report.runs) > 1
+        return _by_method(title, report.runs if has_several else [], {})
+    alike = [run for run in report.runs if not _is_new_method(run)]
+    credit = f"Rows marked (paper) are from {paper.CITATION}: all 324 tasks, by its own harness."
+    return _by_method(title, alike, report.paper if alike else {}, credit)
+
+
+def _new_methods(report: Report) -> Table:
+    runs = [run for run in report.runs if report.paper and _is_new_method(run)]
+    caption = "These had other tools than any method of the paper, so its figures do not compare."
+    return _by_method("pass@1 of methods that are not in the paper", runs, {}, caption)
+
+
+def _is_new_method(run: Scores) -> bool:
+    return run.tools is not None and run.method not in paper.METHODS
+
+
+def _by_method(
+    title: str, runs: Sequence[Scores], published: Mapping[str, Mapping[str, float]], note: str = ""
+) -> Table:
     cells: dict[str, dict[str, str]] = {}
-    if report.paper or sum(bool(run.model) for run in report.runs) > 1:
-        for run in report.runs:
-            model, method = run.model or run.name, run.method or "unknown"
-            row = run.name if method in cells.get(model, ()) else model
-            cells.setdefault(row, {})[method] = interval(run.pass_at.get(1))
-    for model, shares in report.paper.items():
+    for run in runs:
+        model, method = run.model or run.name, run.method or "unknown"
+        row = run.name if method in cells.get(model, ()) else model
+        cells.setdefault(row, {})[method] = interval(run.pass_at.get(1))
+    for model, shares in published.items():
         cells[f"{model} (paper)"] = {method: percent(share) for method, share in shares.items()}
     used = {method for row in cells.values() for method in row}
     methods = [m for m in paper.METHODS if m in used] + sorted(used - set(paper.METHODS))
     rows = [[model, *(row.get(m, ABSENT) for m in methods)] for model, row in cells.items()]
-    credit = f"Rows marked (paper) are from {paper.CITATION}: all 324 tasks, by its own harness."
-    caption = credit if report.paper else ""
-    return Table("pass@1 by model and method", ["model", *methods], rows, caption)
+    return Table(title, ["model", *methods], rows, note)
 
 
 def _pairs(report: Report) -> Table:

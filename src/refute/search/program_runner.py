@@ -34,8 +34,12 @@ class ProgramRunner:
         """The output for the first one or more of the inputs, and whether time ran out."""
         result = self.batches.run_batch(inputs, min(self.timeout(max(map(len, inputs))), at_most))
         self.seconds += result.seconds
+        each = result.seconds / len(result.outputs)
         if self.usual_seconds is None and not result.timed_out:
-            self.usual_seconds = result.seconds / len(result.outputs)
+            self.usual_seconds = each
+        elif self.batches.config.build.role is Role.BRUTE_FORCE and all(result.outputs):
+            # An example may be near the end of its reach, and would set far too long a time-out.
+            self.usual_seconds = min(each, self.usual_seconds or each)
         last = len(result.outputs) - 1
         return ((out, result.timed_out and i == last) for i, out in enumerate(result.outputs))
 

@@ -15,7 +15,7 @@ from refute.cli.render.terminal import count, one_line, progress, say, warn
 from refute.core.errors import InputError, MachineError
 from refute.core.settings import Settings
 from refute.models.chat import CHARACTERS_PER_TOKEN
-from refute.models.methods.registry import METHODS
+from refute.models.methods.registry import METHODS, OPTIONS
 
 if TYPE_CHECKING:
     from refute.workflows.generate.ask_model import Tally
@@ -43,9 +43,23 @@ def register(commands: shared.Commands) -> None:
     add_price("--price", help="dollars for a million tokens, where the service names no cost")
     add("--dry_run", action="store_true", help="print a prompt and estimate tokens; ask nothing")
     add("--overwrite", action="store_true", help="replace predictions made with other settings")
+    _add_method_flags(parser)
     model_flags.add_model_flags(parser, required=True)
     shared.add_task_flags(parser)
     shared.add_machine_flags(parser)
+
+
+def _add_method_flags(parser: argparse.ArgumentParser) -> None:
+    usual = METHODS["agent"].options | METHODS["brute_hunt"].options
+    add = parser.add_argument_group("for the method agent").add_argument
+    words = f"replies in each attempt (default: {usual['max_steps']})"
+    add("--max_steps", type=shared.whole_above_zero, metavar="N", help=words)
+    words = "text puts the tools in the prompt, for a server that takes none (default: native)"
+    add("--tool_calls", choices=("native", "text"), help=words)
+    add = parser.add_argument_group("for the method brute_hunt").add_argument
+    words = f"of each hunt's own time (default: {usual['hunt_timeout']:g})"
+    add("--hunt_timeout", type=shared.seconds, metavar="SECONDS", help=words)
+    add("--hunt_rounds", type=shared.whole_above_zero, metavar="N", help="inputs in each hunt")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -54,7 +68,9 @@ def run(options: argparse.Namespace) -> int:
 
     sampling, prompts = model_flags.sampling_of(options), Prompts.load(options.prompts)
     reasoning = model_flags.is_reasoning(options)
-    plan = Plan(options.model, METHODS[options.method], sampling, prompts, reasoning)
+    given = {name: getattr(options, name, None) for name in OPTIONS}
+    method = METHODS[options.method].with_options(given, prefix="--")
+    plan = Plan(options.model, method, sampling, prompts, reasoning)
     if options.dry_run:
         _dry_run(plan, options)
     else:
@@ -114,7 +130,7 @@ def _show_summary(tally: "Tally", options: argparse.Namespace) -> None:
     if tally.reused:
         tell(f"{tally.reused:,} came from earlier starts, and are in those figures.")
     if tally.no_answer:
-        tell(f"{tally.no_answer:,} held no program, and will count as no_answer.")
+        tell(f"{tally.no_answer:,} held no answer, and will count as no_answer.")
     for adjustment, attempts in tally.adjustments.items():
         tell(f"In {count(attempts, 'attempt')}, {one_line(adjustment)}.")
     if left and tally.unanswered:
@@ -136,10 +152,16 @@ def _dry_run(plan: "Plan", options: argparse.Namespace) -> None:
     for message in openings[0] if openings else ():
         say(f"--- {message.role} ---", "bold")
         say(message.content.rstrip() + "\n")
+    if openings and plan.shown_tools:
+        say("--- tools ---", "bold")
+        say(plan.shown_tools + "\n")
     characters = sum(len(message.content) for opening in openings for message in opening)
+    characters += len(plan.shown_tools) * len(openings)
     tokens = round(characters / CHARACTERS_PER_TOKEN) * options.n_attempts
     attempts = count(len(openings) * options.n_attempts, "attempt")
     cost = f" (${tokens * options.price[0] / 1e6:,.2f})" if options.price else ""
     say(f"{attempts} would send about {tokens:,} input tokens{cost}. Nothing was sent.", "bold")
     if plan.method.needs_workbench:
         say("That is for the first turn. Each later turn sends the conversation again.")
+    if seconds := plan.method.options.get("hunt_timeout"):
+        say(f"Each attempt then hunts for up to {seconds:g} s of CPU time, which costs no tokens.")

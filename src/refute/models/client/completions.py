@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from refute.models.chat import Finish
+from refute.models.chat import Finish, ToolCall
+from refute.models.client.messages import read_echo, read_tool_calls, well_formed
 
 # Beyond any real count or price, and small enough that sums stay finite.
 _MAX_NUMBER = 1e15
@@ -27,17 +28,23 @@ class Completion:
     reasoning_tokens: int
     cost: float | None
     from_ollama: bool
+    tool_calls: tuple[ToolCall, ...]
+    echo: str
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.text.strip() or self.tool_calls)
 
     @property
     def broke_off(self) -> bool:
         """Whether the service ended the reply: it says so, or gives no text and an odd reason."""
         reason = self.finish_reason
-        unexplained = not self.text.strip() and reason not in ("", "stop", "eos", "end_turn")
+        unexplained = self.is_empty and reason not in ("", "stop", "eos", "end_turn")
         by_service = unexplained or re.search(_INTERRUPTED, reason) is not None
         return by_service and self.finish(None) is Finish.COMPLETE
 
     def finish(self, token_limit: float | None) -> Finish:
-        reason, empty = self.finish_reason, not self.text.strip()
+        reason, empty = self.finish_reason, self.is_empty
         if reason.startswith(("content_filter", "safety", "refusal")) or (self.refusal and empty):
             return Finish.REFUSED
         out_of_tokens = empty and token_limit and self.output_tokens >= token_limit
@@ -76,12 +83,9 @@ def read_completion(body: str) -> Completion:
         reasoning_tokens=_count(details.get("reasoning_tokens")),
         cost=number(usage.get("cost")),
         from_ollama=any(_first(each).get("system_fingerprint") == "fp_ollama" for each in chunks),
+        tool_calls=read_tool_calls(messages, streamed=document is None),
+        echo=read_echo(messages),
     )
-
-
-def well_formed(text: str) -> str:
-    """Join surrogate pairs that a stream split, and replace the halves that stay alone."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def number(value: object) -> float | None:

@@ -26,6 +26,7 @@ class Fault(Enum):
     CREDIT = auto()
     MODEL = auto()
     ADDRESS = auto()
+    NO_TOOLS = auto()
     REJECTED = auto()
 
 
@@ -66,6 +67,11 @@ _MODEL = _any_of(
     r"\bmodel\b.{0,120}(does not exist|not found)|models/\S+ is not found|no endpoints found",
     "unexpected model name",
 )
+_NO_TOOLS = _any_of(
+    r"(not|n't) support\w* (\w+ )?(tools?|function.call\w*)\b|endpoints.{0,30}support tool",
+    r"\b(tools?|function.call\w*)\b.{0,40}(not (supported|enabled|permitted)|unsupported)",
+    r"\btools?\b.{0,30}requires --|\b(unknown|unrecognized|unsupported)\b.{0,60}\btools\b",
+)
 
 
 def error_message(error: Mapping[str, Any]) -> str:
@@ -104,6 +110,11 @@ def classify(status: int, message: str, *, told_to_wait: bool) -> Fault:
     return Fault.REJECTED if status >= 400 else Fault.TRANSIENT
 
 
+def refuses_tools(message: str) -> bool:
+    """Servers say so under any status: 400, 404 and 500 are all in use."""
+    return _NO_TOOLS.search(message) is not None
+
+
 def room_left(message: str) -> int | None:
     """The tokens that the context has beyond the prompt, if an overflow's message gives both."""
     context, prompt = _CONTEXT_TOKENS.search(message), _PROMPT_TOKENS.search(message)
@@ -133,6 +144,11 @@ def advice(fault: Fault, cause: str, service: Service, model: str) -> str:
             )
         case Fault.CONTEXT_FULL:
             return f"{cause}. Give the server a larger context, or set a lower --max_tokens"
+        case Fault.NO_TOOLS:
+            return (
+                f"{name} takes no tools for {model!r}: {cause}. "
+                "Turn on the server's tool calling, or pass --tool_calls text"
+            )
         case Fault.MODEL:
             form = ", which is written vendor/model" if name == OPENROUTER else ""
             return f"{name} does not offer {model!r}: {cause}. Check --model{form}"

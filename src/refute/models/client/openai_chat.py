@@ -13,11 +13,13 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from refute.core.errors import InputError, MachineError
+from refute.core.tool import ToolDefinition
 from refute.models.chat import Finish, GaveUp, Message, Reply
 from refute.models.client import cut_prompts, faults
-from refute.models.client.completions import Completion, number, read_completion, well_formed
+from refute.models.client.completions import Completion, number, read_completion
 from refute.models.client.connection import Connection
 from refute.models.client.faults import Fault
+from refute.models.client.messages import written_message, written_tools
 from refute.models.client.request_fields import RequestFields
 from refute.models.client.retries import RETRIES, TransientError, retrying
 from refute.models.client.sampling import Sampling
@@ -37,6 +39,7 @@ class _Request:
 
     messages: Sequence[Message]
     fields: RequestFields
+    tools: Sequence[ToolDefinition]
     tries: int = 0
     empty_replies: int = 0
     overflows: int = 0
@@ -91,9 +94,9 @@ class Client:
     async def __aexit__(self, *_: object) -> None:
         await self._connection.close()
 
-    async def ask(self, messages: Sequence[Message]) -> Reply:
+    async def ask(self, messages: Sequence[Message], tools: Sequence[ToolDefinition] = ()) -> Reply:
         """The model's reply, with the tokens and cost of every try that it took."""
-        request = _Request(messages, self._fields)
+        request = _Request(messages, self._fields, tools)
         self._in_flight += 1
         try:
             reply: Reply = await retrying(self.retries, self.on_retry)(self._try, request)
@@ -139,9 +142,9 @@ class Client:
         self, request: _Request, messages: Sequence[Message], fields: RequestFields
     ) -> Completion | _Error:
         request.tries += 1
-        turns = [{"role": each.role, "content": well_formed(each.content)} for each in messages]
+        asked = {"messages": [*map(written_message, messages)], **written_tools(request.tools)}
         response = await self._connection.post(
-            {**fields.values, "model": self.model, "messages": turns, "stream": self.stream},
+            {**fields.values, "model": self.model, **asked, "stream": self.stream},
             must_reach=request.tries >= min(MAX_FIRST_CONTACT_TRIES, self.retries + 1),
         )
         body, status = response.content.decode("utf-8-sig", "replace"), response.status_code
@@ -157,6 +160,8 @@ class Client:
         message = faults.error_message(error) or body
         wait = faults.retry_after(response.headers, error)
         fault = faults.classify(status, message, told_to_wait=wait is not None)
+        if request.tools and not self._answered and faults.refuses_tools(message):
+            fault = Fault.NO_TOOLS
         return _Error(fault, message, f"status {status}: {quote(message) or 'no message'}", wait)
 
     def _mended(self, request: _Request, error: _Error) -> RequestFields | None:
@@ -207,7 +212,7 @@ class Client:
             raise TransientError(f"the reply ended with finish_reason {service.quote(reason)}")
         finish = completion.finish(request.fields.token_limit)
         only_thought = reason and (completion.thoughts.strip() or completion.reasoning_tokens)
-        if finish is Finish.COMPLETE and not completion.text.strip() and not only_thought:
+        if finish is Finish.COMPLETE and completion.is_empty and not only_thought:
             request.empty_replies += bool(reason and completion.output_tokens)
             if request.empty_replies < MAX_EMPTY_REPLIES:
                 raise TransientError("an empty reply")
@@ -220,7 +225,11 @@ class Client:
         else:
             detail = service.quote(f"finish_reason {reason or 'missing'}")
         text, thoughts = service.scrub(completion.text), service.scrub(completion.thoughts)
-        return Reply(text, thoughts, finish, detail)
+        reply = Reply(text, thoughts, finish, detail)
+        if not request.tools:
+            return reply
+        calls = (replace(c, arguments=service.scrub(c.arguments)) for c in completion.tool_calls)
+        return replace(reply, tool_calls=tuple(calls), echo=service.scrub(completion.echo))
 
     async def _check_context(self, request: _Request, completion: Completion) -> None:
         """Raises if the server's context silently kept the model from reading or from writing."""

@@ -26,7 +26,7 @@ async def make_attempt(
     conversation = Conversation(prompts.opening(method, task, reasoning=reasoning), ask)
     if method.loop:
         assert workbench, f"{method.name} needs a workbench"
-        return await method.loop(conversation, workbench, prompts.feedback)
+        return await method.loop(conversation, workbench, prompts.feedback_for(method))
     if (actions := await conversation.actions()) is None:
         return conversation.failure
     return attempt_from_actions(actions, method.judged_as)

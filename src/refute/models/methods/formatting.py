@@ -10,8 +10,12 @@ from refute.core.attempt import Method
 from refute.core.description import describe_problem
 from refute.core.program import Program
 from refute.core.task import Task
+from refute.core.verdict import cut
 from refute.models.methods.replies import NEEDED_ACTIONS
 from refute.models.methods.workbench import Execution
+
+# Enough of an input or an output for the model to see its fault, at a small cost in tokens.
+_MAX_SHOWN_CHARACTERS = 600
 
 
 def task_parts(task: Task) -> dict[str, str]:
@@ -27,6 +31,10 @@ def task_parts(task: Task) -> dict[str, str]:
 
 def show_execution(execution: Execution) -> str:
     return json.dumps(asdict(execution), ensure_ascii=False)
+
+
+def show_output(text: str | bytes) -> str:
+    return f"```\n{cut(text, _MAX_SHOWN_CHARACTERS).rstrip()}\n```"
 
 
 def show_reply(reason: str, programs: Mapping[str, str]) -> str:

@@ -26,7 +26,7 @@ _ORIGINAL_METHODS = ("zero_shot", "few_shot", "zero_shot_oracle", "randsearch", 
 _DIGESTED_METHODS = (*_ORIGINAL_METHODS, "react", "react_demo", "randsearch_repair")
 _PLACEHOLDER = r"(\\?)\{\{ ?([A-Za-z_]{3,}) ?\}\}"
 _TASK_PLACEHOLDERS = ("problem", "target", "target_language", "reference")
-_PLACEHOLDERS = (*_TASK_PLACEHOLDERS, "worked_examples", "sample_conversation")
+_PLACEHOLDERS = (*_TASK_PLACEHOLDERS, "worked_examples", "sample_conversation", "max_steps")
 # No model's context holds more, so a larger file was named by mistake.
 _MAX_FILE_BYTES = 8 << 20
 
@@ -62,7 +62,12 @@ class Prompts:
         """Changes with the wording, but not with the files' place or encoding, or a new method."""
         names = {name for each in (*_DIGESTED_METHODS, method.name) for name in _file_names(each)}
         own, given = ({n: t[n] for n in names & t.keys()} for t in (self.own, self.given))
-        return digest(own, given, self.examples, self.sample, self.feedback)
+        return digest(own, given, self.examples, self.sample, self.feedback_for(method))
+
+    def feedback_for(self, method: AskingMethod) -> Mapping[str, str]:
+        """`feedback` is in every released method's digest, so a later method has its own table."""
+        own = f"{method.name}.toml"
+        return prompt_table(own) if (_OWN_FOLDER / own).is_file() else self.feedback
 
     def _templates_of(self, method: str, *, reasoning: bool) -> tuple[str, str]:
         """The system and the human template. Raises InputError if the folder lacks one."""
@@ -98,6 +103,8 @@ class Prompts:
                 case "sample_conversation":
                     shown = Task.from_row(self.sample).without_reference()
                     return show_conversation(self.sample, shown)
+                case "max_steps":
+                    return str(method.options["max_steps"])
                 case "target_language":
                     return task.target.lang if task.target and task.target.lang else "not given"
             placed.add(found[2])
@@ -158,4 +165,6 @@ def _read(file: Path, method: AskingMethod) -> str:
                 )
             if not escape and name == "reference" and not method.sees_reference:
                 raise InputError(f"{where} would show the reference, which this method never sees")
+            if not escape and name == "max_steps" and name not in method.options:
+                raise InputError(f"{where} has no value, since this method counts no steps")
     return text

@@ -132,10 +132,15 @@ def _stored(path: Path, run: Run) -> dict[str, list[Any]]:
     attempts: dict[str, list[Any]] = defaultdict(list)
     for _, value in read_records(path):
         entry = fields.record(value, "a prediction")
-        if not run.origin.generated or entry.get("generated") == run.origin.generated:
+        if not run.origin.generated or _is_same_run(entry.get("generated"), run.origin.generated):
             listed = fields.items(entry, "attempts")
             attempts[fields.problem_id(entry)] += [fields.record(a, "an attempt") for a in listed]
     return attempts
+
+
+def _is_same_run(generated: object, judged: Mapping[str, Any]) -> bool:
+    """A run that an earlier release began gains `tools` when it is resumed."""
+    return isinstance(generated, dict) and generated | {"tools": 0} == {**judged, "tools": 0}
 
 
 def _conversations(predictions: Path, run: Run) -> dict[Slot, list[dict[str, str]]]:
@@ -148,10 +153,11 @@ def _conversations(predictions: Path, run: Run) -> dict[Slot, list[dict[str, str
 def _shown(name: str, attempt: Any, turns: dict[Slot, list[dict[str, str]]]) -> dict[str, Any]:
     number = attempt.get("attempt")
     messages = turns.get((name, number), []) if isinstance(number, int) else []
-    given = attempt.get("input")
+    given, hunt = attempt.get("input"), attempt.get("hunt")
     counts = all(fields.is_null(attempt.get(key)) for key in ("generate_inp", "error"))
     return {
         **({"given": cut(given)} if counts and isinstance(given, str) else {}),
+        **({"rounds": str(hunt.get("rounds"))} if isinstance(hunt, dict) else {}),
         "programs": [
             (title, str(part.get("lang")), cut(str(part.get("code")), _MAX_PROGRAM_CHARACTERS))
             for key, title in (("generate_inp", "Generator"), ("solve_brute", "Brute force"))

@@ -46,6 +46,8 @@ class HuntOptions:
     samples: Sequence[bytes] = ()
     # Sees each turn's trials on valid inputs, and then those on inputs that were not validated.
     on_trials: Callable[[Sequence[Trial], Sequence[Trial]], None] | None = None
+    # Only inputs that pass this test are tried.
+    admits: Callable[[bytes], bool] | None = None
     # Tactics to leave out, by name, or `learning`, `shrinking` or `hints`.
     without: frozenset[str] = frozenset()
 

@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from refute.models.chat import Finish, Unanswered
 from refute.models.client.openai_chat import Client
 from refute.models.methods.attempt import make_attempt
 from refute.models.methods.replies import attempt_from_reply
+from refute.models.methods.text_calls import show_tools
 from refute.storage.entries import refuse_newer_file
 from refute.storage.journal import Journal, open_journal
 from refute.tasks import TaskSet
@@ -20,7 +22,7 @@ from refute.workers.session import Session
 from refute.workflows.generate.budget import MAX_UNANSWERED_IN_A_ROW, Budget, Halted
 from refute.workflows.generate.journal_records import ConversationRecord, History, Slot, Usage
 from refute.workflows.generate.journaled_conversation import JournaledConversation
-from refute.workflows.generate.plan import Plan
+from refute.workflows.generate.plan import Plan, native_tools
 from refute.workflows.generate.predictions_file import PredictionsFile
 from refute.workflows.generate.workbench import SandboxWorkbench
 
@@ -78,11 +80,13 @@ async def generate_predictions(
             _parse_again(file.answers, history, journal, plan)
         scope = {"tasks": tasks.describe(), "attempts": options.attempts}
         journal.begin({**plan.describe(), "url": client.service.public_url, **scope})
-        budget = Budget(client.ask, history, options.max_cost, options.price)
+        tools = native_tools(plan.method)
+        ask, overhead = partial(client.ask, tools=tools), len(show_tools(tools))
+        budget = Budget(ask, history, options.max_cost, options.price, overhead)
 
         async def attempt(name: str, number: int) -> dict[str, Any]:
             task, prompt = tasks[name], prompts[name]
-            workbench = SandboxWorkbench(session, task) if session else None
+            workbench = SandboxWorkbench(session, task, number) if session else None
             identity = ConversationRecord(
                 settings=plan.digest, problem_id=name, attempt=number, prompt=prompt
             )

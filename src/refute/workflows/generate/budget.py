@@ -17,11 +17,20 @@ class Halted(Exception):
 
 
 class Budget:
-    """`price` is in dollars for a million tokens in and out, for a service that names no cost."""
+    """`price` is in dollars for a million tokens in and out, for a service that names no cost.
+
+    `overhead` counts the characters that each request sends beside its messages.
+    """
 
     def __init__(
-        self, ask: Ask, history: History, max_cost: float | None, price: Sequence[float] | None
+        self,
+        ask: Ask,
+        history: History,
+        max_cost: float | None,
+        price: Sequence[float] | None,
+        overhead: int = 0,
     ) -> None:
+        self._overhead = overhead
         self._ask, self._spent, self._max_cost, self._price = ask, history.usage, max_cost, price
         if history.unpriced_usage.replies:
             self._spent += Usage(cost=self._cost(history.unpriced_usage))
@@ -43,7 +52,7 @@ class Budget:
         try:
             reply = self._priced(await self._ask(messages), messages)
             self._spent += Usage(1, cost=reply.cost)
-            self._unpriced |= self._spent.cost is None and bool(reply.text)
+            self._unpriced |= self._spent.cost is None and bool(reply.text or reply.tool_calls)
             return reply
         except GaveUp as failure:
             failure.spent = self._priced(failure.spent)
@@ -64,11 +73,11 @@ class Budget:
     def _priced(self, reply: Reply, messages: Sequence[Message] = ()) -> Reply:
         if reply.cost is not None:
             return reply
-        if reply.input_tokens or reply.output_tokens or not (reply.text or reply.thoughts):
+        if reply.input_tokens or reply.output_tokens or not reply.characters:
             return replace(reply, cost=self._cost(reply))
         # The server counts no tokens. Without an estimate, the limit would never be reached.
-        sent = sum(len(message.content) for message in messages) / CHARACTERS_PER_TOKEN
-        written = (len(reply.text) + len(reply.thoughts)) / CHARACTERS_PER_TOKEN
+        sent = sum((each.characters for each in messages), self._overhead) / CHARACTERS_PER_TOKEN
+        written = reply.characters / CHARACTERS_PER_TOKEN
         return replace(reply, cost=self._cost(Usage(1, round(sent), round(written))))
 
     def _cost(self, used: Reply | Usage) -> float | None:

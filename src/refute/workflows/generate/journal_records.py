@@ -6,19 +6,22 @@ conversation follows from its steps alone, so replaying them resumes it with not
 
 from collections import defaultdict
 from collections.abc import Hashable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, field_serializer
 
+from refute.core.digest import ONLY_IF_SET
+from refute.core.tool import ToolResult
 from refute.models.chat import Message, Reply
 from refute.models.client.stored_faults import is_service_error, is_service_fault
-from refute.models.methods.workbench import Execution
+from refute.models.methods.workbench import Execution, HuntResult
 from refute.storage.journal import JournalRecord, read_journal
 
 # A task's id, and the number of an attempt on it, from 0.
 Slot = tuple[str, int]
+_ONLY_IF_SET = {each.name for each in fields(Message) if each.metadata == ONLY_IF_SET}
 
 
 @dataclass(frozen=True)
@@ -61,12 +64,24 @@ class ConversationRecord(JournalRecord, frozen=True):
     execution: Execution | None = None
     objection: str | None = None
     faults: list[str] = Field(default=[], description="The objections to a search's programs.")
+    hunt: HuntResult | None = None
+    tool_result: ToolResult | None = None
     answer: dict[str, Any] | None = None
     lost: Reply | None = Field(default=None, description="Charged for, and never answered.")
 
     @property
     def lookup_key(self) -> Hashable:
         return self.settings, self.problem_id, self.attempt, self.prompt, self.step
+
+    @field_serializer("sent", "reply", "lost", mode="wrap")
+    def _without_unset(self, value: Any, dump: SerializerFunctionWrapHandler) -> Any:
+        """So that a conversation without tool calls is stored as it always was."""
+        dumped = dump(value)
+        for each in dumped if isinstance(dumped, list) else filter(None, [dumped]):
+            for name in _ONLY_IF_SET & each.keys():
+                if not each[name]:
+                    del each[name]
+        return dumped
 
 
 @dataclass
@@ -120,13 +135,15 @@ def read_conversations(predictions: Path, settings: str) -> dict[Slot, list[dict
     steps: dict[Slot, dict[int, list[dict[str, str]]]] = defaultdict(dict)
     for record in read_journal(predictions, ConversationRecord):
         if record.settings == settings and record.reply and record.step is not None:
-            said = {"role": "assistant", "content": record.reply.text}
+            calls = (f"{call.name}({call.arguments})" for call in record.reply.tool_calls)
+            text = "\n\n".join(filter(None, (record.reply.text, *calls)))
+            said = {"role": "assistant", "content": text}
             said |= {"thoughts": record.reply.thoughts} if record.reply.thoughts else {}
-            sent = map(asdict, record.sent if record.step else [])
+            sent = [{"role": each.role, "content": each.content} for each in record.sent]
             slot = record.problem_id, record.attempt
             # A step that is made again replaces those that followed it.
             earlier = {step: turn for step, turn in steps[slot].items() if step < record.step}
-            steps[slot] = earlier | {record.step: [*sent, said]}
+            steps[slot] = earlier | {record.step: [*(sent if record.step else []), said]}
     return {
         slot: [message for number in sorted(turns) for message in turns[number]]
         for slot, turns in steps.items()

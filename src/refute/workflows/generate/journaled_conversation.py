@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from refute.core.program import Program
-from refute.models.chat import Ask, GaveUp, Message, Reply
-from refute.models.methods.workbench import Execution, Workbench
+from refute.core.tool import ToolDefinition, ToolResult
+from refute.models.chat import Ask, GaveUp, Message, Reply, ToolCall
+from refute.models.methods.workbench import Execution, HuntResult, Workbench
 from refute.storage.journal import Journal
 from refute.workflows.generate.journal_records import ConversationRecord, Usage
 
@@ -54,6 +55,23 @@ class JournaledConversation:
     async def search_objections(self, generator: Program, brute: Program) -> list[str]:
         assert self.workbench
         return await self._step("faults", self.workbench.search_objections, generator, brute)
+
+    async def brute_objections(self, brute: Program) -> list[str]:
+        assert self.workbench
+        return await self._step("faults", self.workbench.brute_objections, brute)
+
+    async def hunt(self, brute: Program, timeout: float, max_rounds: int | None) -> HuntResult:
+        assert self.workbench
+        return await self._step("hunt", self.workbench.hunt, brute, timeout, max_rounds)
+
+    @property
+    def tools(self) -> Sequence[ToolDefinition]:
+        assert self.workbench
+        return self.workbench.tools
+
+    async def call_tool(self, call: ToolCall) -> ToolResult:
+        assert self.workbench
+        return await self._step("tool_result", self.workbench.call_tool, call)
 
     def record(self, **content: Any) -> None:
         self.journal.add(self.identity.model_copy(update=content))

@@ -6,10 +6,25 @@ from typing import Any
 
 from refute.core.digest import digest
 from refute.core.task import Task
+from refute.core.tool import ToolDefinition
 from refute.models.chat import Message
 from refute.models.client.sampling import Sampling
 from refute.models.methods.prompts import Prompts
 from refute.models.methods.registry import AskingMethod
+from refute.models.methods.text_calls import show_tools
+from refute.models.methods.tool_agent import ToolAgent
+from refute.workflows.tools.toolbox import TASK_TOOLS
+
+
+def tool_names(method: AskingMethod) -> list[str]:
+    """All that the model has beyond the task, as predictions and reports name it."""
+    called = TASK_TOOLS if isinstance(method.loop, ToolAgent) else ()
+    return [*method.aids, *(each.name for each in called)]
+
+
+def native_tools(method: AskingMethod) -> tuple[ToolDefinition, ...]:
+    """Those that each request offers in a field of its own."""
+    return TASK_TOOLS if method.options.get("tool_calls") == "native" else ()
 
 
 @dataclass(frozen=True)
@@ -30,6 +45,7 @@ class Plan:
             "sampling": asdict(self.sampling),
             "reasoning": self.reasoning,
             "prompts": self.prompts.digest_for(self.method),
+            **self.method.options,
         }
 
     @cached_property
@@ -38,7 +54,12 @@ class Plan:
         return digest(self.identity)
 
     def describe(self) -> dict[str, Any]:
-        return {**self.identity, "settings": self.digest}
+        return {**self.identity, "tools": tool_names(self.method), "settings": self.digest}
+
+    @property
+    def shown_tools(self) -> str:
+        """The definitions that come with the opening, be it in a field or in the prompt."""
+        return show_tools(TASK_TOOLS) if isinstance(self.method.loop, ToolAgent) else ""
 
     def opening(self, task: Task) -> list[Message]:
         """The first request's messages, or none if the task lacks what the method shows."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from refute.core.errors import InputError
+from refute.models.methods.registry import OPTIONS
 from refute.storage.atomic import is_stream, replace_file
 from refute.storage.journal import Header, journal_path, read_journal
 from refute.storage.records import read_records
@@ -94,6 +95,7 @@ class PredictionsFile:
             if name == "prompts"
             else f"{name.replace('asked_by', 'method')} {theirs.get(name)}, not {value}"
             for name, value in ours.items()
-            if theirs.get(name) != value
+            # Another method's options are no difference worth naming.
+            if theirs.get(name) != value and (name in theirs or name not in OPTIONS)
         ]
         return f"predictions made with {'; '.join(changes) or 'other settings'}"

@@ -1,12 +1,15 @@
 """Runs a model's code in the sandbox, as its tool. The workers are never sent the reference."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TypeVar
 
 from refute.core.program import Program
 from refute.core.task import Task
+from refute.core.tool import ToolDefinition, ToolResult
 from refute.core.verdict import cut
 from refute.judge.calibration import Case, valid_cases
 from refute.judge.comparison import Comparison
@@ -15,13 +18,16 @@ from refute.judge.unjudged import Unjudged
 from refute.judge.validation import Validators
 from refute.languages.builds import Role
 from refute.languages.registry import language_of
-from refute.models.chat import Unanswered
-from refute.models.methods.workbench import Execution
+from refute.models.chat import ToolCall, Unanswered
+from refute.models.methods.formatting import show_output
+from refute.models.methods.workbench import Execution, HuntResult
 from refute.sandbox.faults import BuildFailed, HarnessFault, Stalled
 from refute.sandbox.run import Status
 from refute.search.stress.generator_inputs import round_seed
 from refute.workers.evaluator import AttemptFailed, Evaluator, reading_attempts_output
 from refute.workers.session import Session
+from refute.workflows.generate import brute_force
+from refute.workflows.tools.toolbox import TASK_TOOLS, Toolbox
 
 T = TypeVar("T")
 
@@ -29,16 +35,30 @@ T = TypeVar("T")
 _TRIAL_ROUNDS = 30
 # A slow generator gets fewer rounds, so that the conversation is not held up.
 _MAX_TRIAL_SECONDS = 10
-# Enough of an input or an output for the model to see its fault, at a small cost in tokens.
-_MAX_SHOWN_CHARACTERS = 600
 
 
 class SandboxWorkbench:
-    """A fault of the machine raises Unanswered, so that the model is never told of it."""
+    """A fault of the machine raises Unanswered, so that the model is never told of it.
 
-    def __init__(self, session: Session, task: Task) -> None:
-        self._session = session
+    `repeat` numbers the attempts on the task, so that each hunts with its own seed.
+    """
+
+    tools: Sequence[ToolDefinition] = TASK_TOOLS
+
+    def __init__(self, session: Session, task: Task, repeat: int = 0) -> None:
+        self._session, self._repeat = session, repeat
         self._task = task.without_reference()
+
+    async def call_tool(self, call: ToolCall) -> ToolResult:
+        with _unanswered_on_fault():
+            return await self._toolbox.call(call.name, call.arguments)
+
+    async def brute_objections(self, brute: Program) -> list[str]:
+        return await self._call(brute_force.brute_objections, self._task, brute)
+
+    async def hunt(self, brute: Program, timeout: float, max_rounds: int | None) -> HuntResult:
+        effort = (timeout, max_rounds, self._repeat)
+        return await self._call(brute_force.hunt_with_brute, self._task, brute, *effort)
 
     async def run(self, program: Program, input_printer: Program | None) -> Execution:
         return await self._call(_run, program, input_printer)
@@ -49,11 +69,21 @@ class SandboxWorkbench:
     async def search_objections(self, generator: Program, brute: Program) -> list[str]:
         return await self._call(_search_objections, self._task, generator, brute)
 
+    @cached_property
+    def _toolbox(self) -> Toolbox:
+        return Toolbox.for_task(self._session, self._task)
+
     async def _call(self, function: Callable[..., T], *arguments: object) -> T:
-        try:
+        with _unanswered_on_fault():
             return await asyncio.wrap_future(self._session.pool.submit(function, *arguments))
-        except HarnessFault as fault:
-            raise Unanswered(f"the machine could not run the model's code: {fault}") from None
+
+
+@contextlib.contextmanager
+def _unanswered_on_fault() -> Iterator[None]:
+    try:
+        yield
+    except HarnessFault as fault:
+        raise Unanswered(f"the machine could not run the model's code: {fault}") from None
 
 
 def execute(evaluator: Evaluator, program: Program, given: bytes, role: Role) -> Execution:
@@ -123,7 +153,8 @@ def _try_generator(evaluator: Evaluator, task: Task, generator: Program) -> Iter
         given = unix_lines(evaluator.generate(build, seed))
         seen.append(hash(given))
         if objection := validators.objection(given):
-            yield f"The validator rejects an input of the generator: {objection}\n{_shown(given)}"
+            shown = show_output(given)
+            yield f"The validator rejects an input of the generator: {objection}\n{shown}"
     if len(seen) > 1 and len(set(seen)) == 1:
         yield f"The generator printed the same input in all of {len(seen)} runs."
 
@@ -135,11 +166,11 @@ def _try_brute(evaluator: Evaluator, task: Task, brute: Program) -> Iterator[str
     comparison = Comparison.of(evaluator.runtime, task, evaluator.settings)
     for case in valid_cases(task, _validators(evaluator, task)):
         ran = execute(evaluator, brute, case.given, Role.BRUTE_FORCE)
-        place = f"on example {case.number}"
+        place, shown = f"on example {case.number}", show_output(ran.output)
         if ran.status != "OK":
-            yield f"The brute force ended with {ran.status} {place}.\n{_shown(ran.output)}"
+            yield f"The brute force ended with {ran.status} {place}.\n{shown}"
         elif at := _where_wrong(comparison, case, ran.output.encode()):
-            yield f"The brute force is wrong {place}, at {at}. It printed:\n{_shown(ran.output)}"
+            yield f"The brute force is wrong {place}, at {at}. It printed:\n{shown}"
 
 
 def _where_wrong(comparison: Comparison, case: Case, output: bytes) -> str | None:
@@ -151,7 +182,3 @@ def _where_wrong(comparison: Comparison, case: Case, output: bytes) -> str | Non
 def _validators(evaluator: Evaluator, task: Task) -> Validators:
     validators = Validators.of(evaluator.repeater, task, evaluator.settings.generator_limits)
     return replace(validators, finish=True)
-
-
-def _shown(text: str | bytes) -> str:
-    return f"```\n{cut(text, _MAX_SHOWN_CHARACTERS).rstrip()}\n```"

@@ -54,7 +54,7 @@ function outputs(attempt) {
 }
 
 function message([role, content, thoughts]) {
-  const title = role === "assistant" ? "Model" : "Harness";
+  const title = { assistant: "Model", tool: "Tool" }[role] ?? "Harness";
   const thinking = thoughts && folded("Thoughts", false, make("pre", { tabIndex: 0 }, thoughts));
   return make("div", { className: "message" }, thinking, block(title, content));
 }
