@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from refute.core.settings import MIB, Limits
+from refute.core.settings import MIB, Limits, Settings
 from refute.core.task import Task
 
 # Setters expect a solution that is too slow to need at least this many times the limit.
@@ -25,6 +25,11 @@ class ProblemLimits:
     def of(cls, task: Task) -> Self:
         seconds = task.time_limit_ms / 1000 if task.time_limit_ms else None
         return cls(seconds, int(task.memory_limit_mb * MIB) if task.memory_limit_mb else None)
+
+    @classmethod
+    def in_force(cls, task: Task, settings: Settings) -> Self:
+        """The task's own, if the settings ask for them."""
+        return cls.of(task) if settings.limits == "task" else cls()
 
     def __bool__(self) -> bool:
         return bool(self.seconds or self.memory_bytes)

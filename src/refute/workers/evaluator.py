@@ -157,7 +157,7 @@ def _hunter(task: PreparedTask, timeout: float, seed: int) -> "Hunter":
     from refute.search.hunt.hunter import Hunter
     from refute.search.hunt.options import HuntOptions
 
-    limits = ProblemLimits.of(task.task) if task.settings.limits == "task" else ProblemLimits()
+    limits = ProblemLimits.in_force(task.task, task.settings)
     return Hunter(task, HuntOptions(timeout, seed, task.settings.max_rounds, limits=limits))
 
 

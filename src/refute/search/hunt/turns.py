@@ -69,7 +69,9 @@ class Turns:
             clock.charge(DRAWING)
         by_text = {text_of(each): each for each in drawn if each}
         allowed = list(filter(throttle.allows, by_text) if tactic.throttled else by_text)
-        new = list(filter(self._seen.add, filter(self._options.admits, allowed)))
+        if admits := self._options.admits:
+            allowed = list(filter(admits, allowed))
+        new = list(filter(self._seen.add, allowed))
         tactic.tried += len(new)
         valid, unvalidated = self._admit(tactic, new, by_text)
         self._fruitless_draws = 0 if valid else self._fruitless_draws + len(drawn)

@@ -90,7 +90,7 @@ class KnownSolutions:
         options, task = self._options, self._prepare(known.task)
         share = (options.timeout - self._clock.measured()) / hunts_left
         seconds = options.timeout if self._clock.replays else max(share, _MIN_HUNT_SECONDS)
-        limits = ProblemLimits.of(task.task) if task.settings.limits == "task" else ProblemLimits()
+        limits = ProblemLimits.in_force(task.task, task.settings)
         chosen = HuntOptions(seconds, options.seed, options.max_rounds, limits=limits)
         verdict = Hunter(task, replace(chosen, without=frozenset(["hints"]))).hunt()
         if not verdict.success or verdict.input is None:

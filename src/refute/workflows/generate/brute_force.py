@@ -75,7 +75,7 @@ def hunt_with_brute(
     repeat: int,
 ) -> HuntResult:
     """`repeat` numbers the task's attempts. The first has the seed of `refute hunt`."""
-    limits = ProblemLimits.of(task) if evaluator.settings.limits == "task" else ProblemLimits()
+    limits = ProblemLimits.in_force(task, evaluator.settings)
     options = HuntOptions(timeout, evaluator.seed_for(None, repeat), max_rounds, limits=limits)
     try:
         prepared = _with_brute(evaluator, task, brute)
@@ -83,10 +83,9 @@ def hunt_with_brute(
         result = HuntResult(examples=trial.examples, examples_passed=len(trial.passed))
         if trial.wrong and not any(_smaller_than(trial.wrong[0])(each) for each in trial.passed):
             return replace(result, why_not=cut(f"no hunt was made. {trial.faults[0]}"))
-        # It is known to be wrong at the size of that example.
-        admits = _smaller_than(trial.wrong[0]) if trial.wrong else None
-        result = _hunt(prepared, replace(options, admits=admits), result)
-        return _with_smaller_find(prepared, options, trial, result)
+        if trial.wrong:  # it is known to be wrong at the size of that example
+            options = replace(options, admits=_smaller_than(trial.wrong[0]))
+        return _with_smaller_find(prepared, options, trial, _hunt(prepared, options, result))
     except (AttemptFailed, Unjudged) as failure:
         return HuntResult(why_not=cut(f"no hunt was made. {failure.verdict.info}"))
 
