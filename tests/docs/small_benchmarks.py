@@ -38,6 +38,7 @@ SMALL = {
     "languages": (f"{_ONCE} --only Rust", {}),
     "large_input": ("--megabytes 0.1 --only refuted", {}),
     "learning": ("--seconds 0.3 --max_size 20", {}),
+    "methods": ("", {"TASKS": load_tasks("starter", only=[stand_ins.STARTER_TASK])}),
     "no_validator": (_SHORT, {}),
     "packages": ("", {}),
     "real_search": ("", {"INPUTS": 5, "SECONDS": 0.01, "GENERATORS": _GENERATORS}),

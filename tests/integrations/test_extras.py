@@ -5,7 +5,7 @@ import tomllib
 
 from tests import support
 
-FRAMEWORKS = ["dask", "distributed", "inspect_ai", "openai", "torch", "trl", "verl"]
+FRAMEWORKS = ["dask", "distributed", "inspect_ai", "mcp", "openai", "torch", "trl", "verl"]
 
 
 def without_frameworks(folder, code):
@@ -33,3 +33,5 @@ def test_a_missing_extra_is_named(tmp_path):
     assert "Traceback" not in done.stderr
     done = without_frameworks(tmp_path, "import refute.integrations.inspect_task")
     assert "refute[inspect]" in done.stderr
+    done = without_frameworks(tmp_path, "import refute.cli; sys.exit(refute.cli.main(['serve']))")
+    assert done.returncode == 3 and "refute[mcp]" in done.stderr

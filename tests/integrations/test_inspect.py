@@ -18,8 +18,9 @@ from refute.core.verdict import cut
 from refute.integrations import inspect_task
 from refute.models.methods.registry import METHODS
 from refute.tasks.sources.starter import demo_predictions
+from refute.workflows.tools.toolbox import TASK_TOOLS
 from tests import support
-from tests.models.scripted import Raw, ScriptedServer, completion
+from tests.models.scripted import Raw, ScriptedServer, calling, completion
 from tests.support import HARMLESS, OVERFLOW, action, prints, row
 
 HIT = action("print_fail_case", prints(OVERFLOW))
@@ -83,13 +84,15 @@ def test_the_command_gives_the_verdicts_of_refute_eval_on_starter_tasks(tmp_path
     assert log.results.scores[0].metrics["accuracy"].value == pytest.approx(refuted / len(tasks))
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [name for name in METHODS if name != "agent"])
 def test_every_method_holds_the_conversation_of_refute_generate(method):
     def answer(request):
         turn = len(request["messages"]) // 2
         if method.startswith("react"):
             run = action("run_code", "print(6 * 7)")
             return [run, action("print_fail_case", prints("invalid")), HIT][turn - 1]
+        if method == "brute_hunt":
+            return action("solve_brute", support.RIGHT_PY if turn > 1 else "print(0)")
         if method.startswith("randsearch"):
             wide = "import random; print(9); print(*(random.randrange(10**9) for _ in range(9)))"
             broken = method == "randsearch_repair" and turn == 1
@@ -104,6 +107,24 @@ def test_every_method_holds_the_conversation_of_refute_generate(method):
         asking = ["--model", "model", "--base_url", server.url, "--method", method]
         assert main(["generate", *asking, "--tasks", "tasks.jsonl"]) == 0
     assert [each["messages"] for each in requests] == [each["messages"] for each in server.requests]
+
+
+def test_the_agent_has_the_tools_of_refute_generate_and_the_log_shows_their_calls():
+    def answer(request):
+        if len(request["messages"]) == 2:
+            calls = ("check_input", {"input": "2\n1\n"}), ("absent", {}), ("stress", "{")
+            return calling(*calls)
+        return calling(("submit", {"input": OVERFLOW}))
+
+    log, requests = evaluate(answer, arguments={"method": "agent", "max_steps": 3})
+    assert [score.value for score in scores(log)] == ["C"]
+    offered = [each["function"]["name"] for each in requests[0]["tools"]]
+    assert offered == [each.name for each in TASK_TOOLS] == log.eval.metadata["tools"]
+    checked, absent, malformed = (json.loads(m["content"]) for m in requests[1]["messages"][3:])
+    assert "wrong count" in checked["objection"] and "no tool 'absent'" in absent["error"]
+    assert "error" in malformed
+    called = [each.function for each in log.samples[0].events if each.event == "tool"]
+    assert called == ["check_input", "absent", "stress", "submit"]
 
 
 def test_epochs_give_pass_at_k_and_unjudged_is_unscored():

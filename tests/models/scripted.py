@@ -45,6 +45,19 @@ def completion(
     return {"model": "scripted", "choices": [choice], "usage": usage}
 
 
+def calling(*calls: tuple[str, Any], **message: Any) -> Raw:
+    """A reply that calls tools, each a name and its arguments. Those that are text go unchanged."""
+    listed = [
+        {
+            "id": f"id{number}",
+            "type": "function",
+            "function": {"name": name, "arguments": a if isinstance(a, str) else json.dumps(a)},
+        }
+        for number, (name, a) in enumerate(calls)
+    ]
+    return Raw(200, completion(None, finish="tool_calls", tool_calls=listed, **message))
+
+
 def error(status: int, message: str, /, **more: Any) -> Raw:
     return Raw(status, {"error": {"message": message, **more}})
 

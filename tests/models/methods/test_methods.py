@@ -27,6 +27,8 @@ CUT = Reply(says(print_fail_case="cut()", generate_tc="cut()"), finish=Finish.CU
 class Script:
     """Both the model, whose last reply repeats, and a workbench that objects so many times."""
 
+    tools = ()
+
     def __init__(self, method, *replies, objections=0, **changes):
         self.replies, self.objections = replies, objections
         self.requests, self.runs = [], []
@@ -57,7 +59,8 @@ class Script:
         return list(filter(None, [await self.submission_objection(generator)]))
 
 
-@pytest.mark.parametrize("method", METHODS)
+# The others are tested with the real workbench, in tests/workflows/generate.
+@pytest.mark.parametrize("method", [name for name in METHODS if not METHODS[name].options])
 def test_every_method_answers_and_only_oracles_see_the_reference(method):
     script = Script(method, RUN + SUBMIT + SEARCH, SUBMIT, objections=1, correct_python="SECRET")
     sent = "".join(message.content for request in script.requests for message in request)

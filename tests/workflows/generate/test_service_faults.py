@@ -6,9 +6,8 @@ from unittest import mock
 import pytest
 
 from refute.models.chat import Finish, Reply
-from tests.in_process import refute
 from tests.models import services
-from tests.models.scripted import Raw, ScriptedServer, completion
+from tests.models.scripted import Raw, completion
 from tests.support import (
     HARMLESS,
     OVERFLOW,
@@ -18,8 +17,8 @@ from tests.support import (
     action,
     prints,
     row,
-    verdicts,
 )
+from tests.workflows.generate.asking import attempt, generate, in_turn, reasons, run, turn
 
 ANSWER, DRAFT = (action("print_fail_case", prints(text)) for text in (OVERFLOW, HARMLESS))
 TURNS = {
@@ -44,34 +43,8 @@ def no_backoff(monkeypatch):
     monkeypatch.setattr("refute.models.client.retries.MAX_BACKOFF", 0.001)
 
 
-def turn(body):
-    return sum(message["role"] == "assistant" for message in body["messages"])
-
-
 def model(method):
-    return lambda body: TURNS[method][min(turn(body), len(TURNS[method]) - 1)]
-
-
-def run(folder, answer, *arguments):
-    with ScriptedServer(answer) as server:
-        done = refute(folder, *arguments, "--base_url", server.url)
-    done.stderr, done.requests = " ".join(done.stderr.split()), server.requests
-    return done
-
-
-def generate(folder, answer, method="zero_shot", name="m", statement="Add."):
-    (folder / "tasks.jsonl").write_text(json.dumps(row(statement=statement)))
-    flags = ["--model", name, "--method", method, "--tasks", "tasks.jsonl", "--jobs", "1"]
-    return run(folder, answer, "generate", *flags)
-
-
-def reasons(folder):
-    refute(folder, "eval", "--pred_path", "preds.json", "--tasks", "tasks.jsonl", "--jobs", "1")
-    return [verdict["reason"] for verdict in verdicts(folder)]
-
-
-def attempt(folder):
-    return json.loads((folder / "preds.json").read_text())[0]["attempts"][0]
+    return in_turn(*TURNS[method])
 
 
 def replying(*replies):
@@ -120,7 +93,9 @@ def test_a_cut_prompt_is_asked_again_of_a_larger_context(tmp_path, method):
     ids=["vllm", "anthropic"],
 )
 def test_a_mended_request_is_announced_and_recorded(tmp_path, service, name, change, method):
-    first, second = (generate(tmp_path, service(model(method)), method, name) for _ in range(2))
+    first, second = (
+        generate(tmp_path, service(model(method)), method, name=name) for _ in range(2)
+    )
     assert first.returncode == 0 and change in first.stderr and change in second.stdout
     assert second.requests == [] and change in attempt(tmp_path)["adjustments"][0]
     assert reasons(tmp_path) == ["wrong_answer"]
