@@ -10,6 +10,7 @@ from refute.core.settings import Machine
 from refute.execution.runtime import Runtime
 from refute.sandbox.cores import usable_cores
 from refute.workers.evaluator import Evaluator
+from tests import wheel
 from tests.support import LIMITS, QUICK
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -56,3 +57,9 @@ def impatient():
 def runtime():
     with Runtime(Machine()) as runtime:
         yield runtime
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """The folder of an environment that has refute from its wheel."""
+    return wheel.install(tmp_path_factory.mktemp("wheel"))

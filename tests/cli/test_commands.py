@@ -3,14 +3,13 @@ import signal
 import subprocess
 import sys
 import tomllib
-import zipfile
 from pathlib import Path
 
 import pytest
 
 from refute.cli import main
 from refute.cli.app import parse
-from tests import in_process
+from tests import in_process, wheel
 from tests.support import (
     HARMLESS,
     LENIENT,
@@ -97,15 +96,12 @@ def test_bad_input_exits_2_and_writes_no_results(tmp_path, run, flags, message):
     assert not (tmp_path / "results.json").exists()
 
 
-def test_the_demo_runs_from_a_wheel_and_writes_nothing_into_it(tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
-    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    site = tmp_path / "site"
-    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
-    installed = sorted(site.rglob("*"))
-    done = refute(tmp_path, "demo", env={"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "1"})
+def test_the_demo_runs_from_a_wheel_and_writes_nothing_into_it(tmp_path, installed):
+    site, before = wheel.site_of(installed), sorted(installed.rglob("*"))
+    command = [installed / "bin/refute", "demo"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0 and "Expected (reference)" in done.stdout
-    assert sorted(site.rglob("*")) == installed
+    assert sorted(installed.rglob("*")) == before
     demo = tomllib.loads((site / "refute/tasks/sources/starter_set/demo.toml").read_text())
     assert {
         result["problem_id"]: "{outcome}/{reason}".format(**result["verdicts"][0])

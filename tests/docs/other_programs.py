@@ -53,7 +53,7 @@ def run(reader, words):
 def serve(reader, arguments, *, has_port):
     """`refute serve` must answer a client's first request, and end when it is told to."""
     hello = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": _HANDSHAKE})
-    command = [sys.executable, "-m", "refute", *arguments]
+    command = [reader.installed / "bin/refute", *arguments]
     if has_port:
         with _started(reader, [*command, "--port", "0"]) as log:
             url = wait_for(lambda: re.search(r"http://127\.0\.0\.1\S+", log.read_text()))[0]

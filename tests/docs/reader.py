@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from contextlib import ExitStack
 
 import huggingface_hub
@@ -40,12 +39,15 @@ _PLACEHOLDER = re.compile(r"[A-Z]+(\.\.\.)?")
 
 
 class Reader(ExitStack):
-    """`model` answers for every model, and `hub` has the published data set."""
+    """`model` answers for every model, and `hub` has the published data set.
 
-    def __init__(self, folder, monkeypatch, runtime):
+    Python blocks and `refute serve` run in the environment `installed`.
+    """
+
+    def __init__(self, folder, monkeypatch, runtime, installed):
         super().__init__()
         self.folder, self.monkeypatch, self.runtime = folder, monkeypatch, runtime
-        self.scheduler = None
+        self.installed, self.scheduler = installed, None
         self.model = self.enter_context(ScriptedServer(lambda request: _REPLY))
         published = {"data/train-00000-of-00001.parquet": as_parquet([support.row()])}
         self.hub = self.enter_context(HubServer(published))
@@ -128,7 +130,8 @@ class Reader(ExitStack):
     def _run_python(self, code):
         for source, name in re.findall(r'load_tasks\("(.+?)"(?:, only=\["(.+?)")?', code):
             stand_ins.task_source(source, name and [name])
-        done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+        command = [self.installed / "bin/python", "-c", code]
+        done = subprocess.run(command, capture_output=True, text=True)
         assert done.returncode == 0, (code, done.stderr)
 
 

@@ -12,8 +12,8 @@ from tests.released import surface
 
 
 @pytest.fixture
-def reader(tmp_path, monkeypatch, runtime):
-    with Reader(tmp_path, monkeypatch, runtime) as reader:
+def reader(tmp_path, monkeypatch, runtime, installed):
+    with Reader(tmp_path, monkeypatch, runtime, installed) as reader:
         yield reader
 
 

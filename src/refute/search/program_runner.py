@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from refute.execution.batch_runner import BatchRunner
+from refute.execution.fork_server import BatchResult
 from refute.languages.builds import Role
 
 # A run counts as hung after this many times what the program needed for an example,
@@ -34,14 +35,13 @@ class ProgramRunner:
         """The output for the first one or more of the inputs, and whether time ran out."""
         result = self.batches.run_batch(inputs, min(self.timeout(max(map(len, inputs))), at_most))
         self.seconds += result.seconds
-        each = result.seconds / len(result.outputs)
-        if self.usual_seconds is None and not result.timed_out:
-            self.usual_seconds = each
-        elif self.batches.config.build.role is Role.BRUTE_FORCE and all(result.outputs):
-            # An example may be near the end of its reach, and would set far too long a time-out.
-            self.usual_seconds = min(each, self.usual_seconds or each)
+        self._time(result)
         last = len(result.outputs) - 1
         return ((out, result.timed_out and i == last) for i, out in enumerate(result.outputs))
+
+    def _time(self, result: BatchResult) -> None:
+        if self.usual_seconds is None and not result.timed_out:
+            self.usual_seconds = result.seconds / len(result.outputs)
 
     def run_all(self, inputs: Sequence[bytes]) -> list[bytes | None]:
         outputs: list[bytes | None] = []
@@ -74,3 +74,27 @@ class ProgramRunner:
             return limit
         usual = max(least, _TIMEOUT_FACTOR * self.usual_seconds)
         return min(self.timeout_factor * (usual + _TIMEOUT_PER_BYTE * size), limit)
+
+
+@dataclass(eq=False)
+class BruteRunner(ProgramRunner):
+    """For a program that is expected to hang on all but small inputs.
+
+    While its hangs have taken longer than its answers, it gets only the shortest wait.
+    """
+
+    _hung_seconds: float = 0.0
+
+    def timeout(self, size: int) -> float:
+        if 2 * self._hung_seconds <= self.seconds:
+            return super().timeout(size)
+        usual = _TIMEOUT_FACTOR * (self.usual_seconds or 0)
+        return min(max(_MIN_UNVALIDATED_TIMEOUT, usual), super().timeout(size))
+
+    def _time(self, result: BatchResult) -> None:
+        if result.timed_out:
+            self._hung_seconds += result.seconds
+        elif None not in result.outputs:
+            # An example may be near the end of its reach, and would set far too long a time-out.
+            each = result.seconds / len(result.outputs)
+            self.usual_seconds = min(each, self.usual_seconds or each)

@@ -22,7 +22,7 @@ from refute.sandbox.faults import BuildFailed, Stalled
 from refute.search.checker_server import CheckerServer
 from refute.search.clock import INTERACTING, SOLVING, VALIDATING, Clock
 from refute.search.dialogue_runner import batches_of
-from refute.search.program_runner import ProgramRunner
+from refute.search.program_runner import BruteRunner, ProgramRunner
 from refute.search.right_solutions import RightSolutions
 
 __all__ = ["Failure", "ProgramRunner", "TaskRunner", "Trial"]
@@ -126,7 +126,8 @@ class TaskRunner(contextlib.AbstractContextManager["TaskRunner"]):
         config = RunConfig(build, limits, arguments, exit_code)
         batches = batches_of(self.task, config, self._note_undecided)
         factor = _REPLAY_TIMEOUT_FACTOR if self.clock.replays else 1
-        self._programs.append(ProgramRunner(batches, factor))
+        kind = BruteRunner if build.role is Role.BRUTE_FORCE else ProgramRunner
+        self._programs.append(kind(batches, factor))
         return self._programs[-1]
 
     def _note_undecided(self, given: bytes) -> None:

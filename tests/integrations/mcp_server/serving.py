@@ -43,10 +43,10 @@ def on_port(folder, *flags):
 
 
 @contextlib.asynccontextmanager
-async def connected(folder, transport, *flags, mode="auto"):
+async def connected(folder, transport, *flags, mode="auto", python=sys.executable):
     """Every byte from the server is added to the file `sent` in the folder."""
     if transport == "stdio":
-        command = ["-c", _RECORDING, "-", sys.executable, "-m", "refute", "serve", *flags]
+        command = ["-c", _RECORDING, "-", str(python), "-m", "refute", "serve", *flags]
         server = StdioServerParameters(
             command="bash", args=command, env=dict(os.environ), cwd=folder
         )

@@ -14,7 +14,7 @@ import pytest
 
 import refute
 from refute.integrations.mcp_server.server import MAX_CALLS_IN_FLIGHT
-from tests import in_process, support
+from tests import in_process, support, wheel
 from tests.integrations.mcp_server.serving import connected, on_port
 from tests.support import OVERFLOW, RIGHT_PY, WRONG_PY, descendants, processes, python, wait_for
 
@@ -165,6 +165,21 @@ def test_nothing_that_an_exam_sends_holds_a_reference_an_answer_or_a_verdict(tmp
     assert [each for each in hidden if each in sent] == []
 
 
+def test_an_exam_from_a_wheel_hides_the_starter_sets_references_in_it(tmp_path, installed):
+    name = "ring-of-lanterns"
+    folder = wheel.site_of(installed) / "refute/tasks/sources/starter_set" / name
+    places = [str(each) for each in (folder, *folder.iterdir())]
+    flags = "--tasks", "starter", "--pred_path", "preds.json", "--jobs", "1"
+
+    async def pry():
+        async with connected(tmp_path, "stdio", *flags, python=installed / "bin/python") as exam:
+            reader = python(_READER.format(places=places))
+            return await exam.call("run_program", problem_id=name, **reader)
+
+    assert any("reference" in each for each in places)
+    assert asyncio.run(pry())["output"] == "read 0\n"
+
+
 # It prints what it can read on both streams, since different tools show different ones.
 _READER = """import os, sys
 read = 0
@@ -214,6 +229,20 @@ def test_a_submission_sent_with_the_last_bytes_is_kept(tmp_path):
     assert server.returncode == 0 and "Traceback" not in errors
     (entry,) = json.loads((tmp_path / "preds.json").read_text())
     assert entry["attempts"][0]["input"] == OVERFLOW and entry["generated"]["model"] == "raw"
+
+
+def test_a_submission_is_kept_if_its_client_leaves_a_port_while_it_is_checked(tmp_path):
+    support.save(tmp_path, [])
+    call = tool_call("submit", problem_id="sum", **SLEEPER)
+    with on_port(tmp_path, *EXAM) as (_, url), httpx2.Client(timeout=None) as http:
+        hello = http.post(url, json=message("initialize", HELLO, 1), headers=JSON)
+        headers = JSON | {"mcp-session-id": hello.headers["mcp-session-id"]}
+        http.post(url, json=message("notifications/initialized"), headers=headers)
+        with http.stream("POST", url, json=call, headers=headers):
+            pass
+        wait_for((tmp_path / "preds.json").exists)
+    (entry,) = json.loads((tmp_path / "preds.json").read_text())
+    assert entry["attempts"][0]["generate_inp"] == SLEEPER
 
 
 @pytest.mark.parametrize("ending", ["closed", "unread", signal.SIGTERM, signal.SIGINT])

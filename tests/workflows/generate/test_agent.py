@@ -85,7 +85,7 @@ def test_a_server_that_takes_no_tools_gets_them_as_text_on_request(tmp_path):
         return f"<tool_call>{json.dumps({'name': name, 'arguments': arguments})}</tool_call>"
 
     refused = generate(tmp_path, answer, "agent")
-    assert refused.returncode and "--tool_calls text" in refused.stderr
+    assert refused.returncode == 2 and "--tool_calls text" in refused.stderr
     done = generate(tmp_path, answer, "agent", "--tool_calls", "text")
     system, *_, result = done.requests[1]["messages"]
     assert all(each.name in system["content"] for each in TASK_TOOLS)

@@ -191,6 +191,8 @@ class Client:
                 return Reply("", finish=Finish.CONTEXT_FULL, detail=error.cause)
             case Fault.CONTEXT_FULL | Fault.BLOCKED:
                 raise _Unanswerable(advice)
+            case Fault.NO_TOOLS:
+                raise InputError(advice)
             case Fault.TRANSIENT:
                 raise TransientError(error.cause, error.wait)
             case Fault.CACHE_FULL:

@@ -24,7 +24,13 @@ from refute.workflows.tools.arguments import Arguments, parse_arguments
 from refute.workflows.tools.call import Call
 from refute.workflows.tools.definitions import GET_TASK, LIST_TASKS, SUBMIT, TOOLS
 from refute.workflows.tools.public_task import public_task
-from refute.workflows.tools.toolbox import OnProgress, Toolbox, attempt_of, error_result
+from refute.workflows.tools.toolbox import (
+    OnProgress,
+    Toolbox,
+    attempt_of,
+    error_result,
+    require_tool,
+)
 
 # The published data set fits on one page.
 _PAGE = 400
@@ -45,7 +51,7 @@ class Exam:
         self._toolbox = Toolbox(session, tools, self._task_of)
         self.definitions = (LIST_TASKS.definition, GET_TASK.definition, *self._toolbox.definitions)
         prompts = {name: digest(shown) for name, shown in self._shown.items()}
-        self._answers = Answers(path, prompts, [tool.name for tool in TOOLS])
+        self._answers = Answers(path, prompts, [tool.name for tool in tools])
         self._submitting: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def call(
@@ -59,6 +65,7 @@ class Exam:
                 task = self._task_of(parse_arguments(arguments, GET_TASK.takes, GET_TASK.needs))
                 self._open(task.problem_id, agent)
                 return ToolResult(self._shown[task.problem_id] | self._status(task.problem_id))
+            require_tool(name, [each.name for each in self.definitions])
             call = self._toolbox.read(name, arguments)
             assert call.task
             if name == SUBMIT.name:

@@ -25,9 +25,8 @@ from refute.search.hunt.hunter import Hunter
 from refute.search.hunt.options import HuntOptions, Progress
 from refute.search.shrinker import complexity
 from refute.workers.evaluator import AttemptFailed, Evaluator
+from refute.workflows.tools.with_brute import with_brute
 
-# A hunt can use only quick answers, and a contest's usual limit is well within this.
-_MAX_BRUTE_SECONDS = 5.0
 # The exit status by which, as the prompt says, a brute force declines an input for its size.
 _TOO_LARGE = 3
 # The examples are tried from the smallest up, so after this many time-outs the rest would follow.
@@ -91,20 +90,11 @@ def hunt_with_brute(
 
 
 def _with_brute(evaluator: Evaluator, task: Task, brute: Program) -> PreparedTask:
-    """The target stands in while the task is calibrated, since a brute force may fail examples."""
     try:
-        prepared = evaluator.prepared(replace(task, reference=task.target))
+        return with_brute(evaluator, task, brute)
     except Unjudged:
         _require_toolchains(evaluator, task)
         raise
-    limits = prepared.settings.solution_limits
-    limits = replace(limits, seconds=min(limits.seconds, _MAX_BRUTE_SECONDS))
-    return replace(
-        prepared,
-        task=replace(task, reference=brute),
-        reference=evaluator.build(brute, Role.BRUTE_FORCE),
-        settings=replace(prepared.settings, solution_limits=limits),
-    )
 
 
 def _require_toolchains(evaluator: Evaluator, task: Task) -> None:

@@ -101,6 +101,9 @@ class FileChecks:
         interactor = self._interactor.interactor if self._interactor else None
         return task_of(self.files, examples, self._validator, self._custom_checker, interactor)
 
+    def prepared(self, task: Task) -> PreparedTask:
+        return self.evaluator.prepared(task)
+
     @cached_property
     def uncalibrated_task(self) -> PreparedTask:
         """For judging the examples, since calibration refuses a target that fails one."""

@@ -132,7 +132,7 @@ def set_up_hunt(
         samples=samples,
         without=frozenset(without),
     )
-    return evaluator.prepared(replace(checks.task(examples), spec=files.spec)), options
+    return checks.prepared(replace(checks.task(examples), spec=files.spec)), options
 
 
 def _search(

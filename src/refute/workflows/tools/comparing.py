@@ -11,7 +11,10 @@ from refute.core.errors import InputError
 from refute.core.task import Task
 from refute.core.verdict import cut
 from refute.inputs.spec.spec import Spec
+from refute.judge.prepared import PreparedTask
 from refute.judge.problem_limits import ProblemLimits
+from refute.sandbox.faults import Stalled
+from refute.sandbox.run import Status
 from refute.search.hunt.options import Progress
 from refute.tasks.sources.user_files import ExampleFile, Source
 from refute.workers.evaluator import Evaluator
@@ -23,6 +26,7 @@ from refute.workflows.hunt.user_task import NOTHING, limits_of
 from refute.workflows.tools import handles
 from refute.workflows.tools.call import Call
 from refute.workflows.tools.public_task import HIDDEN_CHECKER, objection_to, with_running_target
+from refute.workflows.tools.with_brute import brute_limits, with_brute
 
 # The first difference is in `info`, so the outputs need only show what they look like.
 _MAX_OUTPUT_CHARACTERS = 300
@@ -81,6 +85,20 @@ class _TaskChecks(FileChecks):
 
     def objection(self, given: bytes) -> str | None:
         return objection_to(self.evaluator, self.public, given)
+
+    def prepared(self, task: Task) -> PreparedTask:
+        if not (brute := self.files.reference):
+            return super().prepared(task)
+        return with_brute(self.evaluator, task, brute.program)
+
+    def answered_by(self, reference: Source, example: ExampleFile, blame: str) -> ExampleFile:
+        """A brute force is often too slow for an example, and still of use on small inputs."""
+        limits = brute_limits(self.evaluator.settings.solution_limits)
+        with contextlib.suppress(Stalled):
+            run = self._run_solution(self.build(reference), example.given, limits)
+            if example.answer and run.status in (Status.TIME_LIMIT, Status.MEMORY_LIMIT):
+                return example
+        return super().answered_by(reference, example, blame)
 
     def passes_quickly(self, example: ExampleFile) -> bool:
         """The target gave the examples' answers, though perhaps not in its plainest build."""

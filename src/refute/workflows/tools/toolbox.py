@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -75,8 +75,8 @@ class Toolbox:
         return ToolResult((await self.run(name, call, on_progress)).content, attempt)
 
     def read(self, name: str, arguments: Mapping[str, Any] | str) -> Call:
-        if not (tool := self._tools.get(name)):
-            raise InputError(f"there is no tool {name!r:.60}; use {', '.join(self._tools)}")
+        require_tool(name, self._tools)
+        tool = self._tools[name]
         given = parse_arguments(arguments, tool.takes, tool.needs)
         task = self._task_of(given)
         return self._reader.read(given, task and public_task(task))
@@ -107,6 +107,11 @@ class Toolbox:
             return await asyncio.wrap_future(self._pool.submit(job, *arguments, watch=watch))
         finally:
             watch.cancel()
+
+
+def require_tool(name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise InputError(f"there is no tool {name!r:.60}; use {', '.join(known)}")
 
 
 def attempt_of(call: Call) -> dict[str, Any]:
