@@ -69,12 +69,12 @@ def test_stress_trusts_the_agents_reference_and_so_gives_no_verdict(call):
     assert found["found"] and int(found["solution_output"]) == int(found["reference_output"]) + 100
 
 
-def test_a_brute_force_may_be_too_costly_for_an_example_but_not_wrong_on_it(call):
+def test_a_brute_force_may_be_too_slow_for_an_example_but_not_wrong_on_it(call):
     def brute(on_example):
         code = f"n, *a = map(int, open(0).read().split())\nif a == [1, 2, 3]: {on_example}\n"
         return {"reference": python(f"{code}print(sum(a))"), "input": f"4\n7 {OVERFLOW[2:]}"}
 
-    assert call("shrink", **brute("bytearray(1 << 40)")).content["input"].startswith("3\n")
+    assert call("shrink", **brute("any(iter(int, 1))")).content["input"].startswith("3\n")
     assert "fails example number 1" in call("shrink", **brute("a = []")).content["error"]
 
 
