@@ -75,7 +75,7 @@ def test_a_brute_force_may_be_too_slow_for_an_example_but_not_wrong_on_it(call):
         return {"reference": python(f"{code}print(sum(a))"), "input": f"4\n7 {OVERFLOW[2:]}"}
 
     assert call("shrink", **brute("any(iter(int, 1))")).content["input"].startswith("3\n")
-    assert "fails example number 1" in call("shrink", **brute("a = []")).content["error"]
+    assert "fails the example number 1" in call("shrink", **brute("a = []")).content["error"]
 
 
 def test_a_damaged_example_answer_does_not_fail_a_right_brute_force(call):
