@@ -187,4 +187,5 @@ def _hunt(task: PreparedTask, options: HuntOptions, before: HuntResult) -> HuntR
         found, why = None, f"the hunt's find has over {MAX_INPUT_CHARACTERS:,} characters"
     found = before.input if found is None else found
     rounds, seconds = before.rounds + now.rounds, round(before.seconds + now.seconds, 3)
+    why = why if found is None else ""
     return replace(before, input=found, why_not=why, rounds=rounds, seconds=seconds)
