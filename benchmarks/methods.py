@@ -22,7 +22,8 @@ TASKS = load_tasks("starter")
 
 
 def refute(folder: Path, *arguments: str) -> None:
-    command = [sys.executable, "-m", "refute", *arguments, "--tasks", "starter", "--jobs", "1"]
+    tasks = ["--tasks", "starter", "--only", *TASKS]
+    command = [sys.executable, "-m", "refute", *arguments, *tasks, "--jobs", "1"]
     subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
 
