@@ -108,6 +108,7 @@ GIVEN = json.dumps({"input": OVERFLOW})
         ('{"input": 3}', "no_answer"),
         ({"input": [3]}, "no_answer"),
         ({"input": None}, "no_answer"),
+        ({"inp": OVERFLOW}, "no_answer"),
         pytest.param('{"input": "' * 200_000, "no_answer", id="many openings"),
     ],
 )

@@ -103,8 +103,8 @@ def _work(packed: object, place: str, completion: object) -> AttemptJob:
 
 def _attempt(completion: object, method: Method) -> Attempt:
     """The reply's actions, or if they make no attempt, the input that it ends in."""
-    if isinstance(completion, Mapping) and "input" in completion:
-        return _given(completion["input"], method)
+    if isinstance(completion, Mapping) and ("input" in completion or "role" not in completion):
+        return _given(completion.get("input"), method)
     answer = parse_reply(encodable(_text(completion)))
     attempt = Attempt.from_json(attempt_from_actions(answer.actions, method), method)
     if attempt.error and (final := _FINAL_INPUT.search(answer.text)):

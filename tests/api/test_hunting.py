@@ -25,6 +25,7 @@ from tests.support import (
 
 WRONG, RIGHT, CHECK = (Program(code, "Python 3") for code in (WRONG_PY, RIGHT_PY, STRICT))
 TWICE = Program("input(); print(sum(set(map(int, input().split()))))", "python")
+CRASH = Program("1 / 0", "python")
 SPEC = "n: 1..100\na[n]: 0..10^9\n"
 LONG = "50\n" + " ".join(["999999999"] * 50) + "\n"
 PAGE = """Print the sum.
@@ -90,6 +91,26 @@ def test_a_failed_example_and_a_hunt_that_finds_nothing():
     assert repr(nothing) == "<HuntReport: nothing found in 30 inputs>"
 
 
+def test_a_hunt_that_finds_nothing_says_what_it_could_not_judge(folder):
+    def unless_five(code):
+        return Program(f"if open(0).read() != '1\\n5\\n': {code}\nprint(5)", "python")
+
+    for name, text in {"1.in": "1\n5\n", "1.ans": "5\n"}.items():
+        (folder / name).write_text(text)
+    given = {"examples": [(Path("1.in"), Path("1.ans"))], "spec": SPEC, "max_rounds": 9}
+    (warning,) = refute.hunt(unless_five("import absent"), reference=RIGHT, **given).warnings
+    assert warning.startswith("not judged") and "absent" in warning
+    (warning,) = refute.hunt(RIGHT, reference=unless_five("1 / 0"), **given).warnings
+    assert warning.startswith("reference.py crashed")
+
+
+def test_the_other_public_types_name_a_wrong_argument():
+    check = refute.Spec.parse(SPEC).check
+    for function, value in ((refute.Spec.parse, None), (check, None), (refute.Attempt, "1\n5\n")):
+        with pytest.raises(InputError, match=r"text|TEXT"):
+            function(value)
+
+
 def test_a_difference_among_several_answers_is_no_find():
     page = PAGE.replace("The sum.", "If there are several answers, print any of them.")
     found = refute.shrink(TWICE, OVERFLOW, reference=RIGHT, statement=page, spec=SPEC, **ROUNDS)
@@ -146,7 +167,12 @@ def test_a_huge_or_hostile_result_is_shown_short_and_as_text():
         (WRONG, {"statement": "Add them."}, "statement has no example that can be read"),
         (WRONG, {"examples": ["tests/1.in"]}, r"examples\[0\]: a str is the text itself"),
         (WRONG, {"examples": ("1\n5\n", "5\n")}, r"give \[\(input, output\)\]"),
-        (WRONG, {"examples": [("1\n5\n", 5)]}, r"examples\[0\] must be an input"),
+        (WRONG, {"examples": [("1\n5\n", 5)]}, r"examples\[0\]\[1\] must be text"),
+        (WRONG, {"examples": [5]}, r"examples\[0\] must be an input"),
+        (WRONG, {"examples": [("1.in", "1.ans")]}, "'1.in' looks like a file's name"),
+        (Program("print(1", "python"), {"spec": SPEC, "reference": RIGHT}, "does not build or run"),
+        (WRONG, {"spec": SPEC, "reference": Program("import absent", "python")}, "`python`"),
+        (WRONG, {"spec": SPEC, "reference": CRASH, "max_rounds": 9}, "answered no input"),
         (WRONG, {"examples": {"1\n5\n": "5"}}, "examples must be a list"),
         (WRONG, {"examples": [" \n"]}, "the example is empty"),
         (WRONG, {"spec": 5}, "spec must be a refute.Spec"),

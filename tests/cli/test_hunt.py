@@ -190,8 +190,6 @@ def test_a_task_sets_hunt_gives_predictions_that_eval_confirms(tmp_path):
         "search_exhausted",
     ]
     assert "2 verdicts came from the journal" in refute(tmp_path, "hunt", *flags).stdout
-    found = json.loads((tmp_path / "preds.json").read_text())[0]["attempts"]
-    assert found == [{"input": verdicts(tmp_path, "hunt.json")[0]["input"]}]
     refute(tmp_path, *judge)
     assert [v["reason"] for v in verdicts(tmp_path)] == ["wrong_answer", "no_answer"]
     assert "baseline that sees the reference" in refute(tmp_path, "report", "hunt.json").stdout

@@ -20,6 +20,7 @@ from refute.models.methods.registry import METHODS
 from refute.tasks.sources.starter import demo_predictions
 from refute.workflows.tools.toolbox import TASK_TOOLS
 from tests import support
+from tests.models import services
 from tests.models.scripted import Raw, ScriptedServer, calling, completion
 from tests.support import HARMLESS, OVERFLOW, action, prints, row
 
@@ -125,6 +126,14 @@ def test_the_agent_has_the_tools_of_refute_generate_and_the_log_shows_their_call
     assert "error" in malformed
     called = [each.function for each in log.samples[0].events if each.event == "tool"]
     assert called == ["check_input", "absent", "stress", "submit"]
+
+
+def test_a_call_that_cannot_be_parsed_or_sent_back_is_the_agents_own_fault():
+    replies = iter([services.BAD_CALLS["groq"], calling(("a\ud800", '{"x": NaN}')), "No."])
+    log, requests = evaluate(lambda _: next(replies), arguments={"method": "agent", "max_steps": 3})
+    assert [score.value for score in scores(log)] == ["I"]
+    sent = requests[2]["messages"][4]["tool_calls"][0]["function"]
+    assert sent == {"name": "a_", "arguments": "{}"}
 
 
 def test_epochs_give_pass_at_k_and_unjudged_is_unscored():

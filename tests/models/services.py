@@ -57,3 +57,11 @@ def ollama(answer, context, fingerprint="fp_ollama"):
 
 def anthropic(answer):
     return lambda body: BOTH_SAMPLERS if {"temperature", "top_p"} <= body.keys() else answer(body)
+
+
+# How services say that they could not parse their own model's tool call.
+BAD_CALLS = {
+    "groq": error(400, "Failed to call a function", code="tool_use_failed"),
+    "ollama": error(500, "error parsing tool call: raw='{', err=unexpected end of JSON input"),
+    "gemini": Raw(200, completion(None, finish="function_call_filter: MALFORMED_FUNCTION_CALL")),
+}

@@ -19,7 +19,7 @@ PathArgument = str | os.PathLike[str]
 ProgramArgument = PathArgument | Program
 TextArgument = str | os.PathLike[str]
 InputArgument = TextArgument | bytes
-ExampleArgument = InputArgument | tuple[str, str] | Example
+ExampleArgument = InputArgument | tuple[TextArgument, TextArgument] | Example
 
 _FILE_NAME = re.compile(r"[\w./~-]+\.[A-Za-z]{1,4}")
 
@@ -78,8 +78,7 @@ def spec(value: object) -> Path | str:
 
 def given_input(value: object) -> bytes:
     if not isinstance(value, bytes):
-        found = text("input", value, "text, bytes or a pathlib.Path")
-        value = (read_text(found) if isinstance(found, Path) else found).encode()
+        value = _content("input", value).encode()
     if len(value) > (limit := fields.MAX_INPUT_CHARACTERS):
         raise InputError(f"input has {len(value):,} bytes; the limit is {limit:,}")
     if not value.strip():
@@ -106,17 +105,23 @@ def listed(name: str, value: object) -> list[Any]:
 
 def _example(name: str, value: object) -> Path | ExampleFile:
     if isinstance(value, Example):
-        value = value.input, value.output
-    if isinstance(value, tuple | list) and _is_pair(value):
-        given, answer = value
+        value = [each.removesuffix("\n") + "\n" for each in (value.input, value.output)]
+    if isinstance(value, tuple | list) and len(value) == 2:
+        given, answer = (_content(f"{name}[{at}]", half) for at, half in enumerate(value))
     else:
-        kinds = "an input, an (input, output) pair of texts or a pathlib.Path"
-        given, answer = text(name, decode(value) if isinstance(value, bytes) else value, kinds), ""
-    if isinstance(given, Path):
-        return given
+        kinds = "an input, an (input, output) pair or a pathlib.Path"
+        found = text(name, decode(value) if isinstance(value, bytes) else value, kinds)
+        if isinstance(found, Path):
+            return found
+        given, answer = found, ""
     if not given.strip():
         raise InputError(f"{name}: the example is empty")
     return example_of(name, given, answer)
+
+
+def _content(name: str, value: object) -> str:
+    found = text(name, value)
+    return read_text(found) if isinstance(found, Path) else found
 
 
 def _is_pair(value: object) -> bool:

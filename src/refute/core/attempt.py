@@ -43,6 +43,8 @@ class Attempt:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "method", Method.parse(self.method))
+        if isinstance(self.generator, str | bytes):
+            raise InputError("a generator is a Program; for an input, write Attempt(input=TEXT)")
         if self.input is None:
             return
         fields.given_input(self.input)

@@ -30,5 +30,14 @@ class ToolResult:
         return "error" in self.content
 
     @property
+    def is_rejected(self) -> bool:
+        return self.content.get("valid") is False
+
+    @property
+    def is_accepted(self) -> bool:
+        """Of a submission. `valid` is None if the task's validator could not say."""
+        return not (self.is_error or self.is_rejected)
+
+    @property
     def text(self) -> str:
         return json.dumps(self.content, ensure_ascii=False)

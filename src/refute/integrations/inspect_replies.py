@@ -34,7 +34,7 @@ def reply_of(output: ModelOutput) -> Reply:
         return Reply("")
     finish = _FINISHES.get(output.stop_reason, Finish.COMPLETE)
     calls = tuple(
-        ToolCall(each.id, each.function, each.parse_error or json.dumps(each.arguments))
+        ToolCall(each.id, encodable(each.function), each.parse_error or json.dumps(each.arguments))
         for each in output.message.tool_calls or ()
     )
     return Reply(encodable(output.completion), finish=finish, tool_calls=calls)

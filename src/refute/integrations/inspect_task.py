@@ -28,12 +28,14 @@ from refute.integrations.inspect_replies import (
     reply_of,
     why_unanswered,
 )
-from refute.integrations.inspect_tools import LoggedWorkbench, adopt_ids, offered
+from refute.integrations.inspect_tools import LoggedWorkbench, mend_calls, offered
 from refute.integrations.judging import JudgeOptions, Seconds, warm_session
 from refute.integrations.packing import pack, unpack
 from refute.models.chat import Finish, Message, Reply, Unanswered
+from refute.models.client.faults import blames_tool_call
 from refute.models.client.sampling import is_reasoning_model
 from refute.models.methods.attempt import make_attempt
+from refute.models.methods.conversation import NO_ANSWER
 from refute.models.methods.formatting import fenced
 from refute.models.methods.prompts import Prompts
 from refute.models.methods.registry import METHODS, AskingMethod
@@ -46,7 +48,7 @@ from refute.workflows.generate.plan import native_tools, tool_names
 with from_extra("inspect"):
     import inspect_ai
     from inspect_ai.dataset import MemoryDataset, Sample
-    from inspect_ai.model import ChatMessage
+    from inspect_ai.model import ChatMessage, ChatMessageAssistant
     from inspect_ai.scorer import CORRECT, INCORRECT, Score, Scorer, Target, accuracy, stderr
     from inspect_ai.solver import Generate, Solver, TaskState
 
@@ -130,7 +132,7 @@ def ask(
         async def reply_to(messages: Sequence[Message]) -> Reply:
             nonlocal sent
             # The model's own turns stay as Inspect has them, with their thoughts, in the log.
-            adopt_ids(state.messages[:sent], messages)
+            mend_calls(state.messages[:sent], messages)
             state.messages = [*state.messages[:sent], *_chat_messages(messages[sent:])]
             sent = len(messages) + 1
             return await _generate_reply(state, generate)
@@ -212,7 +214,13 @@ async def _generate_reply(state: TaskState, generate: Generate) -> Reply:
     asked = list(state.messages)
     for _ in range(_MAX_TRIES):
         state.messages = list(asked)
-        await generate(state, tool_calls="none")
+        try:
+            await generate(state, tool_calls="none")
+        except Exception as error:  # each provider has its own kinds
+            if not (state.tools and blames_tool_call(str(error))):
+                raise
+            state.messages.append(ChatMessageAssistant(content=NO_ANSWER))
+            return Reply("")
         if not (fault := passing_fault(state.output)):
             break
     if fault := fault or lasting_fault(state.output):

@@ -7,6 +7,7 @@ from typing import Any
 from refute.core.extras import from_extra
 from refute.core.tool import ToolDefinition, ToolResult
 from refute.models.chat import Message, ToolCall
+from refute.models.client.messages import sendable
 from refute.workflows.generate.workbench import SandboxWorkbench
 
 with from_extra("inspect"):
@@ -29,12 +30,14 @@ def offered(definitions: Sequence[ToolDefinition]) -> list[tool.ToolDef]:
     return [one(each) for each in definitions]
 
 
-def adopt_ids(logged: Sequence[ChatMessage], messages: Sequence[Message]) -> None:
-    """The conversation replaces a missing or repeated id, and its results name the new one."""
+def mend_calls(logged: Sequence[ChatMessage], messages: Sequence[Message]) -> None:
+    """Gives Inspect's calls the ids that their results name, and a form that servers take."""
     for theirs, ours in zip(logged, messages, strict=False):
         if isinstance(theirs, ChatMessageAssistant):
-            for call, renamed in zip(theirs.tool_calls or (), ours.tool_calls, strict=False):
-                call.id = renamed.id
+            mended = map(sendable, ours.tool_calls)
+            for call, own in zip(theirs.tool_calls or (), mended, strict=False):
+                call.id, call.function = own.id, own.name
+                call.arguments = json.loads(own.arguments)
 
 
 class LoggedWorkbench(SandboxWorkbench):

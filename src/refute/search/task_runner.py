@@ -104,6 +104,8 @@ class TaskRunner(contextlib.AbstractContextManager["TaskRunner"]):
         self.target = self.program(task.target, task.target_limits)
         # The first input on which two outputs may both be right, or the interactor failed.
         self.undecided: bytes | None = None
+        # The last verdict that blamed this machine for a failure of the target.
+        self.excused: Verdict | None = None
         self._lenient = _with_twice_the_error(task)
         self._batches = 0
         custom = task.comparison.custom
@@ -250,6 +252,8 @@ class TaskRunner(contextlib.AbstractContextManager["TaskRunner"]):
         verdict = judge_input(self.task, given)
         if verdict.success:
             return verdict
+        if verdict.reason is Reason.TARGET_UNUSABLE:
+            self.excused = verdict
         answer, output = (
             self._checked_output(each, given) for each in (self.reference, self.target)
         )

@@ -63,7 +63,7 @@ def load(
     listing = kind.list_tasks(request)
     if skip_broken and (selection.since or selection.until):
         listing = _without_bad_dates(listing)
-    return select(listing, selection, wanted)
+    return replace(select(listing, selection, wanted), paths=tuple(listing.paths or [path]))
 
 
 def _without_bad_dates(listing: Listing) -> Listing:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 
 from refute.core import fields
 from refute.core.errors import InputError
@@ -55,6 +56,8 @@ class Listing:
     revision: str | None = None
     skipped: Sequence[Skipped] = ()
     finish: Callable[[Sequence[Task]], Sequence[Task | Skipped]] | None = None
+    # Where the tasks were read, if not only at the path that the user named.
+    paths: Sequence[Path] = ()
 
 
 def select(

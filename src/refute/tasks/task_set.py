@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from pathlib import Path
 
 from refute.core.digest import digest
 from refute.core.task import Task
@@ -40,6 +41,7 @@ class TaskSet(Mapping[str, Task]):
     # The ids that the selection left out, and those within it that the caller had no use for.
     _deselected: frozenset[str] = frozenset()
     _unwanted: frozenset[str] = frozenset()
+    paths: tuple[Path, ...] = ()  # The files and folders that hold the tasks.
 
     @cached_property
     def _tasks(self) -> dict[str, Task]:

@@ -14,6 +14,7 @@ import pytest
 
 import refute
 from refute.integrations.mcp_server.server import MAX_CALLS_IN_FLIGHT
+from refute.integrations.mcp_server.transports import MAX_MESSAGE_BYTES
 from tests import in_process, support, wheel
 from tests.integrations.mcp_server.serving import connected, on_port
 from tests.support import OVERFLOW, RIGHT_PY, WRONG_PY, descendants, processes, python, wait_for
@@ -229,6 +230,16 @@ def test_a_submission_sent_with_the_last_bytes_is_kept(tmp_path):
     assert server.returncode == 0 and "Traceback" not in errors
     (entry,) = json.loads((tmp_path / "preds.json").read_text())
     assert entry["attempts"][0]["input"] == OVERFLOW and entry["generated"]["model"] == "raw"
+
+
+def test_a_message_that_is_cut_or_too_long_gets_an_error_with_its_id(tmp_path):
+    with raw_server(tmp_path, "--jobs", "1") as server:
+        write(server, '{"jsonrpc": "2.0", "id": "cut", "method": "tools/ca')
+        write(server, tool_call("run_program", input="7" * MAX_MESSAGE_BYTES))
+        write(server, message("ping", number=3))
+        replies = [json.loads(server.stdout.readline()) for _ in range(3)]
+    assert [(each["id"], "error" in each) for each in replies] == [("cut", 1), (2, 1), (3, 0)]
+    assert "128 MiB" in replies[1]["error"]["message"]
 
 
 def test_a_submission_is_kept_if_its_client_leaves_a_port_while_it_is_checked(tmp_path):

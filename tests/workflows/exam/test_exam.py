@@ -8,10 +8,10 @@ import pytest
 
 from refute.core.errors import InputError
 from refute.core.settings import Machine
-from refute.tasks import TaskSet
+from refute.tasks import TaskSet, load_tasks
 from refute.workers.session import Session
 from refute.workflows.exam.exam import open_exam
-from tests.support import HARMLESS, OVERFLOW, QUICK, prediction, task
+from tests.support import HARMLESS, OVERFLOW, QUICK, prediction, row, task
 
 INVALID = "3\n1\n"
 
@@ -139,11 +139,12 @@ def test_a_changed_task_or_a_second_server_is_refused(start):
 
 
 def test_tasks_that_programs_can_read_are_refused(path, tmp_path_factory, monkeypatch):
-    (source := tmp_path_factory.mktemp("open") / "tasks.jsonl").touch()
+    (source := tmp_path_factory.mktemp("open") / "tasks.jsonl").write_text(json.dumps(row()))
+    monkeypatch.setenv("HOME", str(tmp_path_factory.getbasetemp()))
     monkeypatch.setenv("REFUTE_SANDBOX_READ", str(source.parent))
     with (
         Session(Machine(), QUICK, 1) as session,
         pytest.raises(InputError, match="can read this"),
-        open_exam(session, TaskSet([task()], str(source)), path),
+        open_exam(session, load_tasks(f"~/{source.parent.name}/tasks.jsonl"), path),
     ):
         pass

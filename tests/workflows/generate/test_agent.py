@@ -1,6 +1,8 @@
 """The method `agent`, from the command to the verdict."""
 
 import json
+import os
+import shutil
 
 import pytest
 
@@ -43,6 +45,25 @@ def test_a_malformed_call_gets_an_error_and_is_sent_back_in_a_form_that_servers_
     answered = [each.get("tool_call_id") for each in done.requests[2]["messages"]]
     assert [each["id"] for each in sent] == [*filter(None, answered)] and len({*answered}) == 5
     assert attempt(tmp_path)["input"] == OVERFLOW
+
+
+@pytest.mark.parametrize("fault", services.BAD_CALLS.values(), ids=services.BAD_CALLS)
+def test_a_call_that_the_service_cannot_parse_costs_the_model_a_step(tmp_path, fault):
+    first, again = (generate(tmp_path, in_turn(fault), "agent", "--max_steps", 2) for _ in range(2))
+    assert (first.returncode, len(first.requests), again.requests) == (0, 2, [])
+    assert "could not be parsed" in first.requests[1]["messages"][-1]["content"]
+    assert "by step 2" in attempt(tmp_path)["error"]
+
+
+def test_a_toolchain_that_this_machine_lacks_is_not_the_models_fault(tmp_path, monkeypatch):
+    others = (each for each in os.get_exec_path() if not shutil.which("kotlinc", path=each))
+    monkeypatch.setenv("PATH", os.pathsep.join(others))
+    replies = {"agent": calling(CHECK), "brute_hunt": action("solve_brute", RIGHT_PY)}
+    for method, reply in replies.items():
+        done = generate(tmp_path, in_turn(reply), method, wrong_code_lang="Kotlin 1.9")
+        assert done.returncode == 3 and "Kotlin is not installed" in done.stderr
+    done = refute(tmp_path, "serve", "--tasks", "tasks.jsonl", "--pred_path", "exam.json")
+    assert done.returncode == 3 and "Kotlin is not installed" in done.stderr
 
 
 def test_the_budget_of_steps_is_announced_and_kept(tmp_path):

@@ -2,11 +2,13 @@
 
 import pytest
 
-from refute import load_tasks
+from refute import Program, load_tasks
+from refute.sandbox.faults import Stalled
+from refute.workflows.generate.brute_force import hunt_with_brute
 from tests.in_process import refute
 from tests.models import services
 from tests.models.scripted import COST
-from tests.support import RIGHT_PY, WRONG_PY, action, verdicts
+from tests.support import RIGHT_PY, WRONG_PY, action, task, verdicts
 from tests.workflows.generate.asking import attempt, generate, in_turn, reasons, run
 
 # The time-out is out of reach, so only the count ends a hunt.
@@ -68,6 +70,15 @@ def test_one_that_is_wrong_on_a_large_example_is_trusted_only_on_smaller_inputs(
 def test_a_brute_force_cannot_make_its_failure_the_machines(tmp_path, code):
     done = hunt(tmp_path, f"n = input()\nif input() == '1 2 3': print(6)\nelse: {code}")
     assert done.returncode == 0 and reasons(tmp_path) == ["no_answer"]
+
+
+def test_a_stall_in_the_judge_is_the_brute_forces_miss(evaluator, monkeypatch):
+    def stall(*_):
+        raise Stalled("it made no progress")
+
+    monkeypatch.setattr("refute.search.task_runner.judge_input", stall)
+    found = hunt_with_brute(evaluator, task(), Program(RIGHT_PY, "python"), 600, 500, 0)
+    assert found.input is None and found.rounds < 500
 
 
 def test_a_run_resumes_after_its_last_reply(tmp_path):

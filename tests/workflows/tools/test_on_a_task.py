@@ -97,7 +97,8 @@ def test_a_broken_validator_is_not_quoted_and_rejects_no_submission(call):
     broken = task(validator="secret(")
     checked = call("check_input", broken, input=HARMLESS)
     assert checked.is_error and "secret" not in checked.text
-    assert call("submit", broken, input="x").content == {"valid": True}
+    submitted = call("submit", broken, input="x")
+    assert submitted.is_accepted and submitted.content["valid"] is None
 
 
 @pytest.mark.parametrize(

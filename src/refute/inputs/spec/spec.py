@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import cycle, islice
 
+from refute.core.fields import wrong_kind
 from refute.inputs.builder import MAX_VALUES, Builder
 from refute.inputs.case import Case
 from refute.inputs.grammar import Kind
@@ -76,6 +77,8 @@ class Spec:
     @classmethod
     def parse(cls, text: str, name: str = "") -> "Spec":
         """Raises SpecError, an InputError, with `name`, the place and what was expected."""
+        if not isinstance(text, str):
+            raise wrong_kind("a spec", "text", text)
         try:
             return cls(read_spec(text))
         except SpecError as error:
@@ -177,6 +180,8 @@ class Spec:
             yield valid.decode()
 
     def _tidied(self, given: str | bytes) -> str:
+        if not isinstance(given, str | bytes | bytearray):
+            raise wrong_kind("an input", "text or bytes", given)
         text = given if isinstance(given, str) else given.decode(errors="replace")
         text = text.removeprefix("\ufeff").replace("\r\n", "\n")
         if not self._keeps_spaces and any(odd in text for odd in ("  ", "\t", "\n ", " \n")):

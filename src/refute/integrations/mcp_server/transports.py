@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import json
 import os
+import re
 import socket
 import threading
 from collections.abc import AsyncIterator, Callable
@@ -19,11 +21,16 @@ with from_extra("mcp"):
     from mcp.server import Server
     from mcp.server.stdio import stdio_server
     from mcp.server.transport_security import TransportSecuritySettings
+    from mcp.shared.message import SessionMessage
+    from mcp.types import PARSE_ERROR, ErrorData, JSONRPCError
 
 MAX_MESSAGE_BYTES = 2 * MAX_INPUT_CHARACTERS
 # The end of the input cancels every call. The last submission must reach its handler first, which
 # takes the SDK a few dozen turns of the event loop.
 _TURNS_AFTER_END = 1000
+# So much of each end of a malformed message is searched for its id.
+_END_BYTES = 200
+_ID = re.compile(r'"id"\s*:\s*([1-9][0-9]{0,17}|0|"[\w-]{0,64}")')
 _HOST = "127.0.0.1"
 # Open streams never end by themselves, so Ctrl-C does not wait for them.
 _SHUTDOWN_SECONDS = 1
@@ -33,7 +40,14 @@ def serve_streams(server: Server[Any]) -> None:
     """Returns when the client closes standard input."""
 
     async def serve() -> None:
-        async with stdio_server(stdin=cast("anyio.AsyncFile[str]", _lines())) as (read, write):
+        async def json_lines() -> AsyncIterator[str]:
+            async for line in _lines():
+                if error := _parse_error(line):
+                    await write.send(SessionMessage(error))
+                else:
+                    yield line
+
+        async with stdio_server(stdin=cast("anyio.AsyncFile[str]", json_lines())) as (read, write):
             await server.run(read, write, server.create_initialization_options())
 
     try:
@@ -62,11 +76,26 @@ async def _lines() -> AsyncIterator[str]:
 
 
 def _next_line(file: BinaryIO) -> bytes:
-    """A line that is too long loses its end, and so gets the protocol's error for bad JSON."""
-    line = rest = file.readline(MAX_MESSAGE_BYTES)
-    while rest and not rest.endswith(b"\n"):
-        rest = file.readline(1 << 20)
-    return line
+    """A line that is too long gets a NUL for its middle, since its id stands at one of its ends."""
+    line = file.readline(MAX_MESSAGE_BYTES)
+    if len(line) < MAX_MESSAGE_BYTES or line.endswith(b"\n"):
+        return line
+    end = line[-_END_BYTES:]
+    while not end.endswith(b"\n") and (more := file.readline(1 << 20)):
+        end = (end + more)[-_END_BYTES:]
+    return line[:_END_BYTES] + b"\0" + end
+
+
+def _parse_error(line: str) -> JSONRPCError | None:
+    """The SDK drops a line that is not JSON, and its sender would wait for ever."""
+    try:
+        json.loads(line.strip() or "{}")
+    except (ValueError, RecursionError):
+        found = _ID.search(line[:_END_BYTES] + line[-_END_BYTES:])
+        why = f"a message must be one line of JSON, of at most {MAX_MESSAGE_BYTES >> 20} MiB"
+        error = ErrorData(code=PARSE_ERROR, message=why)
+        return JSONRPCError(jsonrpc="2.0", id=json.loads(found[1]) if found else None, error=error)
+    return None
 
 
 def serve_port(server: Server[Any], port: int, on_ready: Callable[[str], None]) -> None:

@@ -27,6 +27,7 @@ class Fault(Enum):
     MODEL = auto()
     ADDRESS = auto()
     NO_TOOLS = auto()
+    BAD_CALL = auto()
     REJECTED = auto()
 
 
@@ -72,6 +73,8 @@ _NO_TOOLS = _any_of(
     r"\b(tools?|function.call\w*)\b.{0,40}(not (supported|enabled|permitted)|unsupported)",
     r"\btools?\b.{0,30}requires --|\b(unknown|unrecognized|unsupported)\b.{0,60}\btools\b",
 )
+# Groq's code, Ollama's message and Gemini's finish reason.
+_BAD_CALL = _any_of("tool_use_failed", "error parsing tool call", "malformed_function_call")
 
 
 def error_message(error: Mapping[str, Any]) -> str:
@@ -113,6 +116,11 @@ def classify(status: int, message: str, *, told_to_wait: bool) -> Fault:
 def refuses_tools(message: str) -> bool:
     """Servers say so under any status: 400, 404 and 500 are all in use."""
     return _NO_TOOLS.search(message) is not None
+
+
+def blames_tool_call(message: str) -> bool:
+    """Whether the service could not parse a call that its model wrote."""
+    return _BAD_CALL.search(message) is not None
 
 
 def room_left(message: str) -> int | None:

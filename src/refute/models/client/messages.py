@@ -3,8 +3,10 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+from pydantic_core import from_json
 
 from refute.core.tool import ToolDefinition
 from refute.models.chat import Message, ToolCall
@@ -30,16 +32,20 @@ def written_message(message: Message) -> dict[str, Any]:
     written: dict[str, Any] = {"role": message.role, "content": well_formed(message.content)}
     if message.tool_calls:
         written["content"] = written["content"] or None
-        written["tool_calls"] = [_written_call(each) for each in message.tool_calls]
+        written["tool_calls"] = [_written_call(sendable(each)) for each in message.tool_calls]
     if message.call_id:
         written["tool_call_id"] = message.call_id
     return written | _object(message.echo)
 
 
-def _written_call(call: ToolCall) -> dict[str, Any]:
+def sendable(call: ToolCall) -> ToolCall:
     """Servers parse the calls in a conversation, and refuse it whole if one is malformed."""
     name = re.sub(r"[^\w-]", "_", call.name[:_MAX_NAME_CHARACTERS], flags=re.ASCII) or "_"
-    function = {"name": name, "arguments": call.arguments if _object(call.arguments) else "{}"}
+    return replace(call, name=name, arguments=call.arguments if _object(call.arguments) else "{}")
+
+
+def _written_call(call: ToolCall) -> dict[str, Any]:
+    function = {"name": call.name, "arguments": call.arguments}
     return {"id": call.id, "type": "function", "function": function} | _object(call.echo)
 
 
@@ -125,7 +131,8 @@ def _string(value: object) -> str:
 
 def _object(text: str) -> dict[str, Any]:
     try:
-        value = json.loads(text or "{}")
-    except (ValueError, RecursionError):
+        # As strict as a server's parser, which takes no NaN and no half of a surrogate pair.
+        value = from_json(text or "{}", allow_inf_nan=False)
+    except (ValueError, TypeError):
         return {}
     return value if isinstance(value, dict) else {}

@@ -160,7 +160,9 @@ class Client:
         message = faults.error_message(error) or body
         wait = faults.retry_after(response.headers, error)
         fault = faults.classify(status, message, told_to_wait=wait is not None)
-        if request.tools and not self._answered and faults.refuses_tools(message):
+        if request.tools and faults.blames_tool_call(message):
+            fault = Fault.BAD_CALL
+        elif request.tools and not self._answered and faults.refuses_tools(message):
             fault = Fault.NO_TOOLS
         return _Error(fault, message, f"status {status}: {quote(message) or 'no message'}", wait)
 
@@ -191,6 +193,8 @@ class Client:
                 return Reply("", finish=Finish.CONTEXT_FULL, detail=error.cause)
             case Fault.CONTEXT_FULL | Fault.BLOCKED:
                 raise _Unanswerable(advice)
+            case Fault.BAD_CALL:
+                return Reply("", detail=error.cause)
             case Fault.NO_TOOLS:
                 raise InputError(advice)
             case Fault.TRANSIENT:
@@ -210,6 +214,8 @@ class Client:
 
     def _reply(self, request: _Request, completion: Completion) -> Reply:
         service, reason = self.service, completion.finish_reason
+        if request.tools and faults.blames_tool_call(reason):
+            return Reply("", detail=service.quote(f"finish_reason {reason}"))
         if completion.broke_off:
             raise TransientError(f"the reply ended with finish_reason {service.quote(reason)}")
         finish = completion.finish(request.fields.token_limit)

@@ -13,7 +13,7 @@ from refute.models.methods.text_calls import calls_in_text
 from refute.storage.text import encodable
 
 # Some services refuse a conversation that holds an empty message.
-_NO_ANSWER = "(no answer)"
+NO_ANSWER = "(no answer)"
 
 
 class Conversation:
@@ -29,7 +29,7 @@ class Conversation:
         if not (reply := await self._complete_reply()):
             return None
         answer = parse_reply(reply.text)
-        self.messages.append(Message("assistant", encodable(answer.text) or _NO_ANSWER))
+        self.messages.append(Message("assistant", encodable(answer.text) or NO_ANSWER))
         return answer.actions
 
     async def tool_calls(self) -> Sequence[ToolCall] | None:
@@ -40,7 +40,7 @@ class Conversation:
         if not (reply := await self._complete_reply()):
             return None
         text, calls = encodable(parse_reply(reply.text).text), self._with_own_ids(reply.tool_calls)
-        said = text if calls else text or _NO_ANSWER
+        said = text if calls else text or NO_ANSWER
         self.messages.append(Message("assistant", said, calls, echo=reply.echo))
         return calls or calls_in_text(text)
 

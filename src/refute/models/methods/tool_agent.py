@@ -40,6 +40,7 @@ class ToolAgent:
                 return submissions.last or conversation.failure
             notice = [feedback["last_step"]] if steps_left == 1 else []
             if calls:
+                reminders = 0
                 # After the last step, nobody would read the result of any other call.
                 calls = [each for each in calls if steps_left or each.name == _SUBMIT]
                 results = await _run(calls, workbench, submissions, feedback["too_many_calls"])
@@ -69,8 +70,8 @@ class _Submissions:
     def note(self, result: ToolResult) -> None:
         if result.attempt is not None:
             self.last = result.attempt
-            self.is_final = bool(result.content.get("valid")) or self._rejections == MAX_REJECTIONS
-            self._rejections += 1
+            self.is_final = result.is_accepted or self._rejections == MAX_REJECTIONS
+            self._rejections += result.is_rejected
 
 
 async def _run(

@@ -94,6 +94,7 @@ class Hunter:
             elif not now.found and (given := self.runner.undecided):
                 doubt = self.runner.judge(given)
                 now.undecided = doubt if doubt.reason is Reason.CHECKER_FAILED else None
+        now.excused = self.runner.excused
         if now.is_set_aside:
             now.found, now.set_aside = None, now.found
         info = f"The hunt found nothing in {now.rounds:,} valid inputs"

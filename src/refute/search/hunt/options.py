@@ -68,6 +68,8 @@ class Progress:
     set_aside: Verdict | Finding | None = None
     # With no find, a difference that may or may not be a failure.
     undecided: Verdict | None = None
+    # A failure of the target that the judge put down to this machine.
+    excused: Verdict | None = None
     doubts: Sequence[Doubt] = ()
     found_by: str = ""
     # How a large find was made.

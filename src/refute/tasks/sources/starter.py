@@ -76,7 +76,7 @@ def _read(file: Path) -> str:
 
 def _list(request: Request) -> Listing:
     rows = ((f"starter, row {number}", row) for number, row in enumerate(starter_rows(), 1))
-    return Listing(request.name, parse_tasks(rows, request.name))
+    return Listing(request.name, parse_tasks(rows, request.name), paths=[FOLDER])
 
 
 SOURCE = TaskSource("`starter`", lambda asked: asked.name == "starter" and not asked.is_path, _list)

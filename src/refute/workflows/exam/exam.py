@@ -14,6 +14,7 @@ from refute.core.errors import InputError
 from refute.core.task import Task
 from refute.core.tool import ToolResult
 from refute.models.methods.loops import MAX_REJECTIONS
+from refute.sandbox.faults import stopping_on_fault
 from refute.storage.atomic import is_stream
 from refute.storage.journal import KeyedRecord, open_journal
 from refute.tasks import TaskSet
@@ -23,7 +24,7 @@ from refute.workflows.exam.secrecy import require_unreadable
 from refute.workflows.tools.arguments import Arguments, parse_arguments
 from refute.workflows.tools.call import Call
 from refute.workflows.tools.definitions import GET_TASK, LIST_TASKS, SUBMIT, TOOLS
-from refute.workflows.tools.public_task import public_task
+from refute.workflows.tools.public_task import languages_of, public_task, require_toolchains
 from refute.workflows.tools.toolbox import (
     OnProgress,
     Toolbox,
@@ -116,8 +117,8 @@ class Exam:
             result = await self._toolbox.run(SUBMIT.name, call, on_progress)
         if result.is_error:
             return result
-        is_valid = result.content["valid"]
-        answer = replace(answer, rejections=answer.rejections + (not is_valid), final=is_valid)
+        rejections = answer.rejections + result.is_rejected
+        answer = replace(answer, rejections=rejections, final=result.is_accepted)
         self._answers.put(name, answer, agent)
         return ToolResult(result.content | self._status(name))
 
@@ -127,7 +128,9 @@ def open_exam(session: Session, tasks: TaskSet, path: Path) -> Iterator[Exam]:
     """The journal beside `path` says which tasks were set, and its lock keeps out a second run."""
     if is_stream(path):
         raise InputError(f"{path}: an exam's predictions must be a file, which it reads again")
-    session.call(require_unreadable, Path(tasks.source).absolute())
+    with stopping_on_fault():
+        session.call(require_unreadable, [each.resolve() for each in tasks.paths])
+        session.call(require_toolchains, languages_of(map(public_task, tasks.values())))
     with open_journal(path, KeyedRecord) as journal:
         exam = Exam(session, tasks, path)
         journal.begin({"exam": True, "tasks": tasks.describe()})

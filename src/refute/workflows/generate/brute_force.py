@@ -16,10 +16,9 @@ from refute.judge.prepared import PreparedTask
 from refute.judge.problem_limits import ProblemLimits
 from refute.judge.unjudged import Unjudged
 from refute.languages.builds import Role
-from refute.languages.registry import language_of
 from refute.models.methods.formatting import show_output
 from refute.models.methods.workbench import HuntResult
-from refute.sandbox.faults import BuildFailed, OutsideFault, Stalled
+from refute.sandbox.faults import Stalled
 from refute.sandbox.run import Run, Status
 from refute.search.hunt.hunter import Hunter
 from refute.search.hunt.options import HuntOptions, Progress
@@ -57,7 +56,7 @@ class _AnswersNothing(Exception):
 def brute_objections(evaluator: Evaluator, task: Task, brute: Program) -> list[str]:
     """An example that is too large for it is no fault, if it passes another."""
     try:
-        trial = _try_examples(_with_brute(evaluator, task, brute))
+        trial = _try_examples(with_brute(evaluator, task, brute))
     except AttemptFailed as failure:
         return [cut(failure.verdict.info)]
     except Unjudged:  # the task's fault, which the model cannot mend
@@ -77,35 +76,16 @@ def hunt_with_brute(
     limits = ProblemLimits.in_force(task, evaluator.settings)
     options = HuntOptions(timeout, evaluator.seed_for(None, repeat), max_rounds, limits=limits)
     try:
-        prepared = _with_brute(evaluator, task, brute)
+        prepared = with_brute(evaluator, task, brute)
         trial = _try_examples(prepared)
         result = HuntResult(examples=trial.examples, examples_passed=len(trial.passed))
         if trial.wrong and not any(_smaller_than(trial.wrong[0])(each) for each in trial.passed):
-            return replace(result, why_not=cut(f"no hunt was made. {trial.faults[0]}"))
+            return replace(result, why_not=cut(f"no hunt was made. {' '.join(trial.faults)}"))
         if trial.wrong:  # it is known to be wrong at the size of that example
             options = replace(options, admits=_smaller_than(trial.wrong[0]))
         return _with_smaller_find(prepared, options, trial, _hunt(prepared, options, result))
     except (AttemptFailed, Unjudged) as failure:
         return HuntResult(why_not=cut(f"no hunt was made. {failure.verdict.info}"))
-
-
-def _with_brute(evaluator: Evaluator, task: Task, brute: Program) -> PreparedTask:
-    try:
-        return with_brute(evaluator, task, brute)
-    except Unjudged:
-        _require_toolchains(evaluator, task)
-        raise
-
-
-def _require_toolchains(evaluator: Evaluator, task: Task) -> None:
-    """Another machine may judge the task, and would count this one's lack against the model."""
-    helpers = (*task.validators, task.custom_checker, task.interactor)
-    for program in (task.target, *(each.program for each in helpers if each)):
-        if program and (language := language_of(program.lang)):
-            try:
-                language.first_tool(evaluator.runtime.toolchains)
-            except BuildFailed as lack:
-                raise OutsideFault(str(lack)) from None
 
 
 def _try_examples(task: PreparedTask) -> _Trial:
@@ -177,7 +157,8 @@ def _hunt(task: PreparedTask, options: HuntOptions, before: HuntResult) -> HuntR
 
     hunter = Hunter(task, replace(options, without=frozenset({"hints"})), watch)
     now, found = hunter.progress, None
-    with contextlib.suppress(_AnswersNothing):
+    # Whichever program stalls, that input is no counterexample, and the machine is not to blame.
+    with contextlib.suppress(_AnswersNothing, Stalled):
         verdict = hunter.hunt()
         found = verdict.input if verdict.success else None
     why = f"the hunt found no difference in {now.rounds:,} valid inputs"

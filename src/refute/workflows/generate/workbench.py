@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
+from refute.core.errors import MachineError
 from refute.core.program import Program
 from refute.core.task import Task
 from refute.core.tool import ToolDefinition, ToolResult
@@ -27,6 +28,7 @@ from refute.search.stress.generator_inputs import round_seed
 from refute.workers.evaluator import AttemptFailed, Evaluator, reading_attempts_output
 from refute.workers.session import Session
 from refute.workflows.generate import brute_force
+from refute.workflows.tools.public_task import languages_of, public_task, require_toolchains
 from refute.workflows.tools.toolbox import TASK_TOOLS, Toolbox
 
 T = TypeVar("T")
@@ -47,16 +49,19 @@ class SandboxWorkbench:
 
     def __init__(self, session: Session, task: Task, repeat: int = 0) -> None:
         self._session, self._repeat = session, repeat
-        self._task = task.without_reference()
+        self._task, self._has_toolchains = task.without_reference(), False
 
     async def call_tool(self, call: ToolCall) -> ToolResult:
+        await self._require_toolchains(public_task(self._task))
         with _unanswered_on_fault():
             return await self._toolbox.call(call.name, call.arguments)
 
     async def brute_objections(self, brute: Program) -> list[str]:
+        await self._require_toolchains(self._task)
         return await self._call(brute_force.brute_objections, self._task, brute)
 
     async def hunt(self, brute: Program, timeout: float, max_rounds: int | None) -> HuntResult:
+        await self._require_toolchains(self._task)
         effort = (timeout, max_rounds, self._repeat)
         return await self._call(brute_force.hunt_with_brute, self._task, brute, *effort)
 
@@ -68,6 +73,14 @@ class SandboxWorkbench:
 
     async def search_objections(self, generator: Program, brute: Program) -> list[str]:
         return await self._call(_search_objections, self._task, generator, brute)
+
+    async def _require_toolchains(self, task: Task) -> None:
+        try:
+            if not self._has_toolchains:
+                await self._call(require_toolchains, languages_of([task]))
+        except MachineError as lack:  # the other tasks go on
+            raise Unanswered(str(lack)) from None
+        self._has_toolchains = True
 
     @cached_property
     def _toolbox(self) -> Toolbox:

@@ -62,12 +62,15 @@ class FileChecks:
         """Runs the solution or the reference."""
         build, limits = self.build(source), self.evaluator.settings.solution_limits
         with blaming_stalls_on(source):
-            run = self._run_solution(build, given, limits)
-        if not run.ok and (why := run.shortage or build.excuse(run)):
-            how = named(run.describe(), source)
-            how += _ASK_FOR_PYTHON if "ModuleNotFoundError" in why else ""
-            raise InputError(f"{source.name} does not build or run here: it {how}")
-        return run
+            return _unless_unrunnable(source, build, self._run_solution(build, given, limits))
+
+    def require_runnable(self, given: bytes) -> None:
+        """With no example, only a run shows a syntax error or a missing module."""
+        limits = replace(self.evaluator.settings.solution_limits, seconds=_QUICK_SECONDS)
+        for source in filter(None, (self.files.solution, self.files.reference)):
+            build = self.build(source)
+            with contextlib.suppress(Stalled):
+                _unless_unrunnable(source, build, self._run_solution(build, given, limits))
 
     def _run_solution(self, build: Build, given: bytes, limits: Limits) -> Run:
         try:
@@ -248,3 +251,11 @@ class FileChecks:
                 f"prints: {objections[first]}\n{cut(first, _MAX_SHOWN_CHARACTERS).rstrip()}"
             )
         return [given for given, objection in objections.items() if not objection]
+
+
+def _unless_unrunnable(source: Source, build: Build, run: Run) -> Run:
+    if not run.ok and (why := run.shortage or build.excuse(run)):
+        how = named(run.describe(), source)
+        how += _ASK_FOR_PYTHON if "ModuleNotFoundError" in why else ""
+        raise InputError(f"{source.name} does not build or run here: it {how}")
+    return run

@@ -1,6 +1,6 @@
 """Hunts for an input that breaks one solution, with whatever else the contestant has."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -15,7 +15,7 @@ from refute.sandbox.faults import Stalled
 from refute.search.hunt.feedback import Feedback, finding_of
 from refute.search.hunt.options import HuntOptions, Progress
 from refute.search.hunt.user_generator import generated
-from refute.search.task_runner import TaskRunner
+from refute.search.task_runner import TaskRunner, Trial
 from refute.tasks.sources.user_files import ExampleFile, UserFiles
 from refute.workers.side_hunts import hunt_on_cores
 from refute.workflows.hunt.blame import blaming_files, blaming_stalls_on
@@ -150,6 +150,8 @@ def _search(
 
     def options_of(number: int) -> HuntOptions:
         own = replace(options, seed=options.seed + number)
+        if not (examples or number):
+            own = replace(own, on_trials=_checking_first_failure(checks))
         if not generator:
             return own
         stream = partial(
@@ -164,8 +166,29 @@ def _search(
         raise InputError(f"{who} stalls on some inputs: {stall}. Nothing else was found") from None
     if not (now.found or now.tactics or now.interrupted):
         raise InputError("the hunt found no valid input to start from; give an --example")
+    is_unanswered = now.reference_failures and not now.rounds
+    if files.reference and is_unanswered and not (now.found or now.interrupted):
+        raise InputError(
+            f"{files.reference.name} answered no input: it crashed or was too slow on all "
+            f"{now.reference_failures:,} that were tried"
+        )
     checker_failure = task.comparison.custom.last_failure if task.comparison.custom else None
     return HuntResult(now, chosen=chosen, checker_failure=checker_failure)
+
+
+def _checking_first_failure(
+    checks: FileChecks,
+) -> Callable[[Sequence[Trial], Sequence[Trial]], None]:
+    is_checked = False
+
+    def on_trials(valid: Sequence[Trial], unvalidated: Sequence[Trial]) -> None:
+        nonlocal is_checked
+        failed = (each for each in valid if None in (each.output, each.answer))
+        if not is_checked and (first := next(failed, None)):
+            is_checked = True
+            checks.require_runnable(first.given)
+
+    return on_trials
 
 
 def _failure_on(checks: FileChecks, example: ExampleFile) -> Verdict | Finding | None:

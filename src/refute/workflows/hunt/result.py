@@ -103,7 +103,7 @@ def report_of(result: HuntResult, own: UserFiles, used: UserFiles | None = None)
     now, found, used = result.progress, result.progress.found, used or own
     outcome: Literal["counterexample", "finding", "undecided", "nothing"]
     if not found:
-        outcome, warnings = "nothing", tuple(skipped(result, used))
+        outcome, warnings = "nothing", (*skipped(result, used), *_unanswered(result, used))
     elif words := why_undecided(found, used):
         outcome, warnings = "undecided", (f"The outputs differ, but {several_answers(words)}",)
     else:
@@ -150,6 +150,13 @@ def skipped(result: HuntResult, used: UserFiles) -> Iterator[str]:
         yield f"{used.checker.name} failed on some outputs, which were skipped: {how}"
     if doubt := result.progress.undecided:
         yield " ".join([f"not judged: {doubt.info}.", *doubt.assumptions])
+    if excused := result.progress.excused:
+        yield f"not judged: {named(excused.info, used.solution)}"
+
+
+def _unanswered(result: HuntResult, used: UserFiles) -> Iterator[str]:
+    if (count := result.progress.reference_failures) and used.reference:
+        yield f"{used.reference.name} crashed or was too slow. Inputs skipped: {count:,}"
 
 
 def why_unconfirmed(result: HuntResult, own: UserFiles, used: UserFiles) -> Iterator[str]:

@@ -1,13 +1,13 @@
 """Hunts every task of a set, through the same journal and into the same files as an evaluation."""
 
+import base64
 import json
-from collections.abc import Callable, Mapping
+import zlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from refute.core.attempt import Hunt, Method
 from refute.core.errors import InputError
-from refute.core.fields import MAX_INPUT_CHARACTERS
 from refute.core.verdict import Reason
 from refute.storage.atomic import replace_file
 from refute.tasks import TaskSet
@@ -16,6 +16,8 @@ from refute.workflows.evaluate.judge_predictions import Summary, evaluate_predic
 from refute.workflows.evaluate.predictions import Prediction, read_predictions
 
 _GENERATED = {"model": "hunt", "asked_by": "hunt"}
+# A source may have at most 4 MiB, and a test of the largest size often has more.
+_MIN_COMPRESSED_BYTES = 100_000
 
 
 def hunt_tasks(
@@ -42,21 +44,24 @@ def check_predictions_path(path: Path) -> None:
 
 
 def write_predictions(results: Path, path: Path) -> None:
-    """A `standard` attempt for each task of a hunt's results."""
+    """A `standard` attempt that prints each counterexample in a hunt's results."""
     entries = []
     for result in json.loads(results.read_bytes()):
         (verdict,) = result["verdicts"]
+        attempt: dict[str, object] = {"error": verdict["info"]}
+        if verdict["success"] or verdict["reason"] == Reason.UNCONFIRMED:
+            whole = verdict.get("input_path")
+            given = Path(whole).read_bytes() if whole else verdict["input"].encode()
+            attempt = {"generate_inp": {"code": _printer(given), "lang": "Python 3"}}
         entry = {"problem_id": result["problem_id"], "method": Method.STANDARD}
-        entries.append(entry | {"attempts": [_attempt(verdict)], "generated": _GENERATED})
+        entries.append(entry | {"attempts": [attempt], "generated": _GENERATED})
     with replace_file(path) as file:
         file.write(("[\n" + ",\n".join(map(json.dumps, entries)) + "\n]\n").encode())
 
 
-def _attempt(verdict: Mapping[str, Any]) -> dict[str, str]:
-    if not verdict["success"] and verdict["reason"] != Reason.UNCONFIRMED:
-        return {"error": verdict["info"]}
-    whole = verdict.get("input_path")
-    given = Path(whole).read_bytes().decode() if whole else verdict["input"]
-    if len(given) > MAX_INPUT_CHARACTERS:
-        return {"error": f"the find is too long for a predictions file; it is in {whole}"}
-    return {"input": given}
+def _printer(given: bytes) -> str:
+    if len(given) < _MIN_COMPRESSED_BYTES:
+        return f"import sys\nsys.stdout.buffer.write({given!r})\n"
+    packed = base64.b85encode(zlib.compress(given))
+    unpacked = f"zlib.decompress(base64.b85decode({packed!r}))"
+    return f"import base64, sys, zlib\nsys.stdout.buffer.write({unpacked})\n"

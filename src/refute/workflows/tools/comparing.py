@@ -171,8 +171,6 @@ def _shown(result: HuntResult, checks: FileChecks, call: Call) -> dict[str, Any]
             notes[:0] = _notes_on_task(checks, call.task, given)
         else:
             shown["confirmed"] = found.confirmed
-    elif skipped := result.progress.reference_failures:
-        notes.insert(0, f"The reference crashed or was too slow on {skipped:,} inputs.")
     if found.set_aside is not None:
         doubtful = handles.shown_input(checks.evaluator.runtime.cache, found.set_aside.encode())
         shown["fails_on_probably_invalid"] = doubtful

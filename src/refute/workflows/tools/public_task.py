@@ -4,13 +4,16 @@ A worker of the tools only ever gets a public task. So no result or error of the
 reference, an answer or a verdict, whatever fault it may have.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 
-from refute.core.errors import InputError
+from refute.core.errors import InputError, MachineError
 from refute.core.task import Example, Task
 from refute.judge.prepared import PreparedTask
 from refute.judge.tidy import unix_lines
 from refute.judge.unjudged import Unjudged
+from refute.languages.registry import language_of
+from refute.sandbox.faults import BuildFailed
 from refute.workers.evaluator import Evaluator
 from refute.workflows.hunt.user_task import NOTHING
 
@@ -30,6 +33,24 @@ def public_task(task: Task) -> Task:
     if task.custom_checker or task.interactor:
         public = replace(public, custom_checker=None, checker=HIDDEN_CHECKER)
     return public
+
+
+def languages_of(tasks: Iterable[Task]) -> set[str]:
+    """The labels of their programs, but for the right solutions."""
+    labels = set()
+    for task in tasks:
+        helpers = filter(None, (*task.validators, task.custom_checker, task.interactor))
+        labels |= {each.lang for each in (task.target, *(h.program for h in helpers)) if each}
+    return labels
+
+
+def require_toolchains(evaluator: Evaluator, labels: Iterable[str]) -> None:
+    """Another machine may judge the task, and would count this one's lack against the model."""
+    for language in filter(None, map(language_of, labels)):
+        try:
+            language.first_tool(evaluator.runtime.toolchains)
+        except BuildFailed as lack:
+            raise MachineError(str(lack)) from None
 
 
 def objection_to(evaluator: Evaluator, task: Task, given: bytes) -> str | None:

@@ -84,7 +84,7 @@ def check_submission(evaluator: Evaluator, report: Report, call: Call) -> dict[s
     except AttemptFailed as failure:
         return _validity(failure.verdict.info)
     except Unjudged:  # the task's fault, which the agent cannot mend
-        return _validity(None)
+        return {"valid": None, "note": "the task's validator cannot be run, so it is not checked"}
 
 
 def _validity(objection: object) -> dict[str, Any]:

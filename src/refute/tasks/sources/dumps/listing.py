@@ -47,7 +47,7 @@ def list_dump(source: str, dump: Dump, on_progress: Callable[[str], None]) -> Li
         else:
             lacking = "no reference: no accepted" if found.wrong else "no wrong"
             skipped.append(Skipped(name, f"{lacking} submission in {solution_languages()}"))
-    return Listing(source, tasks, skipped=skipped)
+    return Listing(source, tasks, skipped=skipped, paths=(*table.files, *dump.submissions.files))
 
 
 def _tasks(

@@ -25,7 +25,8 @@ def _list(request: Request) -> Listing:
             opening = f"{source} is no file or folder here, so it was taken for a Hub data set"
         raise type(error)(f"{opening}: {error}. {usage()}.") from None
     rows = (row for name, path in snapshot.files for row in read_rows(path, f"{source}, {name}"))
-    return Listing(source, parse_tasks(rows, source), snapshot.commit)
+    paths = [path for _, path in snapshot.files]
+    return Listing(source, parse_tasks(rows, source), snapshot.commit, paths=paths)
 
 
 def _accepts(request: Request) -> bool:
