@@ -217,7 +217,8 @@ async def _generate_reply(state: TaskState, generate: Generate) -> Reply:
         try:
             await generate(state, tool_calls="none")
         except Exception as error:  # each provider has its own kinds
-            if not (state.tools and blames_tool_call(str(error))):
+            # Inspect puts the request, with the model's own words, before the service's message.
+            if not (state.tools and blames_tool_call(str(error).rpartition("\n\n")[2])):
                 raise
             state.messages.append(ChatMessageAssistant(content=NO_ANSWER))
             return Reply("")

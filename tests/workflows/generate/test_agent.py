@@ -60,7 +60,9 @@ def test_a_toolchain_that_this_machine_lacks_is_not_the_models_fault(tmp_path, m
     monkeypatch.setenv("PATH", os.pathsep.join(others))
     replies = {"agent": calling(CHECK), "brute_hunt": action("solve_brute", RIGHT_PY)}
     for method, reply in replies.items():
-        done = generate(tmp_path, in_turn(reply), method, wrong_code_lang="Kotlin 1.9")
+        done = generate(
+            tmp_path, in_turn(reply), method, "--overwrite", wrong_code_lang="Kotlin 1.9"
+        )
         assert done.returncode == 3 and "Kotlin is not installed" in done.stderr
     done = refute(tmp_path, "serve", "--tasks", "tasks.jsonl", "--pred_path", "exam.json")
     assert done.returncode == 3 and "Kotlin is not installed" in done.stderr

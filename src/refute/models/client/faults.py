@@ -73,8 +73,11 @@ _NO_TOOLS = _any_of(
     r"\b(tools?|function.call\w*)\b.{0,40}(not (supported|enabled|permitted)|unsupported)",
     r"\btools?\b.{0,30}requires --|\b(unknown|unrecognized|unsupported)\b.{0,60}\btools\b",
 )
-# Groq's code, Ollama's message and Gemini's finish reason.
-_BAD_CALL = _any_of("tool_use_failed", "error parsing tool call", "malformed_function_call")
+_BAD_CALL = _any_of(
+    "tool_use_failed|failed to call a function|tool call validation failed",  # Groq
+    "error parsing tool call",  # Ollama
+    "malformed_function_call",  # Gemini's finish reason
+)
 
 
 def error_message(error: Mapping[str, Any]) -> str:
