@@ -95,6 +95,7 @@ class Reader(ExitStack):
             case ["export", setting]:
                 self.monkeypatch.setenv(*setting.split("=", 1))
             case ["python", "-m", module, *arguments] if module.startswith("benchmarks."):
+                arguments = [self.model.url if "://" in word else word for word in arguments]
                 small_benchmarks.run(module, arguments)
             case _ if (arguments := our_arguments(words)) is not None:
                 self._run_refute(arguments)

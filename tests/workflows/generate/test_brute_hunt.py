@@ -37,6 +37,14 @@ def test_a_brute_force_is_repaired_on_the_examples_and_then_finds_the_input(tmp_
     assert "repair, hunt" in refute(tmp_path, "report", "results.json").stdout
 
 
+@pytest.mark.parametrize("has_acted", [False, True])
+def test_a_fenced_program_counts_until_the_model_has_used_the_format(tmp_path, has_acted):
+    first = action("solve_brute", "print(0)") if has_acted else "```py\nprint(0)\n```"
+    second = f"```python\nx\n```\nSo:\n```python\n{RIGHT_PY}\n```\n```\n{'6 ' * 99}\n```"
+    generate(tmp_path, in_turn(first, second), "brute_hunt", *ROUNDS[:3], 1)
+    assert attempt(tmp_path)["solve_brute"]["code"] == ("print(0)" if has_acted else RIGHT_PY)
+
+
 def test_the_reference_has_no_part_in_it(tmp_path):
     hunt(tmp_path, WRONG_PY)
     assert "no difference in 500 valid inputs" in attempt(tmp_path)["error"]

@@ -9,6 +9,7 @@ from refute.core.fields import MAX_SOURCE_CHARACTERS
 from refute.core.program import Program
 from refute.models.methods.conversation import Conversation
 from refute.models.methods.loops import MAX_REPAIRS
+from refute.models.methods.reply_code import fenced_program
 from refute.models.methods.workbench import Workbench
 
 
@@ -41,11 +42,14 @@ async def _repaired_brute(
     conversation: Conversation, workbench: Workbench, feedback: Mapping[str, str]
 ) -> Program | None:
     """The last that the model sent. It stands by one if it sends no other in reply to a fault."""
-    brute = None
+    brute, knows_format = None, False
     for repairs_left in range(MAX_REPAIRS, -1, -1):
         if (actions := await conversation.actions()) is None:
             break
-        sent = actions.get("solve_brute")
+        # Once it has used the format, a fence is more likely a quotation than a new program.
+        knows_format |= "solve_brute" in actions
+        said_last = conversation.messages[-1].content
+        sent = actions.get("solve_brute") if knows_format else fenced_program(said_last)
         if sent and sent != brute and len(sent.code) <= MAX_SOURCE_CHARACTERS:
             brute = sent
             if not (repairs_left and (objections := await workbench.brute_objections(brute))):

@@ -47,6 +47,15 @@ def read_program(body: str, label: str) -> Program | None:
     return Program(encodable(re.sub(r"\A\s*\n", "", code).rstrip()), encodable(lang))
 
 
+def fenced_program(text: str) -> Program | None:
+    """The longest block of a Markdown text whose fence names Python or C++."""
+    from markdown_it import MarkdownIt  # It is slow to load, and rewards never need it.
+
+    fences = (each for each in MarkdownIt().parse(text) if _fence_label(each.info.strip()))
+    block = max(fences, key=lambda each: len(each.content), default=None)
+    return read_program(block.content, _fence_label(block.info.strip())) if block else None
+
+
 def _fence_label(text: str) -> str:
     if re.fullmatch(r"(?i)py(?:thon)?3?", text):
         return _PYTHON
