@@ -61,6 +61,8 @@ def run(module, arguments):
         pytest.skip(f"{module} needs two cores")
     flags, constants = SMALL[name]
     words = [module, *stand_ins.fill_in(arguments), *flags.split()]
+    if name == "methods":  # its flags follow the name of a mode
+        words += (_SHORT if "stand_in" in words else "--hunt_timeout 0.3").split()
     if name == "dump":  # it waits for any child of its process, and counts that one's memory
         subprocess.run([sys.executable, "-m", *words], cwd=ROOT, check=True)
         return
