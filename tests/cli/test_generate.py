@@ -18,6 +18,7 @@ from tests.support import (
     RIGHT_PY,
     action,
     prints,
+    python,
     row,
     start,
     verdicts,
@@ -58,13 +59,16 @@ def script(method, generator, searcher, brute):
     if method.startswith("react"):
         trial = action("run_code", "print(int(input()) * 2)") + action("input_print", "print(21)")
         return turns(trial, submit)
+    if method == "agent":
+        return turns(json.dumps({"name": "submit", "arguments": python(generator)}))
     if METHODS[method].judged_as == "standard":
         return turns(submit)
     both = action("generate_tc", searcher) + action("solve_brute", brute)
     return lambda body: both
 
 
-@pytest.mark.parametrize("method", METHODS)
+# tests/workflows/generate/test_brute_hunt.py does this for the one that is left out.
+@pytest.mark.parametrize("method", [name for name in METHODS if name != "brute_hunt"])
 def test_every_method_runs_through_eval_and_only_oracles_see_the_reference(tmp_path, method):
     tasks = load_tasks("starter")
     entry = next(

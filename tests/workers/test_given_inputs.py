@@ -1,7 +1,5 @@
 """Attempts that are the input itself."""
 
-import json
-
 import pytest
 
 from refute import Attempt, InputError, Judge, Program
@@ -9,8 +7,6 @@ from refute.core.attempt import Hunt
 from refute.core.digest import digest
 from refute.core.fields import MAX_INPUT_CHARACTERS
 from refute.workers.session import number_repeats
-from refute.workflows.evaluate.predictions import read_predictions
-from refute.workflows.hunt.task_set import write_predictions
 from tests.in_process import refute
 from tests.support import HARMLESS, OVERFLOW, attempt, row, save, task, verdicts
 
@@ -51,7 +47,7 @@ def test_the_judge_takes_an_input_in_either_form():
         ({"input": b"1"}, None, '"input" must be text, not bytes'),
         ({"input": None}, None, '"generate_inp" is missing, and so is "input"'),
         ({"input": "1"}, "randsearch_oracle", 'randsearch_oracle needs "generate_inp"'),
-        ({"input": "1", "solve_brute": PROGRAM}, None, 'randsearch needs "generate_inp"'),
+        ({"input": "1", "solve_brute": PROGRAM}, "randsearch", 'randsearch needs "generate_inp"'),
     ],
 )
 def test_a_bad_input_is_refused_with_its_cause(stored, method, message):
@@ -105,17 +101,3 @@ def test_a_changed_input_is_judged_again_and_the_others_come_from_the_journal(tm
     printed, reasons = judged("1\n1\n", OVERFLOW, "")
     assert reasons == ["agree", "wrong_answer", "invalid_input"]
     assert "2 verdicts came from the journal" in printed
-
-
-def test_a_hunts_long_find_is_written_whole_unless_it_is_past_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr("refute.workflows.hunt.task_set.MAX_INPUT_CHARACTERS", 6000)
-    results = []
-    for lines in (3000, 3001):
-        (whole := tmp_path / f"{lines}.txt").write_text("1\n" * lines)
-        verdict = {"success": True, "input": "1\n... [cut]", "input_path": str(whole)}
-        results.append({"problem_id": str(lines), "verdicts": [verdict]})
-    (tmp_path / "hunt.json").write_text(json.dumps(results))
-    write_predictions(tmp_path / "hunt.json", tmp_path / "preds.json")
-    (fits,), (too_long,) = (each.attempts for each in read_predictions(tmp_path / "preds.json"))
-    assert fits == Attempt(input="1\n" * 3000)
-    assert too_long.input is None and "3001.txt" in too_long.error

@@ -8,7 +8,7 @@ import pytest
     "module",
     [
         "refute.workers.worker",
-        "refute.workflows.generate.workbench",
+        "refute.workflows.generate.worker_jobs",
         "refute.workflows.curate.worker_jobs",
         "refute.workflows.curate.validators",
         "refute.cli.app",

@@ -72,11 +72,11 @@ def read_origin(results: Path) -> tuple[Origin, list[str]]:
 
 
 def _tools(generated: dict[str, Any], method: str) -> tuple[str, ...] | None:
-    """Older predictions list none, and then the method's name says what they were."""
+    """Where the predictions list none, the method's name says what they were."""
     if (listed := _get(generated, "tools", list)) is not None:
         return tuple(encodable(str(each)) for each in listed)
     known = METHODS.get(method)
-    return known.aids if known and "max_steps" not in known.options else None
+    return known.aids if known and not known.options else None
 
 
 def places(recorded: str, results: Path) -> list[Path]:

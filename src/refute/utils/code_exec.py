@@ -18,7 +18,7 @@ from refute.utils.checker import compare_outputs
 from refute.utils.dataset_parser import get_correct_sub
 from refute.utils.get_dataset import dataset_attribute
 from refute.workers.session import AttemptJob
-from refute.workflows.generate.workbench import execute
+from refute.workflows.generate.worker_jobs import execute
 
 
 class Submission(TypedDict):

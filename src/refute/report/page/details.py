@@ -132,15 +132,10 @@ def _stored(path: Path, run: Run) -> dict[str, list[Any]]:
     attempts: dict[str, list[Any]] = defaultdict(list)
     for _, value in read_records(path):
         entry = fields.record(value, "a prediction")
-        if not run.origin.generated or _is_same_run(entry.get("generated"), run.origin.generated):
+        if not run.origin.generated or entry.get("generated") == run.origin.generated:
             listed = fields.items(entry, "attempts")
             attempts[fields.problem_id(entry)] += [fields.record(a, "an attempt") for a in listed]
     return attempts
-
-
-def _is_same_run(generated: object, judged: Mapping[str, Any]) -> bool:
-    """A run that an earlier release began gains `tools` when it is resumed."""
-    return isinstance(generated, dict) and generated | {"tools": 0} == {**judged, "tools": 0}
 
 
 def _conversations(predictions: Path, run: Run) -> dict[Slot, list[dict[str, str]]]:

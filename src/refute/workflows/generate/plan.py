@@ -54,7 +54,9 @@ class Plan:
         return digest(self.identity)
 
     def describe(self) -> dict[str, Any]:
-        return {**self.identity, "tools": tool_names(self.method), "settings": self.digest}
+        """The name of a method with no options says what its tools are, as in older files."""
+        tools = {"tools": tool_names(self.method)} if self.method.options else {}
+        return {**self.identity, **tools, "settings": self.digest}
 
     @property
     def shown_tools(self) -> str:
