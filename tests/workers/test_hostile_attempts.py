@@ -17,7 +17,7 @@ from refute.sandbox.faults import HarnessFault, OutsideFault
 from refute.storage.text import encodable
 from refute.workers import evaluator as evaluator_module
 from refute.workers.evaluator import Evaluator
-from refute.workflows.generate import workbench
+from refute.workflows.generate import worker_jobs
 from tests.support import LENIENT, QUICK, RIGHT_PY, action, attempt, prints, task
 
 HUGE = "9" * 4400  # more digits than int() takes
@@ -121,7 +121,7 @@ def test_a_hostile_program_is_judged_in_every_role(brief, program):
     ]
     for each in attempts:
         assert brief.evaluate(task(), each, 0).outcome is Outcome.MISSED
-    assert workbench._run(brief, program, None).status
+    assert worker_jobs.run_code(brief, program, None).status
 
 
 @settings(max_examples=40)

@@ -209,7 +209,9 @@ def test_calls_beyond_the_limit_are_refused(tmp_path):
 
 
 def raw_server(folder, *flags):
-    server = support.start(folder, "serve", *flags, stdin=subprocess.PIPE)
+    # A shell starts its background jobs with SIGINT ignored, and their children inherit that.
+    before = ["env", "--default-signal=INT"]
+    server = support.start(folder, "serve", *flags, before=before, stdin=subprocess.PIPE)
     write(server, message("initialize", HELLO, 1))
     assert json.loads(server.stdout.readline())["id"] == 1
     write(server, message("notifications/initialized"))
