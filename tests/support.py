@@ -29,6 +29,22 @@ assert all(0 <= value <= 10**9 for value in values), "out of range"
 LENIENT = "import sys; n, *a = map(int, sys.stdin.read().split()); assert n == len(a) > 0"
 HARMLESS = "2\n1 2\n"
 OVERFLOW = "3\n1000000000 1000000000 1000000000\n"
+SPEC = "n: 1..100\na[n]: 0..10^9\n"
+STATEMENT = """Add the numbers.
+
+Input
+The first line contains an integer n (1 <= n <= 100).
+The second line contains n integers a_1, ..., a_n (0 <= a_i <= 10^9).
+
+Output
+Print their sum.
+
+Sample Input 1
+3
+1 2 3
+Sample Output 1
+6
+"""
 
 
 def cpp(total="long long", extra="", head=""):

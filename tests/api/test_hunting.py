@@ -15,6 +15,7 @@ from tests import in_process
 from tests.support import (
     OVERFLOW,
     RIGHT_PY,
+    SPEC,
     STRICT,
     WRONG_PY,
     descendants,
@@ -26,7 +27,6 @@ from tests.support import (
 WRONG, RIGHT, CHECK = (Program(code, "Python 3") for code in (WRONG_PY, RIGHT_PY, STRICT))
 TWICE = Program("input(); print(sum(set(map(int, input().split()))))", "python")
 CRASH = Program("1 / 0", "python")
-SPEC = "n: 1..100\na[n]: 0..10^9\n"
 LONG = "50\n" + " ".join(["999999999"] * 50) + "\n"
 PAGE = """Print the sum.
 Input

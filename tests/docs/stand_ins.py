@@ -29,22 +29,6 @@ _PROGRAMS = {
     "validator": (support.STRICT, _VALIDATOR_CPP),
     "generator": (support.prints(support.OVERFLOW), _GENERATOR_CPP),
 }
-_STATEMENT = """Add the numbers.
-
-Input
-The first line contains an integer n (1 <= n <= 100).
-The second line contains n integers a_1, ..., a_n (0 <= a_i <= 10^9).
-
-Output
-Print their sum.
-
-Sample Input 1
-3
-1 2 3
-Sample Output 1
-6
-"""
-_SPEC = "n: 1..100\na[n]: 0..10^9\n"
 _PACKAGE = {
     "problem.yaml": "name: Sum\n",
     "problem_statement/problem.en.md": "Add the numbers.\n",
@@ -81,7 +65,8 @@ def provide(command, flags):
             _write(path, python if path.suffix == ".py" else cpp)
     for path in [*(flags.get("example") or ()), *(flags.get("check") or ())]:
         _write(path, EXAMPLE)
-    for role, text in {"statement": _STATEMENT, "spec": _SPEC, "file": _SPEC}.items():
+    texts = {"statement": support.STATEMENT, "spec": support.SPEC, "file": support.SPEC}
+    for role, text in texts.items():
         if path := flags.get(role):
             _write(path, text)
     if (package := flags.get("package")) and not package.exists():

@@ -4,9 +4,10 @@ from typing import Unpack
 
 from refute.api import arguments
 from refute.api.arguments import PathArgument
-from refute.api.options import AuditOptions, checked, naming_keywords
+from refute.api.options import AuditOptions, checked, with_keywords
 from refute.core.attempt import Hunt
 from refute.core.errors import InputError
+from refute.core.fields import reworded
 from refute.core.settings import Settings
 from refute.workers.pool import call_alone
 from refute.workflows.audit.contest import ContestOptions, open_contest
@@ -26,7 +27,7 @@ def audit(
     are saved only if there is an `output_dir`. `timeout` is for each hunt, and the options are
     flags of `refute audit`. Raises InputError if an argument is at fault.
     """
-    with naming_keywords():
+    with reworded(with_keywords):
         values = checked(options, timeout, ["output_dir", *AuditOptions.__annotations__])
         skip = arguments.listed("skip", options.get("skip"))
         for part in (each for each in skip if each not in ("hunts", "probes")):

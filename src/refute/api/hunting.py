@@ -13,23 +13,23 @@ from refute.api.options import (
     RunOptions,
     ShrinkOptions,
     checked,
-    naming_keywords,
     with_keywords,
 )
 from refute.core.attempt import Hunt
 from refute.core.errors import InputError
+from refute.core.fields import reworded
 from refute.core.settings import Settings
 from refute.core.task import Task
 from refute.inputs.spec.spec import Spec
 from refute.sandbox.cores import usable_cores
+from refute.search.hunt.hunter import MAX_SHRINKING_SECONDS
 from refute.workers.pool import call_alone
 from refute.workflows.hunt import worker_jobs
 from refute.workflows.hunt.request import HuntRequest, other_languages
 from refute.workflows.hunt.result import HuntReport
 from refute.workflows.hunt.user_task import with_own_limits
 
-# The most that a hunt spends on shrinking its own find.
-_SHRINKING_SECONDS = 15.0
+_PARTS = ("reference", "statement", "examples", "validator", "spec")
 _PROGRAMS = ("reference", "validator", "generator", "checker", "interactor")
 _RULES = ("fair", "exact")
 _FOR_A_TASK = RunOptions.__annotations__.keys() - {"time_limit"}
@@ -53,13 +53,8 @@ def hunt(
     `confirmed` with a reference and either a validator or a spec, or on an example with an output.
     The options are flags of `refute hunt`. Raises InputError if an argument is at fault.
     """
-    parts: dict[str, object] = {
-        "reference": reference,
-        "statement": statement,
-        "examples": examples,
-    }
-    parts |= {"validator": validator, "spec": spec}
-    with naming_keywords():
+    parts = _parts(reference, statement, examples, validator, spec)
+    with reworded(with_keywords):
         values = checked(options, timeout, [*parts, *HuntOptions.__annotations__])
         return _run(solution, None, {**parts, **options}, values)
 
@@ -73,7 +68,7 @@ def shrink(
     examples: Iterable[ExampleArgument] | InputArgument | None = None,
     validator: ProgramArgument | None = None,
     spec: Spec | TextArgument | None = None,
-    timeout: float = _SHRINKING_SECONDS,
+    timeout: float = MAX_SHRINKING_SECONDS,
     **options: Unpack[ShrinkOptions],
 ) -> HuntReport:
     """Make an input on which the solution fails as small as it can be while it stays valid.
@@ -81,15 +76,14 @@ def shrink(
     The input is text, bytes or a pathlib.Path. The rest is as for `hunt`, but no example is needed.
     Raises InputError too if the input is invalid, or if the solution does not fail on it.
     """
-    parts: dict[str, object] = {
-        "reference": reference,
-        "statement": statement,
-        "examples": examples,
-    }
-    parts |= {"validator": validator, "spec": spec}
-    with naming_keywords():
+    parts = _parts(reference, statement, examples, validator, spec)
+    with reworded(with_keywords):
         values = checked(options, timeout, [*parts, *ShrinkOptions.__annotations__])
         return _run(solution, arguments.given_input(input), {**parts, **options}, values)
+
+
+def _parts(*values: object) -> dict[str, object]:
+    return dict(zip(_PARTS, values, strict=True))
 
 
 def _run(
@@ -103,14 +97,14 @@ def _run(
         for name in sorted(keywords.keys() - _FOR_A_TASK):
             raise InputError(f"`{name}` cannot go with a Task, which has its own parts and limits")
         task = replace(solution, row={})  # the row may be impossible to pickle
-        return _reworded(call_alone(values.machine, settings, worker_jobs.on_task, task, *rest))
+        return _for_python(call_alone(values.machine, settings, worker_jobs.on_task, task, *rest))
     request = replace(_request(solution, keywords, values), has_one_answer=bool(rule))
     files = request.read()
     if given is None:
         request.require_inputs(files)
     settings = with_own_limits(settings, files)
     report = call_alone(values.machine, settings, worker_jobs.on_files, files, *rest)
-    return _reworded(replace(report, warnings=(*report.warnings, *other_languages(files))))
+    return _for_python(replace(report, warnings=(*report.warnings, *other_languages(files))))
 
 
 def _request(solution: object, keywords: Mapping[str, Any], values: Checked) -> HuntRequest:
@@ -135,7 +129,7 @@ def _request(solution: object, keywords: Mapping[str, Any], values: Checked) -> 
     )
 
 
-def _reworded(report: HuntReport) -> HuntReport:
+def _for_python(report: HuntReport) -> HuntReport:
     assumptions, warnings = (
         tuple(map(with_keywords, each)) for each in (report.assumptions, report.warnings)
     )

@@ -1,10 +1,9 @@
 """The keyword options of `hunt`, `shrink` and `audit`, which are named as the commands' flags."""
 
-import contextlib
 import difflib
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, Any, TypedDict
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, StrictStr
@@ -90,11 +89,3 @@ def with_keywords(message: str) -> str:
         return f'`{name}="fair"`' if flag[2] == " fair" else f"`{name}`"
 
     return _FLAG.sub(keyword, message)
-
-
-@contextlib.contextmanager
-def naming_keywords() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(with_keywords(str(error))) from None

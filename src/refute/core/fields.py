@@ -1,8 +1,8 @@
 """Checks of single fields, for code that must not load pydantic or reads a dump row by row."""
 
 import math
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from refute.core.errors import InputError
@@ -30,12 +30,17 @@ def wrong_kind(field: str, wanted: str, value: object) -> InputError:
 
 
 @contextmanager
-def inside(place: str) -> Iterator[None]:
-    """Put `place` in front of the message of an InputError."""
+def reworded(reword: Callable[[str], str]) -> Iterator[None]:
+    """Change the message of an InputError."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(reword(str(error))) from None
+
+
+def inside(place: str) -> AbstractContextManager[None]:
+    """Put `place` in front of the message of an InputError."""
+    return reworded(lambda message: f"{place}: {message}")
 
 
 def is_null(value: object) -> bool:

@@ -17,11 +17,19 @@ from refute.integrations.mcp_server.server import MAX_CALLS_IN_FLIGHT
 from refute.integrations.mcp_server.transports import MAX_MESSAGE_BYTES
 from tests import in_process, support, wheel
 from tests.integrations.mcp_server.serving import connected, on_port
-from tests.support import OVERFLOW, RIGHT_PY, WRONG_PY, descendants, processes, python, wait_for
+from tests.support import (
+    OVERFLOW,
+    RIGHT_PY,
+    SPEC,
+    WRONG_PY,
+    descendants,
+    processes,
+    python,
+    wait_for,
+)
 
 # Clients of the protocol's versions before July 2026 shake hands first, and cancel in another way.
 CLIENTS = [(transport, mode) for transport in ("stdio", "port") for mode in ("auto", "legacy")]
-SPEC = "n: 1..100\na[n]: 0..10^9\n"
 EXAM = ("--tasks", "tasks.jsonl", "--pred_path", "preds.json", "--jobs", "1")
 SLEEPER = python("import time; time.sleep(25)")
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}}

@@ -14,24 +14,18 @@ from refute.sandbox.faults import HarnessFault
 from refute.workers.session import Session
 from refute.workflows.tools.arguments import Arguments, parse_arguments
 from refute.workflows.tools.toolbox import TASK_TOOLS, Toolbox
-from tests.support import OVERFLOW, QUICK, RIGHT_PY, STRICT, UNHURRIED_SETTINGS, WRONG_PY, python
+from tests.support import (
+    OVERFLOW,
+    QUICK,
+    RIGHT_PY,
+    SPEC,
+    STATEMENT,
+    STRICT,
+    UNHURRIED_SETTINGS,
+    WRONG_PY,
+    python,
+)
 
-SPEC = "n: 1..100\na[n]: 0..10^9\n"
-STATEMENT = """Add the numbers.
-
-Input
-The first line contains an integer n (1 <= n <= 100).
-The second line contains n integers a_1, ..., a_n (0 <= a_i <= 10^9).
-
-Output
-Print their sum.
-
-Sample Input 1
-3
-1 2 3
-Sample Output 1
-6
-"""
 PAIR = {"solution": python(WRONG_PY), "reference": python(RIGHT_PY), "timeout": 60}
 
 

@@ -32,7 +32,7 @@ _MAX_LEARNING_SECONDS = 10.0
 # Shrinking comes on top of the time-out, within bounds that a waiting user accepts.
 _SHRINKING_SHARE = 0.25
 _MIN_SHRINKING_SECONDS = 2.0
-_MAX_SHRINKING_SECONDS = 15.0
+MAX_SHRINKING_SECONDS = 15.0
 # Learning from a longer input alone is slow, so its lines and tokens are first dropped blindly.
 _MAX_LEARNT_BYTES = 2000
 # Tactics that need many rounds are dropped when a round takes longer than this.
@@ -262,7 +262,7 @@ class Hunter:
         clock, timeout = self._clock, self._options.timeout
         clock.deadline = clock.measured() + timeout if clock.replays else math.inf
         seconds = max(_SHRINKING_SHARE * timeout, _MIN_SHRINKING_SECONDS)
-        seconds = self._options.shrinking_seconds or min(seconds, _MAX_SHRINKING_SECONDS)
+        seconds = self._options.shrinking_seconds or min(seconds, MAX_SHRINKING_SECONDS)
         if not self._builder:
             # An example shows how long a round takes, and so how soon to give up on one.
             shortest = sorted(self._examples, key=len)[:1]

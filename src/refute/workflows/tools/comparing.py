@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from refute.core.errors import InputError
+from refute.core.fields import reworded
 from refute.core.task import Task
 from refute.core.verdict import cut
 from refute.inputs.spec.spec import Spec
@@ -42,14 +43,14 @@ def stress(evaluator: Evaluator, report: Callable[[str], None], call: Call) -> d
     files = checks.files
     if not (files.examples or files.spec or files.validator or files.generator):
         raise InputError('give "examples", a "spec", a "validator" or a statement with an example')
-    with _naming_arguments():
+    with reworded(_without_flags):
         result = hunt_one(checks, files, call.timeout, _reporting(report), jobs=1)
     return _shown(result, checks, call)
 
 
 def shrink(evaluator: Evaluator, report: Callable[[str], None], call: Call) -> dict[str, Any]:
     given, checks = call.needed_input(), _checks(evaluator, call)
-    with _naming_arguments():
+    with reworded(_without_flags):
         result = shrink_one(checks, checks.files, given, call.timeout, _reporting(report))
     return _shown(result, checks, call)
 
@@ -131,14 +132,6 @@ def _checks(evaluator: Evaluator, call: Call) -> FileChecks:
         spec=call.files.spec or task.spec,
     )
     return _TaskChecks(evaluator, files, task)
-
-
-@contextlib.contextmanager
-def _naming_arguments() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(_without_flags(str(error))) from None
 
 
 def _without_flags(text: str) -> str:
